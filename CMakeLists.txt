@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(Hector VERSION 0.1.0 LANGUAGES CXX)
+
+option(HECTOR_TESTS "Build the tests" ON)
+option(HECTOR_BENCHMARKS "Build the benchmarks" ON)
+set(HECTOR_SANITIZERS "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
+
+include(cmake/Settings.cmake)
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(logic)
+add_subdirectory(core)
+add_subdirectory(modules)
+add_subdirectory(cli)
+
+if(HECTOR_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(HECTOR_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

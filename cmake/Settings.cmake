@@ -1,0 +1,34 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+find_program(CCACHE_PROGRAM ccache)
+if(CCACHE_PROGRAM)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE_PROGRAM})
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Werror -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # g++ 12 reports overlapping copies inside std::string's operator+ (GCC bug 105651).
+  add_compile_options(-Wno-restrict)
+endif()
+if(HECTOR_SANITIZERS)
+  add_compile_options(-fsanitize=${HECTOR_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${HECTOR_SANITIZERS})
+endif()
+
+# hector_part(NAME SOURCES ... [USES ...] [HIDES ...]): the library hector_NAME.
+# USES appear in its headers; HIDES only in its sources.
+function(hector_part name)
+  cmake_parse_arguments(PART "" "" "SOURCES;USES;HIDES" ${ARGN})
+  add_library(hector_${name} STATIC ${PART_SOURCES})
+  target_include_directories(hector_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(hector_${name} PUBLIC ${PART_USES} PRIVATE ${PART_HIDES} fmt::fmt)
+endfunction()

@@ -1,0 +1,65 @@
+#include "logic/budget.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+namespace hector {
+namespace {
+
+constexpr auto memory_check_interval = std::chrono::milliseconds(5);
+constexpr double longest_seconds = 1e9;  // Keeps the deadline inside the clock's range.
+
+}  // namespace
+
+std::size_t resident_bytes() {
+  std::size_t total_pages = 0;
+  std::size_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> total_pages >> resident_pages;
+  return resident_pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+Budget::Budget(Limits limits)
+    : limits_(limits),
+      deadline_(start_ + std::chrono::duration_cast<Clock::duration>(
+                             std::chrono::duration<double>(std::min(limits.seconds, longest_seconds)))) {}
+
+std::optional<Limit> Budget::reached() const {
+  if (cancelled_.load()) return Limit::Cancelled;
+  const Clock::time_point now = Clock::now();
+  if (now >= deadline_.load()) return Limit::Time;
+  if (now >= next_memory_check_.load()) {
+    if ((resident_bytes() >> 20U) >= limits_.megabytes) return Limit::Memory;
+    next_memory_check_ = now + memory_check_interval;
+  }
+  return std::nullopt;
+}
+
+void Budget::poll() const {
+  if (const std::optional<Limit> limit = reached()) throw LimitReached(*limit, explain(*limit));
+}
+
+std::string Budget::explain(Limit limit) const {
+  switch (limit) {
+    case Limit::Time: return fmt::format("the time limit of {} s was reached", limits_.seconds);
+    case Limit::Memory: return fmt::format("the memory limit of {} MB was reached", limits_.megabytes);
+    case Limit::Cancelled: return "the run was interrupted";
+    case Limit::Size: break;
+  }
+  return "a size limit was reached";
+}
+
+double Budget::elapsed_seconds() const {
+  return std::chrono::duration<double>(Clock::now() - start_).count();
+}
+
+Budget::Slice::Slice(Budget& budget, double fraction) : budget_(budget), outer_(budget.deadline_) {
+  const Clock::time_point now = Clock::now();
+  if (now < outer_) {
+    budget.deadline_ = now + std::chrono::duration_cast<Clock::duration>((outer_ - now) * fraction);
+  }
+}
+
+}  // namespace hector

@@ -1,0 +1,72 @@
+// The one object that every long loop honours: time, memory and cancellation.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+namespace hector {
+
+enum class Limit : std::uint8_t { Time, Memory, Cancelled, Size };
+
+// Unwinds an analysis. What was finished before it stays valid; the verdict of the rest is `unknown`.
+class LimitReached : public std::runtime_error {
+ public:
+  LimitReached(Limit limit, const std::string& reason) : std::runtime_error(reason), limit_(limit) {}
+  Limit limit() const { return limit_; }
+
+ private:
+  Limit limit_;
+};
+
+struct Limits {
+  double seconds = 60;
+  std::size_t megabytes = 4096;  // Of the whole process's resident memory.
+};
+
+// The clock starts at construction. Any thread may call any member, except that slices belong to one.
+class Budget {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  explicit Budget(Limits limits = {});
+
+  // Safe in a signal handler.
+  void cancel() { cancelled_.store(true); }
+
+  std::optional<Limit> reached() const;
+  // Throws LimitReached once a limit is reached.
+  void poll() const;
+  std::string explain(Limit limit) const;
+
+  const Limits& limits() const { return limits_; }
+  double elapsed_seconds() const;
+
+  // While it lives, the deadline is only a fraction of the remaining time away.
+  class Slice {
+   public:
+    Slice(Budget& budget, double fraction);
+    ~Slice() { budget_.deadline_ = outer_; }
+    Slice(const Slice&) = delete;
+    Slice& operator=(const Slice&) = delete;
+
+   private:
+    Budget& budget_;
+    Clock::time_point outer_;
+  };
+
+ private:
+  Limits limits_;
+  Clock::time_point start_ = Clock::now();
+  std::atomic<Clock::time_point> deadline_;
+  mutable std::atomic<Clock::time_point> next_memory_check_ = start_;
+  std::atomic<bool> cancelled_ = false;
+};
+
+std::size_t resident_bytes();
+
+}  // namespace hector

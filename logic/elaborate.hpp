@@ -1,0 +1,48 @@
+// From expanded syntax to expressions: resolves names and checks sorts.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "logic/expr.hpp"
+#include "logic/syntax.hpp"
+
+namespace hector {
+
+// What names mean where a formula stands.
+struct Scope {
+  Logic& logic;
+  const Signature& signature;
+  // Null for a name that is no variable here.
+  std::function<const Symbol*(std::string_view)> variable;
+  // The names to suggest instead.
+  std::function<std::vector<std::string>()> visible;
+
+  // Reads `inMethod` and `at`. Without it they are refused.
+  std::function<Expr(const Syntax&)> control = {};
+  // Reads `old(x)`, given x. Without it that is refused.
+  std::function<Expr(const Symbol&, const Range&)> old = {};
+  // Says of an atom that it is false here, without reading it.
+  std::function<bool(const Syntax&)> is_absent = {};
+  // Told of each divisor, before folding can hide it.
+  std::function<void(Expr)> divides_by = {};
+  // Variables bound around the whole, outermost first, as given to `expand`.
+  std::vector<std::string> open = {};
+};
+
+// Throws InputError, also if the result is not of the `expected` sort.
+Expr elaborate(const Syntax& expanded, const Scope& scope, std::optional<Sort> expected);
+
+// Whether `name` is an operator or a constant of the logic, which a field or a shorthand cannot be called.
+bool is_reserved(std::string_view name);
+
+// The variables that an expanded formula names.
+std::vector<const Syntax*> variable_names(const Syntax& expanded);
+
+// "an integer", "a reference" or "a formula".
+std::string_view describe(Sort sort);
+
+}  // namespace hector

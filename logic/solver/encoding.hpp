@@ -1,0 +1,48 @@
+// Our logic in Z3's terms. For the solver wrapper only.
+//
+// References are an uninterpreted sort. A field read is `live(p) ? f(p) : 0`, which says that the fields of
+// null and of freed objects are zero without a quantified axiom.
+#pragma once
+
+#include <z3++.h>
+
+#include <cstdint>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "logic/expr.hpp"
+#include "logic/interning.hpp"
+
+namespace hector {
+
+class Encoding {
+ public:
+  explicit Encoding(z3::context& context);
+
+  z3::expr operator()(Expr expr);
+  // What holds in every query.
+  z3::expr background();
+
+ private:
+  z3::expr translate(Expr expr);
+  z3::expr divide(Expr expr);
+  z3::expr quantify(Expr expr);
+  z3::expr relate(Expr expr);
+  z3::expr live(const z3::expr& object, Time time);
+  z3::expr constant(Expr expr);
+  z3::expr_vector each(std::span<const Expr> exprs);
+  z3::sort sort_of(Sort sort);
+  // The one function that stands for `key`.
+  z3::func_decl function(const std::vector<std::uint32_t>& key, unsigned references, Sort result);
+
+  z3::context& z3_;
+  z3::sort reference_;
+  z3::expr null_;
+  z3::expr fresh_;
+  std::vector<z3::expr> bound_;  // Innermost last.
+  std::unordered_map<Expr, z3::expr, Hash> closed_;
+  std::map<std::vector<std::uint32_t>, z3::func_decl> functions_;
+};
+
+}  // namespace hector

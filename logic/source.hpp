@@ -1,0 +1,88 @@
+// Text that a user wrote, positions in it, and the error that points at one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hector {
+
+struct Position {
+  std::uint32_t line = 0;    // From 1; 0 where there is no position.
+  std::uint32_t column = 0;  // From 1, in characters.
+};
+
+// The text is UTF-8 with LF line ends, whatever was saved: a byte-order mark, UTF-16, Latin-1, CRLF and CR
+// are converted here, so that no reader has to know about them.
+class Source {
+ public:
+  static constexpr std::size_t max_bytes = std::size_t{256} << 20U;
+
+  // Both throw InputError for binary data, and `read` for a file that is unreadable or too large.
+  static std::shared_ptr<const Source> of(std::string name, std::string bytes);
+  static std::shared_ptr<const Source> read(const std::filesystem::path& path);
+
+  const std::string& name() const { return name_; }
+  std::string_view text() const { return text_; }
+  std::uint32_t line_of(std::size_t offset) const;
+  Position position(std::size_t offset) const;
+  std::string_view line(std::uint32_t number) const;
+
+ private:
+  Source(std::string name, std::string text);
+
+  std::string name_;
+  std::string text_;
+  std::vector<std::uint32_t> line_starts_;
+};
+
+// A stretch of a source that someone else keeps alive.
+struct Range {
+  const Source* source = nullptr;
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+
+  std::string_view text() const { return source->text().substr(begin, end - begin); }
+};
+
+// A stretch of a source that it keeps alive: a flag's argument, or a string in a configuration.
+class Snippet {
+ public:
+  // `origin` stands for the file name in errors, as in `--ltl:1:5: error`.
+  Snippet(std::string origin, std::string text);
+  explicit Snippet(std::shared_ptr<const Source> source);
+  Snippet(std::shared_ptr<const Source> source, std::size_t begin, std::size_t end);
+
+  const Range& range() const { return range_; }
+  std::string_view text() const { return range_.text(); }
+
+ private:
+  std::shared_ptr<const Source> source_;
+  Range range_;
+};
+
+// Bad input or usage. `what()` is `file:line:column: error: cause`, then the line and a caret.
+class InputError : public std::runtime_error {
+ public:
+  InputError(const Range& where, const std::string& cause);
+  InputError(const std::string& origin, const std::string& cause);
+
+  const std::string& origin() const { return origin_; }
+  Position position() const { return position_; }
+  const std::string& cause() const { return cause_; }
+
+ private:
+  std::string origin_;
+  Position position_;
+  std::string cause_;
+};
+
+// `text` with control characters replaced, so that it cannot steer a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace hector
