@@ -1,0 +1,57 @@
+// A path that violates a property in the model, and what became of trying it on the program.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/model/model.hpp"
+#include "core/model/observer.hpp"
+#include "core/program/interpreter.hpp"
+#include "logic/solver/solver.hpp"
+
+namespace hector {
+
+enum class Grade : std::uint8_t {
+  Weak,       // Some proposition on it is only possibly true.
+  Strong,     // All are definite.
+  Confirmed,  // The concrete interpreter replayed it.
+};
+
+// One state of the path.
+struct Moment {
+  std::optional<EdgeId> edge;  // How it was reached; empty for the first.
+  LocationId location;
+  MonitorState monitor;
+  StateId state = StateId::None;  // In the model, if the path was taken from there.
+};
+
+struct Counterexample {
+  Grade grade = Grade::Weak;
+  std::vector<Moment> path;
+  // If confirmed: the entry method's integer parameters, then the value of each `havoc` in turn.
+  std::vector<Integer> inputs;
+  // If the solver showed that no run follows the path: the first moment that none gets to.
+  std::optional<std::size_t> infeasible_at;
+};
+
+// Runs the path on its inputs, showing each state to `visitor`. False if the program does not follow it.
+bool replay(const Program& program, const Counterexample& counterexample, const Budget& budget,
+            const std::function<void(const ConcreteState&)>& visitor);
+
+// What it takes to try a path on the program.
+struct Trial {
+  const Program& program;
+  const Property& property;
+  const Observer& observer;
+  Solver& solver;
+  const Budget& budget;
+};
+
+// Solves the path for inputs and replays it. The grade becomes Confirmed only if the concrete run violates
+// the property by its definition: neither the solver nor the monitor is trusted for that.
+void confirm(Counterexample& counterexample, const Trial& trial);
+
+}  // namespace hector

@@ -1,0 +1,27 @@
+// From the ways to ask a question to a Property. Each function throws InputError.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/program/property.hpp"
+
+namespace hector {
+
+// The names that `named_property` accepts.
+std::vector<std::string> property_names();
+Property named_property(const Program& program, const Snippet& name);
+// `assertions` and `memory`.
+std::vector<Property> default_properties(const Program& program);
+
+Property ltl_property(const Program& program, const Snippet& formula);
+Property always_property(const Program& program, const Snippet& formula);
+Property never_property(const Program& program, const Snippet& formula);
+// The weak until.
+Property until_property(const Program& program, const Snippet& holds, const Snippet& released_by);
+
+// Violated by a run that reaches `target`, having been at `via` if that is given. Both are `METHOD:LOCATION`.
+Property trace_property(const Program& program, const Snippet& target, const std::optional<Snippet>& via);
+
+}  // namespace hector

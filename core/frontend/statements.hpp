@@ -1,0 +1,37 @@
+// Lowers the statements of a fact program to guarded actions. Each member throws InputError.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/program/assembly.hpp"
+#include "logic/elaborate.hpp"
+
+namespace hector {
+
+class Statements {
+ public:
+  explicit Statements(Assembly& assembly);
+
+  // All preconditions come before the first edge, since calls assert them.
+  void require(const Syntax& method, const Syntax& formula);
+  void add_edge(const Syntax& method, const Syntax& from, const Syntax& statement, const Syntax& to);
+  // After the last edge: each call's target must have the sort that its callee returns.
+  void check_results() const;
+
+ private:
+  class Lowering;
+  struct Use {
+    MethodId callee;
+    Sort sort;
+    Range where;
+  };
+
+  Assembly& assembly_;
+  Program& program_;
+  IdVector<MethodId, Scope> scopes_;
+  IdVector<MethodId, std::optional<Sort>> results_;
+  std::vector<Use> uses_;
+};
+
+}  // namespace hector

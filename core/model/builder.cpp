@@ -1,0 +1,259 @@
+#include "core/model/builder.hpp"
+
+#include <algorithm>
+
+#include "core/program/effects.hpp"
+
+namespace hector {
+
+using Kind = Transition::Kind;
+
+Builder::Builder(std::shared_ptr<const Program> program, const Bus& bus, const Observer& observer,
+                 const Budget& budget)
+    : owned_program_(std::move(program)),
+      program_(*owned_program_),
+      bus_(bus),
+      observer_(observer),
+      budget_(budget),
+      graph_(bus.modules().size()),
+      contexts_(1),
+      exchanges_(std::make_shared<Interner<Exchanges, ExchangesId>>()) {
+  exchanges_->intern({});
+}
+
+void Builder::advance() {
+  const bool was_broken = std::exchange(broken_, true);
+  budget_.poll();
+  if (!std::exchange(started_, true)) {
+    start();
+  } else if (!pending_.empty()) {
+    const StateId state = pending_.top().state;
+    pending_.pop();
+    is_pending_[state] = false;
+    expand(state);
+  }
+  broken_ = was_broken;
+}
+
+void Builder::start() {
+  const Step step = Step::start(program_);
+  const std::vector<Bus::Tuple> tuples = bus_.initial(step);
+  for (const MonitorState monitor : observer_.monitor().initial) {
+    arrive({StateId::None, {.kind = Kind::Start}, step.to(), monitor, ContextId::Outermost, {}}, tuples);
+  }
+}
+
+void Builder::expand(StateId state) {
+  graph_.unlink_if(state, [](const Transition&) { return true; });
+  for (const EdgeId edge : program_.locations[graph_[state].location].outgoing) {
+    if (std::holds_alternative<Return>(program_.edges[edge].action)) {
+      notify_callers({state, edge});
+    } else {
+      follow(state, edge);
+    }
+  }
+}
+
+// Of a call and an exit, whichever is expanded last makes the return: a pending one is passed over.
+void Builder::follow(StateId state, EdgeId edge) {
+  const Step step = Step::along(program_, edge);
+  const Kind kind = std::holds_alternative<Call>(step.action()) ? Kind::Call : Kind::Step;
+  Arrival arrival{
+      state, {.kind = kind, .edge = edge}, step.to(), graph_[state].monitor, graph_[state].context, {}};
+  arrive(arrival, bus_.successors(graph_.values(state), step, arrival.log));
+
+  sort_unique(entered_);
+  for (const ContextId callee : std::exchange(entered_, {})) {
+    contexts_[callee].calls.emplace(state, edge);
+    for (const Visit& exit : contexts_[callee].exits) {
+      if (!is_pending_[exit.first]) go_back({state, edge}, exit);
+    }
+  }
+}
+
+void Builder::notify_callers(const Visit& exit) {
+  Context& context = contexts_[graph_[exit.first].context];
+  context.exits.insert(exit);
+  for (const Visit& call : context.calls) {
+    const auto still_calls = [&](const Transition& transition) {
+      return transition.kind == Kind::Call && transition.edge == call.second &&
+             transition.target == context.entry;
+    };
+    if (is_pending_[call.first] || !graph_.has_link(call.first, still_calls)) continue;
+    graph_.unlink_if(call.first, [&](const Transition& transition) {
+      return transition.edge == call.second && Visit(transition.exit, transition.exit_edge) == exit;
+    });
+    go_back(call, exit);
+  }
+}
+
+void Builder::go_back(const Visit& call, const Visit& exit) {
+  budget_.poll();
+  const Step step = Step::back(program_, call.second, exit.second);
+  Arrival arrival{call.first,
+                  {.kind = Kind::Return, .edge = call.second, .exit = exit.first, .exit_edge = exit.second},
+                  step.to(),
+                  graph_[exit.first].monitor,
+                  graph_[call.first].context,
+                  {}};
+  arrive(arrival, bus_.leave(graph_.values(call.first), graph_.values(exit.first), step, arrival.log));
+}
+
+void Builder::arrive(const Arrival& arrival, const std::vector<Bus::Tuple>& tuples) {
+  if (tuples.empty()) record_refusal(arrival, arrival.log);
+  for (const Bus::Tuple& values : tuples) {
+    if (tuples.size() > 1) budget_.poll();
+    observe(arrival, values);
+  }
+}
+
+// Makes every move of the monitor whose guard may hold. A guard that only may hold is assumed, so that the
+// modules keep the dependencies between propositions.
+void Builder::observe(const Arrival& arrival, const Bus::Tuple& values) {
+  const Monitor& monitor = observer_.monitor();
+  const std::vector<Monitor::Move>& moves = monitor.states[arrival.monitor].moves;
+  const bool outermost = arrival.context == ContextId::Outermost && arrival.transition.kind != Kind::Call;
+  const auto guard_of = [&](const Monitor::Move& move) {
+    return observer_.guard(move, arrival.location, outermost);
+  };
+  // The run ends at an error location, so a state there that violates nothing would only repeat one that
+  // does.
+  const bool only_violations = program_.locations[arrival.location].fault != Fault::None &&
+                               std::ranges::any_of(moves, [&](const Monitor::Move& move) {
+                                 return monitor.states[move.target].violates && guard_of(move).is(Op::True);
+                               });
+  for (const Monitor::Move& move : moves) {
+    if (only_violations && !monitor.states[move.target].violates) continue;
+    const Expr guard = guard_of(move);
+    if (guard.is_constant()) {
+      if (guard.is(Op::True)) connect(arrival, move.target, values, true, arrival.log);
+      continue;
+    }
+    Exchanges log;
+    const Truth answer = bus_.ask(values, arrival.location, guard, log);
+    std::vector<Bus::Tuple> kept;
+    if (answer == Truth::True) kept = {values};
+    if (answer == Truth::Unknown) {
+      log.clear();
+      kept = bus_.successors(values, Step::assume(program_, arrival.location, guard), log);
+    }
+    for (Exchange& exchange : log) exchange.for_property = true;
+    if (kept.empty()) record_refusal(arrival, log);
+    log.insert(log.begin(), arrival.log.begin(), arrival.log.end());
+    for (const Bus::Tuple& tuple : kept) connect(arrival, move.target, tuple, answer == Truth::True, log);
+  }
+}
+
+void Builder::record_refusal(const Arrival& arrival, const Exchanges& log) {
+  if (std::ranges::none_of(log, &Exchange::used)) return;
+  Transition transition = arrival.transition;
+  transition.exchanges = exchanges_->intern(log);
+  graph_.link(arrival.source, transition);
+}
+
+void Builder::connect(const Arrival& arrival, MonitorState monitor, const Bus::Tuple& values, bool definite,
+                      const Exchanges& log) {
+  Transition transition = arrival.transition;
+  transition.definite = definite;
+  if (!log.empty()) transition.exchanges = exchanges_->intern(log);
+  const Location& location = program_.locations[arrival.location];
+  if (transition.kind == Kind::Call) {
+    const ContextId callee = context_for(arrival.location, monitor, values);
+    transition.target = contexts_[callee].entry =
+        absorb({arrival.location, monitor, callee}, values, Merge::Widen);
+    entered_.push_back(callee);
+  } else {
+    const bool is_cyclic =
+        location.loop_head ||
+        (transition.kind == Kind::Return &&
+         program_.effects->is_recursive(location.method,
+                                        program_.locations[graph_[transition.exit].location].method));
+    transition.target =
+        absorb({arrival.location, monitor, arrival.context}, values, is_cyclic ? Merge::Widen : Merge::Join);
+  }
+  graph_.link(arrival.source, transition);
+}
+
+ContextId Builder::context_for(LocationId start, MonitorState monitor, const Bus::Tuple& values) {
+  std::vector<std::uint32_t> key{index(start), index(monitor)};
+  for (std::size_t i = 0; i < values.size(); ++i) key.push_back(module(i).key(values[i]));
+  Family& family = families_[key];
+  for (const auto& [entry_values, context] : family.exact) {
+    if (entry_values == values) return context;
+  }
+  if (family.exact.size() < max_exact_contexts)
+    return family.exact.emplace_back(values, contexts_.add({})).second;
+  if (!family.widened) family.widened = contexts_.add({});
+  return *family.widened;
+}
+
+// The state with these keys, made or grown so that it covers `values`.
+StateId Builder::absorb(const State& state, const Bus::Tuple& values, Merge how) {
+  std::uint64_t hash = mix(mix(mix(0, index(state.location)), index(state.monitor)), index(state.context));
+  for (std::size_t i = 0; i < values.size(); ++i) hash = mix(hash, module(i).key(values[i]));
+  const auto matches = [&](std::uint32_t id) {
+    const State& known = graph_[StateId{id}];
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (module(i).key(graph_.values(StateId{id})[i]) != module(i).key(values[i])) return false;
+    }
+    return known.location == state.location && known.monitor == state.monitor &&
+           known.context == state.context;
+  };
+  bool changed = false;
+  const StateId id{by_key_.find_or_add(hash, matches, [&] {
+    changed = true;
+    is_pending_.add(false);
+    return graph_.add(state, values);
+  })};
+  const std::span<Value> known = graph_.values(id);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (known[i] == values[i] || module(i).covers(known[i], values[i])) continue;
+    known[i] = module(i).merge(known[i], values[i], how);
+    changed = true;
+  }
+  if (changed) schedule(id);
+  return id;
+}
+
+void Builder::schedule(StateId id) {
+  const State& state = graph_[id];
+  if (observer_.monitor().states[state.monitor].violates) {
+    has_violation_ = true;
+  } else if (!is_pending_[id]) {
+    is_pending_[id] = true;
+    pending_.push({std::uint64_t{~index(state.context)} << 32U | index(state.location), id});
+  }
+}
+
+Model Builder::model() const {
+  Model model{.program = owned_program_,
+              .modules = bus_.modules(),
+              .monitor = observer_.monitor(),
+              .properties = observer_.names(),
+              .closed = is_closed(),
+              .exchanges = exchanges_};
+  for (const Context& context : contexts_) model.entries.add(context.entry);
+  graph_.export_to(model, budget_);
+  return model;
+}
+
+Builder::Crowd Builder::largest_crowd() const {
+  const IdRange<StateId> all(0, graph_.size());
+  IdVector<LocationId, std::size_t> count(program_.locations.size());
+  Crowd crowd{program_.methods[program_.entry].start};
+  for (const StateId state : all) {
+    const LocationId location = graph_[state].location;
+    if (++count[location] > crowd.states) crowd = {location, count[location]};
+  }
+  for (std::size_t i = 0; i < bus_.modules().size(); ++i) {
+    std::vector<std::uint32_t> keys;
+    for (const StateId state : all) {
+      if (graph_[state].location == crowd.location) keys.push_back(module(i).key(graph_.values(state)[i]));
+    }
+    sort_unique(keys);
+    if (keys.size() > crowd.keys) crowd = {crowd.location, crowd.states, i, keys.size()};
+  }
+  return crowd;
+}
+
+}  // namespace hector

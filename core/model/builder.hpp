@@ -1,0 +1,107 @@
+// Explores the product of whichever modules are on the bus, until it is closed.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <queue>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/model/graph.hpp"
+#include "core/model/observer.hpp"
+
+namespace hector {
+
+class Builder {
+ public:
+  // Entry values that differ only in what could be joined get a context each, up to this many. The rest
+  // share one, which is widened: otherwise `f(n + 1)` would have no end of contexts.
+  static constexpr std::size_t max_exact_contexts = 8;
+
+  Builder(std::shared_ptr<const Program> program, const Bus& bus, const Observer& observer,
+          const Budget& budget);
+
+  // Expands one state. Throws LimitReached, after which the model can never be closed.
+  void advance();
+  bool is_closed() const { return started_ && !broken_ && pending_.empty(); }
+
+  std::size_t states() const { return graph_.size(); }
+  bool has_violation() const { return has_violation_; }
+  // As far as it is built. Throws LimitReached.
+  Model model() const;
+
+  // Where the states multiplied.
+  struct Crowd {
+    LocationId location;
+    std::size_t states = 0;
+    std::size_t module = 0;  // The one with the most keys there.
+    std::size_t keys = 0;
+  };
+  Crowd largest_crowd() const;
+
+ private:
+  using Visit = std::pair<StateId, EdgeId>;
+  struct Context {
+    StateId entry = StateId::None;
+    std::set<Visit> calls;  // Some may have moved on to another context.
+    std::set<Visit> exits;
+  };
+  struct Family {
+    std::vector<std::pair<Bus::Tuple, ContextId>> exact;
+    std::optional<ContextId> widened;
+  };
+  // The newest context first, then the program's order: a callee and a loop settle before what follows them.
+  struct Pending {
+    std::uint64_t priority;
+    StateId state;
+    auto operator<=>(const Pending&) const = default;
+  };
+  // A step that the modules have taken, before the monitor has read where it ends.
+  struct Arrival {
+    StateId source;
+    Transition transition;
+    LocationId location;
+    MonitorState monitor;
+    ContextId context;  // Ignored for a call.
+    Exchanges log;
+  };
+
+  void start();
+  void expand(StateId state);
+  void follow(StateId state, EdgeId edge);
+  void notify_callers(const Visit& exit);
+  void go_back(const Visit& call, const Visit& exit);
+  void arrive(const Arrival& arrival, const std::vector<Bus::Tuple>& tuples);
+  void observe(const Arrival& arrival, const Bus::Tuple& values);
+  void connect(const Arrival& arrival, MonitorState monitor, const Bus::Tuple& values, bool definite,
+               const Exchanges& log);
+  void record_refusal(const Arrival& arrival, const Exchanges& log);
+  ContextId context_for(LocationId start, MonitorState monitor, const Bus::Tuple& values);
+  StateId absorb(const State& state, const Bus::Tuple& values, Merge how);
+  void schedule(StateId state);
+  Module& module(std::size_t i) const { return *bus_.modules()[i].module; }
+
+  std::shared_ptr<const Program> owned_program_;
+  const Program& program_;
+  const Bus& bus_;
+  const Observer& observer_;
+  const Budget& budget_;
+
+  Graph graph_;
+  IdSet by_key_;
+  IdVector<ContextId, Context> contexts_;
+  std::map<std::vector<std::uint32_t>, Family> families_;
+  std::shared_ptr<Interner<Exchanges, ExchangesId>> exchanges_;
+  std::priority_queue<Pending, std::vector<Pending>, std::greater<>> pending_;
+  IdVector<StateId, bool> is_pending_;
+  std::vector<ContextId> entered_;  // By the call that is being followed.
+  bool started_ = false;
+  bool broken_ = false;
+  bool has_violation_ = false;
+};
+
+}  // namespace hector

@@ -1,0 +1,112 @@
+#include "core/program/assembly.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "core/program/effects.hpp"
+#include "core/program/graph.hpp"
+
+namespace hector {
+namespace {
+
+// Moves item i to `place[i]`, without a second copy of a table that may be most of the process.
+template <typename Id, typename T>
+void permute(IdVector<Id, T>& items, IdVector<Id, Id> place) {
+  for (const Id id : items.ids()) {
+    while (place[id] != id) {
+      const Id other = place[id];
+      std::swap(items[id], items[other]);
+      std::swap(place[id], place[other]);
+    }
+  }
+}
+
+void group_edges_by_source(Program& program) {
+  IdVector<LocationId, std::uint32_t> next(program.locations.size());
+  for (const Edge& edge : program.edges) ++next[edge.from];
+  std::uint32_t first = 0;
+  for (const LocationId location : program.locations.ids()) {
+    program.locations[location].outgoing = {first, first + next[location]};
+    first += std::exchange(next[location], first);
+  }
+  IdVector<EdgeId, EdgeId> place;
+  for (const Edge& edge : program.edges) place.add(EdgeId{next[edge.from]++});
+  permute(program.edges, std::move(place));
+}
+
+}  // namespace
+
+LocationId Assembly::location(MethodId method, const std::string& name, Fault fault) {
+  IdVector<LocationId, Location>& locations = program_->locations;
+  return LocationId{by_name_.find_or_add(
+      mix(std::hash<std::string>()(name), index(method)),
+      [&](std::uint32_t id) {
+        return locations[LocationId{id}].method == method && locations[LocationId{id}].name == name;
+      },
+      [&] {
+        has_edges_.push_back(false);
+        return locations.add({name, method, fault});
+      })};
+}
+
+void Assembly::add(Edge edge) {
+  has_edges_[index(edge.from)] = true;
+  if (!edge.guard.is(Op::False)) program_->edges.add(std::move(edge));
+}
+
+void Assembly::add_implied_returns() {
+  for (const LocationId id : program_->locations.ids()) {
+    if (has_edges_[index(id)] || program_->locations[id].fault != Fault::None) continue;
+    Range source = program_->method_at(id).source;
+    source.end = source.begin;
+    add({id, id, program_->logic->boolean(true), Return{}, source});
+  }
+}
+
+IdVector<LocationId, LocationId> Assembly::number_in_order() {
+  Program& program = *program_;
+  IdVector<MethodId, std::vector<LocationId>> members;
+  for (const Method& method : program.methods) members.add({method.start});
+  IdVector<LocationId, std::uint32_t> vertex(program.locations.size());
+  for (const LocationId id : program.locations.ids()) {
+    std::vector<LocationId>& own = members[program.locations[id].method];
+    if (id == own.front()) continue;
+    vertex[id] = static_cast<std::uint32_t>(own.size());
+    own.push_back(id);
+  }
+  IdVector<MethodId, std::vector<Arc>> arcs(program.methods.size());
+  for (const Edge& edge : program.edges) {
+    arcs[program.locations[edge.from].method].emplace_back(vertex[edge.from], vertex[edge.to]);
+  }
+
+  IdVector<LocationId, LocationId> renumbered(program.locations.size());
+  std::uint32_t next = 0;
+  for (const MethodId method : program.methods.ids()) {
+    program.methods[method].locations = {next, next + members[method].size()};
+    for (const std::uint32_t member : weak_topological_order(members[method].size(), arcs[method])) {
+      renumbered[members[method][member]] = LocationId{next++};
+    }
+  }
+  return renumbered;
+}
+
+std::shared_ptr<const Program> Assembly::finish() {
+  Program& program = *program_;
+  by_name_ = {};
+  add_implied_returns();
+  const IdVector<LocationId, LocationId> renumbered = number_in_order();
+  permute(program.locations, renumbered);
+  for (Method& method : program.methods) method.start = renumbered[method.start];
+  for (Edge& edge : program.edges) {
+    edge.from = renumbered[edge.from];
+    edge.to = renumbered[edge.to];
+    if (edge.to <= edge.from && !std::holds_alternative<Return>(edge.action)) {
+      program.locations[edge.to].loop_head = true;
+    }
+  }
+  group_edges_by_source(program);
+  program.effects = std::make_shared<const Effects>(program);
+  return std::move(program_);
+}
+
+}  // namespace hector

@@ -1,0 +1,80 @@
+#include "core/program/program.hpp"
+
+#include <set>
+
+#include "logic/lexer.hpp"
+#include "logic/spelling.hpp"
+
+namespace hector {
+
+Expr written(const Action& action) {
+  return std::visit(
+      [](const auto& kind) {
+        if constexpr (requires { kind.target; }) {
+          return kind.target;
+        } else {
+          return Expr();
+        }
+      },
+      action);
+}
+
+std::vector<Expr> operands(const Action& action) {
+  std::vector<Expr> terms;
+  std::visit(
+      [&](const auto& kind) {
+        if constexpr (requires { kind.arguments; }) terms = kind.arguments;
+        if constexpr (requires { kind.object; }) terms.push_back(kind.object);
+        if constexpr (requires { kind.value; }) {
+          if (!kind.value.empty()) terms.push_back(kind.value);
+        }
+      },
+      action);
+  return terms;
+}
+
+std::vector<const Symbol*> Program::visible_variables(MethodId method) const {
+  std::vector<const Symbol*> visible = methods[method].variables;
+  std::set<std::string_view> hidden;
+  for (const Symbol* variable : visible) hidden.insert(variable->name);
+  for (const Symbol* global : globals) {
+    if (!hidden.contains(global->name)) visible.push_back(global);
+  }
+  return visible;
+}
+
+MethodId Program::find_method(std::string_view name, const Range& where) const {
+  const auto found = methods_by_name.find(name);
+  if (found == methods_by_name.end())
+    throw InputError(where, unknown_name("method", name, names_of(methods_by_name)));
+  return found->second;
+}
+
+LocationId Program::find_location(MethodId method, std::string_view name, const Range& where) const {
+  std::vector<std::string> known;
+  for (const LocationId location : methods[method].locations) {
+    if (locations[location].name == name) return location;
+    known.push_back(locations[location].name);
+  }
+  throw InputError(where, unknown_name("location", name, known));
+}
+
+std::string Program::location_text(LocationId location) const {
+  return method_at(location).name + ":" + locations[location].name;
+}
+
+std::string Program::statement_text(EdgeId edge) const {
+  const Range& source = edges[edge].source;
+  if (source.begin == source.end) return "return";
+  std::string text;
+  Lexer lexer(source, Dialect::Facts);
+  std::uint32_t end = source.begin;
+  for (Token token = lexer.next(); token.kind != Token::Kind::End; token = lexer.next()) {
+    if (token.range.begin != end) text += ' ';
+    text += token.range.text();
+    end = token.range.end;
+  }
+  return text;
+}
+
+}  // namespace hector

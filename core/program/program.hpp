@@ -1,0 +1,141 @@
+// The one program representation: control-flow graphs of guarded actions over the logic's terms.
+//
+// An action cannot fail. Whatever can (an assertion, a dereference, a division, a precondition) is lowered by
+// the front end to a guard, and a second edge with the opposite guard that leads to an error location. So a
+// module that ignores an action's details is imprecise, but cannot lose an error.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "logic/expr.hpp"
+#include "logic/ids.hpp"
+#include "logic/syntax.hpp"
+
+namespace hector {
+
+enum class MethodId : std::uint32_t {};
+enum class LocationId : std::uint32_t {};
+enum class EdgeId : std::uint32_t {};
+
+// Targets are Variable expressions. Only guards read the heap freely; the terms of actions never do.
+struct Skip {};
+struct Assign {
+  Expr target;
+  Expr value;
+};
+struct Havoc {
+  Expr target;
+};
+struct Allocate {
+  Expr target;
+};
+struct Free {
+  Expr object;  // Live, by the guard, as in Load and Store.
+};
+struct Load {
+  Expr target;
+  Expr object;
+  const Symbol* field;
+};
+struct Store {
+  Expr object;
+  const Symbol* field;
+  Expr value;
+};
+struct Call {
+  Expr target;  // May be empty.
+  MethodId callee;
+  std::vector<Expr> arguments;
+};
+struct Return {
+  Expr value;  // Empty for 0 or null.
+};
+using Action = std::variant<Skip, Assign, Havoc, Allocate, Free, Load, Store, Call, Return>;
+
+// The variable that the action assigns, if any.
+Expr written(const Action& action);
+// The terms that it evaluates.
+std::vector<Expr> operands(const Action& action);
+
+// For `std::visit` with one lambda an alternative.
+template <typename... Cases>
+struct Match : Cases... {
+  using Cases::operator()...;
+};
+template <typename... Cases>
+Match(Cases...) -> Match<Cases...>;
+
+struct Edge {
+  LocationId from;
+  LocationId to;  // Equal to `from` for a Return.
+  Expr guard;
+  Action action;
+  Range source;  // The statement; empty for the return that a location without edges implies.
+};
+
+enum class Fault : std::uint8_t { None, Assertion, Memory };
+
+struct Location {
+  std::string name;
+  MethodId method;
+  Fault fault = Fault::None;  // An error location has no edges, and ends the run.
+  bool loop_head = false;     // Every cycle passes through one.
+  IdRange<EdgeId> outgoing;
+};
+
+struct Method {
+  std::string name;
+  Range source;
+  std::vector<const Symbol*> variables;  // Parameters first.
+  std::size_t arity = 0;
+  Expr precondition;  // Over parameters, globals and the heap. Calls have it in their guards.
+  LocationId start{};
+  // In a weak topological order (Bourdoncle): a loop comes whole before what follows it.
+  IdRange<LocationId> locations;
+
+  std::span<const Symbol* const> parameters() const { return std::span(variables).first(arity); }
+  bool can_see(const Symbol& symbol) const {
+    return symbol.kind != Symbol::Kind::Local ||
+           (symbol.slot < variables.size() && variables[symbol.slot] == &symbol);
+  }
+};
+
+class Effects;
+
+// Made by an Assembly, and constant from then on.
+struct Program {
+  std::unique_ptr<Logic> logic = std::make_unique<Logic>();
+  std::vector<std::shared_ptr<const Source>> sources;
+  Signature signature;
+  std::vector<const Symbol*> globals;
+  std::vector<const Symbol*> fields;
+  IdVector<MethodId, Method> methods;
+  IdVector<LocationId, Location> locations;
+  IdVector<EdgeId, Edge> edges;
+  MethodId entry{};
+  NameMap<MethodId> methods_by_name;
+  NameMap<const Symbol*> globals_by_name;
+  std::shared_ptr<const Effects> effects;
+
+  const Method& method_at(LocationId location) const { return methods[locations[location].method]; }
+  // The method's own variables, then the globals that they do not hide.
+  std::vector<const Symbol*> visible_variables(MethodId method) const;
+
+  // Both throw InputError at `where` for an unknown name.
+  MethodId find_method(std::string_view name, const Range& where) const;
+  LocationId find_location(MethodId method, std::string_view name, const Range& where) const;
+
+  // As in `main:4`.
+  std::string location_text(LocationId location) const;
+  // As it was typed, on one line.
+  std::string statement_text(EdgeId edge) const;
+};
+
+}  // namespace hector

@@ -1,0 +1,22 @@
+#include "core/program/property.hpp"
+
+#include "logic/rewrite.hpp"
+
+namespace hector {
+
+Expr Proposition::at(const Program& program, LocationId location, bool outermost) const {
+  Logic& logic = *program.logic;
+  const Location& here = program.locations[location];
+  return rewrite(in_method[here.method], feature::control, [&](Expr node, std::span<const Expr>) {
+    if (node.is(Op::At)) return logic.boolean(node.index() == index(location));
+    if (!node.is(Op::Ending)) return Expr();
+    Expr returns = logic.boolean(false);
+    for (const EdgeId id : here.outgoing) {
+      const Edge& edge = program.edges[id];
+      if (outermost && std::holds_alternative<Return>(edge.action)) returns = returns || edge.guard;
+    }
+    return returns;
+  });
+}
+
+}  // namespace hector

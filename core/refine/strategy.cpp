@@ -1,0 +1,253 @@
+#include "core/refine/strategy.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/check/search.hpp"
+#include "core/check/shortest.hpp"
+#include "core/model/builder.hpp"
+#include "core/refine/lineup.hpp"
+#include "logic/printer.hpp"
+#include "logic/spelling.hpp"
+
+namespace hector {
+namespace {
+
+// Efforts of the search for a real run: a glance in each round, and a long look when nothing else is left.
+constexpr std::size_t quick_search = 3'000;
+constexpr std::size_t thorough_search = 400'000;
+
+// A large model is examined for violations as it grows, first after this much work and then at each doubling.
+// Work is counted in expansions, so that the result does not depend on the machine.
+constexpr std::size_t first_pause = 200'000;
+constexpr std::size_t work_of_a_query = 50;
+constexpr std::size_t expansions_between_reports = 32;
+
+// The part of the remaining time that building may take: the rest is for other modules, or for examining.
+constexpr double share_with_reserves = 0.6;
+constexpr double share_without = 0.9;
+
+std::string module_names(const Model& model) {
+  std::vector<std::string> names;
+  for (const NamedModule& each : model.modules) names.push_back(each.name);
+  return names.empty() ? "no module" : joined(names, ", ");
+}
+
+std::string putative_reason(const Counterexample& counterexample) {
+  return counterexample.infeasible_at
+             ? "the model has a counterexample that no run follows: the abstraction is too coarse"
+             : "the model has a counterexample that could be neither replayed nor ruled out";
+}
+
+class Strategy {
+ public:
+  Strategy(const Request& request, const Registry& registry, Budget& budget, const Progress& progress)
+      : request_(request),
+        program_(*request.program),
+        budget_(budget),
+        progress_(progress),
+        solver_(budget),
+        task_{program_, request.properties, solver_, budget},
+        registry_(registry) {
+    outcome_.program = request.program;
+    for (const Property& property : request.properties)
+      outcome_.results.push_back({.property = property.name});
+    const Method& entry = program_.methods[program_.entry];
+    if (!entry.precondition.is(Op::True)) {
+      outcome_.assumptions.push_back(fmt::format("{} starts with {}", entry.name, print(entry.precondition)));
+    }
+  }
+
+  Outcome run() {
+    report(true);
+    try {
+      Lineup lineup(task_, request_.configuration, registry_);
+      while (round(lineup)) budget_.poll();
+    } catch (const LimitReached& limit) {
+      give_up(limit.what());
+    } catch (const std::bad_alloc&) {
+      give_up("the system has no more memory");
+    }
+    report(true);
+    return std::move(outcome_);
+  }
+
+ private:
+  struct Round {
+    std::vector<std::size_t> watched;  // The properties, by their positions in the monitor.
+    const Observer& observer;
+  };
+
+  bool is_open(std::size_t property) const { return outcome_.results[property].verdict == Verdict::Unknown; }
+  bool any_open() const {
+    return std::ranges::count(outcome_.results, Verdict::Unknown, &Result::verdict) != 0;
+  }
+
+  void report(bool has_new_result) {
+    outcome_.statistics.solver_queries = solver_.statistics().queries;
+    outcome_.statistics.seconds = budget_.elapsed_seconds();
+    if (progress_) progress_(outcome_, has_new_result);
+  }
+
+  void give_up(const std::string& reason) {
+    for (Result& result : outcome_.results) {
+      if (result.verdict == Verdict::Unknown) result.reason = reason + crowding_;
+    }
+  }
+
+  // Whether there should be another.
+  bool round(Lineup& lineup) {
+    ++outcome_.statistics.rounds;
+    std::vector<std::size_t> watched;
+    std::vector<const Property*> properties;
+    for (std::size_t i = 0; i < request_.properties.size(); ++i) {
+      if (!is_open(i) && !request_.whole_model) continue;
+      watched.push_back(i);
+      properties.push_back(&request_.properties[i]);
+    }
+    const Observer observer(program_, properties, request_.configuration.determinise);
+    const Round round{watched, observer};
+    const Bus bus(lineup.modules(), request_.configuration.sharing, budget_);
+    Builder builder(request_.program, bus, observer, budget_);
+    crowding_.clear();
+    try {
+      build(builder, round, lineup.has_reserves() ? share_with_reserves : share_without);
+    } catch (const LimitReached& limit) {
+      const Builder::Crowd crowd = builder.largest_crowd();
+      note_crowding(crowd, bus);
+      if (limit.limit() != Limit::Time) throw;
+      if (builder.has_violation() || request_.whole_model) examine(builder, round, quick_search);
+      if (!any_open()) return false;
+      if (lineup.replace(crowd.module)) return true;
+      if (builder.has_violation()) examine(builder, round, thorough_search);
+      throw;
+    }
+    if (builder.is_closed()) examine(builder, round, quick_search);
+    if (!any_open()) return false;
+    if (lineup.strengthen(spurious_edges())) return true;
+    for (std::size_t i = 0; i < watched.size(); ++i) search(round, i, thorough_search);
+    return false;
+  }
+
+  void build(Builder& builder, const Round& round, double share) {
+    const Budget::Slice slice(budget_, share);
+    const std::size_t earlier_states = outcome_.statistics.states;
+    const std::size_t earlier_queries = solver_.statistics().queries;
+    for (std::size_t expansions = 1, pause = first_pause; !builder.is_closed(); ++expansions) {
+      builder.advance();
+      outcome_.statistics.states = earlier_states + builder.states();
+      if (expansions % expansions_between_reports == 0) report(false);
+      const std::size_t work =
+          expansions + work_of_a_query * (solver_.statistics().queries - earlier_queries);
+      if (work < pause || request_.whole_model || !builder.has_violation()) continue;
+      pause = 2 * work;
+      examine(builder, round, quick_search);
+      if (!any_open()) return;
+    }
+  }
+
+  void note_crowding(const Builder::Crowd& crowd, const Bus& bus) {
+    if (crowd.keys < 2) return;
+    crowding_ = fmt::format("; states multiplied at {} ({} states, {} different values of {})",
+                            program_.location_text(crowd.location), crowd.states, crowd.keys,
+                            bus.modules()[crowd.module].name);
+  }
+
+  void examine(const Builder& builder, const Round& round, std::size_t effort) {
+    outcome_.model = std::make_shared<const Model>(builder.model());
+    const Model& model = *outcome_.model;
+    std::vector<bool> violated(round.watched.size());
+    for (const StateId state : model.states.ids()) {
+      if (const std::optional<std::size_t> property = model.violation(state)) violated[*property] = true;
+    }
+    // The proofs first: they cost nothing more, and a limit may end the rest.
+    for (std::size_t i = 0; i < violated.size(); ++i) {
+      if (violated[i] || !model.closed || !is_open(round.watched[i])) continue;
+      settle(round.watched[i], Verdict::Safe, "proved by " + module_names(model), std::nullopt);
+    }
+    for (std::size_t i = 0; i < violated.size(); ++i) {
+      if (!violated[i] || !is_open(round.watched[i])) continue;
+      try_shortest(round, i);
+      search(round, i, effort);
+    }
+  }
+
+  Trial trial(const Round& round, std::size_t position) {
+    return {program_, request_.properties[round.watched[position]], round.observer, solver_, budget_};
+  }
+
+  void try_shortest(const Round& round, std::size_t position) {
+    const std::size_t property = round.watched[position];
+    std::optional<Counterexample> found;
+    try {
+      if (request_.configuration.prefer_strong)
+        found = shortest_counterexample(*outcome_.model, position, true, budget_);
+      if (!found) found = shortest_counterexample(*outcome_.model, position, false, budget_);
+    } catch (const LimitReached& limit) {
+      if (limit.limit() != Limit::Size) throw;
+      return settle(property, Verdict::Unknown, limit.what(), std::nullopt);
+    }
+    if (!found) return;  // Only in a model that was cut short.
+    confirm(*found, trial(round, position));
+    conclude(property, std::move(*found));
+  }
+
+  void search(const Round& round, std::size_t position, std::size_t effort) {
+    if (!is_open(round.watched[position])) return;
+    if (std::optional<Counterexample> found =
+            search_for_run(*outcome_.model, position, trial(round, position), effort)) {
+      conclude(round.watched[position], std::move(*found));
+    }
+  }
+
+  void conclude(std::size_t property, Counterexample found) {
+    const bool is_real = found.grade == Grade::Confirmed;
+    std::string reason =
+        is_real ? "a run " + request_.properties[property].violation : putative_reason(found);
+    settle(property, is_real ? Verdict::Unsafe : Verdict::Unknown, std::move(reason), std::move(found));
+  }
+
+  void settle(std::size_t property, Verdict verdict, std::string reason,
+              std::optional<Counterexample> counterexample) {
+    Result& result = outcome_.results[property];
+    result = {result.property, verdict, std::move(reason), std::move(counterexample), outcome_.model};
+    report(true);
+  }
+
+  std::vector<EdgeId> spurious_edges() const {
+    std::vector<EdgeId> edges;
+    for (const Result& result : outcome_.results) {
+      if (result.verdict != Verdict::Unknown || !result.counterexample) continue;
+      for (const Moment& moment : result.counterexample->path) {
+        if (moment.edge) edges.push_back(*moment.edge);
+      }
+      break;
+    }
+    return edges;
+  }
+
+  const Request& request_;
+  const Program& program_;
+  Budget& budget_;
+  const Progress& progress_;
+  Solver solver_;
+  Task task_;
+  const Registry& registry_;
+  Outcome outcome_;
+  std::string crowding_;  // Added to the reason if a limit ends the run.
+};
+
+}  // namespace
+
+Verdict Outcome::verdict() const {
+  Verdict worst = Verdict::Safe;
+  for (const Result& result : results) worst = std::max(worst, result.verdict);
+  return worst;
+}
+
+Outcome check(const Request& request, const Registry& registry, Budget& budget, const Progress& progress) {
+  return Strategy(request, registry, budget, progress).run();
+}
+
+}  // namespace hector

@@ -1,0 +1,66 @@
+// The library's front door: properties in, verdicts out.
+//
+// It works in rounds. Each builds one model for the properties that are still open. If a counterexample is
+// not confirmed, the next round has more modules (when the choice is automatic) or more precise ones.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/check/counterexample.hpp"
+#include "core/refine/configuration.hpp"
+
+namespace hector {
+
+// Each outranks the one before it.
+enum class Verdict : std::uint8_t { Safe, Unknown, Unsafe };
+
+struct Result {
+  std::string property;
+  Verdict verdict = Verdict::Unknown;
+  std::string reason;
+  // Confirmed if unsafe; putative, if there is one, otherwise.
+  std::optional<Counterexample> counterexample;
+  // The model that the verdict or the counterexample comes from, if one was finished.
+  std::shared_ptr<const Model> model;
+};
+
+struct Statistics {
+  std::size_t states = 0;  // Over all rounds.
+  std::size_t solver_queries = 0;
+  std::size_t rounds = 0;
+  double seconds = 0;
+};
+
+struct Outcome {
+  std::shared_ptr<const Program> program;
+  std::vector<Result> results;  // In the order of the properties.
+  std::vector<std::string> assumptions;
+  Statistics statistics;
+  std::shared_ptr<const Model> model;  // Of the last round that made one.
+
+  Verdict verdict() const;
+};
+
+struct Request {
+  std::shared_ptr<const Program> program;
+  std::vector<Property> properties;  // At least one.
+  Configuration configuration;
+  // Watch every property in every round, and finish the model even when all are refuted.
+  bool whole_model = false;
+};
+
+// Called on the checking thread, often: with each new verdict, and every few dozen states. The results that
+// are still open are Unknown.
+using Progress = std::function<void(const Outcome& so_far, bool has_new_result)>;
+
+// Throws InputError for bad module options. A limit gives Unknown for what is open by then.
+Outcome check(const Request& request, const Registry& registry, Budget& budget,
+              const Progress& progress = {});
+
+}  // namespace hector

@@ -1,0 +1,159 @@
+#include "core/report/json.hpp"
+
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "core/report/trace.hpp"
+#include "core/report/wording.hpp"
+#include "logic/printer.hpp"
+
+namespace hector {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void write(std::ostream& out, const Json& json) {
+  out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+}
+
+template <typename Items, typename Convert>
+Json array_of(const Items& items, Convert convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
+}
+
+Json module_names(const Model& model) {
+  return array_of(model.modules, [](const NamedModule& each) { return each.name; });
+}
+
+Json heap_json(const HeapPicture& heap) {
+  const auto name = [&](std::size_t node) { return heap.nodes[node].name; };
+  return {{"nodes", array_of(heap.nodes,
+                             [](const HeapPicture::Node& node) {
+                               return Json{
+                                   {"name", node.name}, {"summary", node.summary}, {"notes", node.notes}};
+                             })},
+          {"links", array_of(heap.links,
+                             [&](const HeapPicture::Link& link) {
+                               return Json{{"from", name(link.from)},
+                                           {"field", link.field},
+                                           {"to", name(link.to)},
+                                           {"maybe", link.maybe}};
+                             })},
+          {"pointers", array_of(heap.pointers, [&](const HeapPicture::Pointer& pointer) {
+             return Json{{"variable", pointer.variable}, {"to", name(pointer.to)}};
+           })}};
+}
+
+Json step_json(const Program& program, const TraceStep& step) {
+  Json values = Json::object();
+  Json changed = Json::array();
+  for (const TraceStep::Variable& variable : step.variables) {
+    values[variable.name] = variable.value;
+    if (variable.changed) changed.push_back(variable.name);
+  }
+  Json json{{"method", program.methods[step.method].name},
+            {"file", step.file},
+            {"line", step.line},
+            {"statement", step.statement},
+            {"depth", step.depth},
+            {"arrives",
+             {{"method", program.method_at(step.location).name},
+              {"location", program.locations[step.location].name}}},
+            {"values", std::move(values)},
+            {"changed", std::move(changed)}};
+  if (!step.facts.empty()) json["facts"] = step.facts;
+  if (step.heap) json["heap"] = heap_json(*step.heap);
+  if (step.infeasible) json["infeasible"] = true;
+  return json;
+}
+
+Json result_json(const Result& result) {
+  Json json{{"name", result.property}, {"verdict", to_string(result.verdict)}, {"reason", result.reason}};
+  if (result.model) json["modules"] = module_names(*result.model);
+  if (result.counterexample) {
+    Json steps = Json::array();
+    for_each_step(result, [&](std::size_t, const TraceStep& step) {
+      steps.push_back(step_json(*result.model->program, step));
+    });
+    json["counterexample"] = {{"grade", to_string(result.counterexample->grade)},
+                              {"steps", std::move(steps)}};
+  }
+  return json;
+}
+
+Json transition_json(const Model& model, const Transition& transition) {
+  Json json{{"kind", to_string(transition.kind)},
+            {"statement", statement_of(model, transition)},
+            {"target", transition.target == StateId::None ? Json() : Json(index(transition.target))},
+            {"definite", transition.definite}};
+  if (transition.exit != StateId::None) json["exit"] = index(transition.exit);
+  json["shared"] = array_of(model.shared_on(transition), [&](const Exchange& exchange) {
+    return Json{
+        {"formula", print(exchange.formula, exchange.for_property ? Notation::Prefix : Notation::Step)},
+        {"sender", model.modules[exchange.sender].name},
+        {"receiver", model.modules[exchange.receiver].name},
+        {"used", exchange.used},
+        {"asked", exchange.asked},
+        {"for_property", exchange.for_property}};
+  });
+  return json;
+}
+
+Json model_json(const Model& model) {
+  const auto transition = [&](const Transition& each) { return transition_json(model, each); };
+  const auto state = [&](StateId id) {
+    const auto [location, monitor, context] = model.states[id];
+    Json values = Json::object();
+    for (std::size_t module = 0; module < model.modules.size(); ++module) {
+      const Description description = model.describe(id, module);
+      Json& value = values[model.modules[module].name];
+      value["facts"] = description.facts;
+      if (description.heap) value["heap"] = heap_json(*description.heap);
+    }
+    const std::optional<std::size_t> violated = model.violation(id);
+    return Json{{"id", index(id)},
+                {"method", model.program->method_at(location).name},
+                {"location", model.program->locations[location].name},
+                {"context", index(context)},
+                {"monitor", index(monitor)},
+                {"violates", violated ? Json(model.properties[*violated]) : Json()},
+                {"values", std::move(values)},
+                {"transitions", array_of(model.transitions(id), transition)}};
+  };
+  return {{"modules", module_names(model)},
+          {"closed", model.closed},
+          {"initial", array_of(model.initial, transition)},
+          {"states", array_of(model.states.ids(), state)}};
+}
+
+}  // namespace
+
+void write_json(std::ostream& out, const Outcome& outcome, bool with_model) {
+  const Statistics& statistics = outcome.statistics;
+  Json json{{"format", json_format},
+            {"verdict", to_string(outcome.verdict())},
+            {"properties", array_of(outcome.results, result_json)},
+            {"assumptions", outcome.assumptions},
+            {"statistics",
+             {{"states", statistics.states},
+              {"solver_queries", statistics.solver_queries},
+              {"rounds", statistics.rounds},
+              {"seconds", statistics.seconds}}}};
+  if (with_model) json["model"] = outcome.model ? model_json(*outcome.model) : Json();
+  write(out, json);
+}
+
+void write_modules_json(std::ostream& out, const Registry& registry) {
+  const auto option = [](const OptionInfo& info) {
+    return Json{{"name", info.name}, {"kind", to_string(info.kind)}, {"description", info.description}};
+  };
+  const auto module = [&](const ModuleInfo& info) {
+    return Json{
+        {"name", info.name}, {"description", info.description}, {"options", array_of(info.options, option)}};
+  };
+  write(out, {{"format", json_format}, {"modules", array_of(registry, module)}});
+}
+
+}  // namespace hector

@@ -1,0 +1,16 @@
+// Reports for programs to read. Keys may be added, but never removed or changed in meaning.
+#pragma once
+
+#include <iosfwd>
+
+#include "core/refine/strategy.hpp"
+
+namespace hector {
+
+constexpr int json_format = 1;
+
+// With `with_model`, the outcome's model is added under the key "model".
+void write_json(std::ostream& out, const Outcome& outcome, bool with_model);
+void write_modules_json(std::ostream& out, const Registry& registry);
+
+}  // namespace hector

@@ -1,0 +1,204 @@
+#include "core/report/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <ostream>
+#include <sstream>
+
+#include "core/report/trace.hpp"
+#include "core/report/wording.hpp"
+#include "logic/spelling.hpp"
+
+namespace hector {
+namespace {
+
+constexpr std::size_t first_steps_shown = 50;
+constexpr std::size_t last_steps_shown = 150;
+constexpr std::size_t widest_column = 52;
+constexpr std::size_t deepest_indent = 12;
+constexpr std::size_t page_width = 100;
+
+constexpr std::string_view faint = "2";
+constexpr std::string_view bold = "1";
+
+class Writer {
+ public:
+  Writer(std::ostream& out, const TextStyle& style) : out_(out), style_(style) {}
+
+  void verdicts(const Outcome& outcome, bool with_traces) {
+    for (const Result& result : outcome.results) {
+      out_ << fmt::format("{}  {}: {}\n", verdict(result.verdict, 7), paint(printable(result.property), bold),
+                          printable(result.reason));
+      if (with_traces && result.counterexample) trace(result, *result.counterexample);
+    }
+    for (const std::string& assumption : outcome.assumptions) out_ << "assuming " << assumption << '\n';
+    const Statistics& statistics = outcome.statistics;
+    out_ << fmt::format(
+        "\nverdict: {} {}\n", verdict(outcome.verdict(), 0),
+        paint(fmt::format("({}, {}, {:.2f} s)", counted(statistics.states, "state"),
+                          counted(statistics.solver_queries, "solver query"), statistics.seconds),
+              faint));
+  }
+
+  void model(const Model& model) {
+    out_ << fmt::format("model of {}{}\n", counted(model.states.size(), "state"),
+                        model.closed ? "" : ", not closed");
+    for (const Transition& start : model.initial) transition(model, start);
+    for (const StateId id : model.states.ids()) {
+      const State& state = model.states[id];
+      out_ << fmt::format("\n{}  {}", paint(state_name(id), bold),
+                          model.program->location_text(state.location));
+      if (const std::optional<std::size_t> property = model.violation(id)) {
+        out_ << "  " << paint("violates " + printable(model.properties[*property]), "31");
+      } else if (state.monitor != MonitorState{0}) {
+        out_ << fmt::format("  monitor q{}", index(state.monitor));
+      }
+      out_ << '\n';
+      for (std::size_t module = 0; module < model.modules.size(); ++module) {
+        value(model.modules[module].name, model.describe(id, module));
+      }
+      for (const Transition& each : model.transitions(id)) transition(model, each);
+    }
+    out_ << '\n';
+  }
+
+ private:
+  struct Row {
+    std::string line;
+    std::string statement;
+    std::string place;
+    std::string values;
+    std::vector<std::string> below;
+  };
+
+  std::string paint(const std::string& text, std::string_view code) const {
+    return style_.colour ? fmt::format("\x1B[{}m{}\x1B[0m", code, text) : text;
+  }
+
+  std::string verdict(Verdict verdict, int width) const {
+    return paint(fmt::format("{:{}}", to_string(verdict), width),
+                 std::array{"1;32", "1;33", "1;31"}.at(index(verdict)));
+  }
+
+  Row row(const Program& program, const TraceStep& step) const {
+    std::vector<std::string> values = step.facts;
+    for (const auto& [name, value, changed] : step.variables) {
+      if (changed) values.push_back(fmt::format("{} = {}", name, value));
+    }
+    Row result{std::to_string(step.line),
+               std::string(2 * std::min(step.depth, deepest_indent), ' ') + step.statement,
+               program.location_text(step.location),
+               joined(values, ", "),
+               {}};
+    if (step.heap && step.heap_changed) {
+      for (const std::string& line : heap_lines(*step.heap))
+        result.below.push_back(paint("| " + line, faint));
+    }
+    if (step.infeasible) result.below.push_back(paint("^ no run takes this step after the ones above", "33"));
+    return result;
+  }
+
+  void trace(const Result& result, const Counterexample& counterexample) {
+    const std::size_t length = counterexample.path.size();
+    const bool is_real = counterexample.grade == Grade::Confirmed;
+    out_ << fmt::format("\n  {} counterexample{}, {}:\n", is_real ? "confirmed" : "putative",
+                        is_real ? "" : fmt::format(" ({})", to_string(counterexample.grade)),
+                        counted(length - 1, "step"));
+    const bool is_cut = !style_.whole_trace && length > first_steps_shown + last_steps_shown + 1;
+    std::vector<Row> rows{{"line", "statement", "arrives at", is_real ? "changes" : "known there", {}}};
+    for_each_step(
+        result,
+        [&](std::size_t position, TraceStep step) {
+          step.heap_changed = step.heap_changed || (is_real && position + 1 == length);
+          rows.push_back(row(*result.model->program, step));
+          if (!is_cut || position + 1 != first_steps_shown) return;
+          rows.back().below.push_back(
+              fmt::format("... {} left out; --whole-trace shows them",
+                          counted(length - first_steps_shown - last_steps_shown, "step")));
+        },
+        [&](std::size_t position) {
+          return !is_cut || position < first_steps_shown || position >= length - last_steps_shown;
+        });
+    table(rows);
+    out_ << '\n';
+  }
+
+  void table(const std::vector<Row>& rows) {
+    const auto width = [&](std::string Row::* column) {
+      std::size_t widest = 0;
+      for (const Row& each : rows) widest = std::max(widest, (each.*column).size());
+      return std::min(widest, widest_column);
+    };
+    const std::array widths{width(&Row::line), width(&Row::statement), width(&Row::place)};
+    for (const Row& each : rows) {
+      std::string text = fmt::format("  {:>{}}  {:{}}  {:{}}  {}", each.line, widths[0], each.statement,
+                                     widths[1], each.place, widths[2], each.values);
+      text.erase(text.find_last_not_of(' ') + 1);
+      out_ << (&each == &rows.front() ? paint(text, faint) : text) << '\n';
+      for (const std::string& line : each.below) out_ << std::string(widths[0] + 6, ' ') << line << '\n';
+    }
+  }
+
+  void value(const std::string& module, const Description& description) {
+    const bool is_empty = description.facts.empty() && !description.heap;
+    out_ << fmt::format("  {}:{}{}\n", module, description.facts.empty() ? "" : " ",
+                        is_empty ? " nothing known" : joined(description.facts, ", "));
+    if (!description.heap) return;
+    for (const std::string& line : heap_lines(*description.heap)) out_ << "    | " << line << '\n';
+  }
+
+  void transition(const Model& model, const Transition& transition) {
+    const Exchanges& shared = model.shared_on(transition);
+    std::string target = state_name(transition.target) + (transition.definite ? "" : " (weak)");
+    if (transition.target == StateId::None) {
+      target = shared.front().for_property ? "a move of the monitor is ruled out" : "ruled out";
+    }
+    const bool is_return = transition.kind == Transition::Kind::Return;
+    out_ << fmt::format("  {}{} => {}\n", statement_of(model, transition),
+                        is_return ? " in " + state_name(transition.exit) : "", target);
+    for (const Exchange& exchange : shared) {
+      if (!exchange.used && style_.used_only) continue;
+      out_ << "      " << paint(exchange_text(model, exchange), exchange.used ? "36" : faint) << '\n';
+    }
+  }
+
+  std::ostream& out_;
+  const TextStyle& style_;
+};
+
+void write_wrapped(std::ostream& out, const std::string& text, std::size_t indent) {
+  std::istringstream words(text);
+  std::string line;
+  for (std::string word; words >> word; line += " " + word) {
+    if (indent + line.size() + word.size() < page_width) continue;
+    out << std::string(indent - 1, ' ') << std::exchange(line, "") << '\n';
+  }
+  out << std::string(indent - 1, ' ') << line << '\n';
+}
+
+}  // namespace
+
+void write_text(std::ostream& out, const Outcome& outcome, const TextStyle& style) {
+  Writer(out, style).verdicts(outcome, true);
+}
+
+void write_model_text(std::ostream& out, const Outcome& outcome, const TextStyle& style) {
+  Writer writer(out, style);
+  if (outcome.model) writer.model(*outcome.model);
+  writer.verdicts(outcome, false);
+}
+
+void write_modules_text(std::ostream& out, const Registry& registry) {
+  for (const ModuleInfo& info : registry) {
+    out << (&info == &registry.front() ? "" : "\n") << info.name << '\n';
+    write_wrapped(out, info.description, 2);
+    for (const OptionInfo& option : info.options) {
+      out << fmt::format("  {} ({})\n", option.name, to_string(option.kind));
+      write_wrapped(out, option.description, 6);
+    }
+  }
+}
+
+}  // namespace hector

@@ -1,0 +1,47 @@
+// A counterexample in the user's terms, step by step, for every format to draw on.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/refine/strategy.hpp"
+
+namespace hector {
+
+// A heap with more objects than this is not drawn: it would be repeated at every step.
+constexpr std::size_t max_drawn_objects = 100;
+
+struct TraceStep {
+  struct Variable {
+    std::string name;
+    std::string value;
+    bool changed = false;
+  };
+
+  // The statement, or "start".
+  std::string statement;
+  MethodId method{};
+  std::string file;
+  std::uint32_t line = 0;
+  std::size_t depth = 0;  // Frames below the statement's.
+
+  // The state after it.
+  LocationId location{};
+  // In a confirmed run: the variables that are visible, and the heap if it has any object.
+  std::vector<Variable> variables;
+  std::optional<HeapPicture> heap;
+  bool heap_changed = false;
+  // In a putative one: what the modules know, and whether this is the first step that no run takes.
+  std::vector<std::string> facts;
+  bool infeasible = false;
+};
+
+// Calls `visitor` with each step of the result's counterexample whose position is `wanted`.
+void for_each_step(const Result& result, const std::function<void(std::size_t, const TraceStep&)>& visitor,
+                   const std::function<bool(std::size_t)>& wanted = {});
+
+}  // namespace hector

@@ -1,0 +1,26 @@
+// The words that all the formats share. They are part of the JSON format.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/refine/strategy.hpp"
+
+namespace hector {
+
+std::string_view to_string(Verdict verdict);
+std::string_view to_string(Grade grade);
+std::string_view to_string(Transition::Kind kind);
+std::string_view to_string(OptionInfo::Kind kind);
+
+// As in `s12`.
+std::string state_name(StateId state);
+// The statement that makes the transition: for a return, the callee's.
+std::string statement_of(const Model& model, const Transition& transition);
+// As in `eq(t1,1) sent by constants, used by trivector`.
+std::string exchange_text(const Model& model, const Exchange& exchange);
+// A line for each node, as in `x, y -> #1 {value = 3; next -> #2}`.
+std::vector<std::string> heap_lines(const HeapPicture& heap);
+
+}  // namespace hector

@@ -1,0 +1,123 @@
+// An analysis module: an abstract domain that speaks the common logic (Charlton and Huth's HECTOR).
+//
+// Modules never see each other. Each tells the bus what its value knows, and may use what the others know of
+// the same state. A module is sound if its results cover every concrete step from the states that its value
+// and the shared formulae describe together, and if what it shares and answers is true of all its states.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/program/picture.hpp"
+#include "core/program/property.hpp"
+#include "core/sharing/options.hpp"
+#include "core/sharing/step.hpp"
+#include "logic/solver/solver.hpp"
+#include "logic/truth.hpp"
+
+namespace hector {
+
+// A handle that only its module can read. Equal values must have equal handles: see Interner.
+enum class Value : std::uint32_t {};
+using Values = std::vector<Value>;
+
+// What a receiver wants to hear about. A sender may say more or less.
+struct Interest {
+  std::vector<Expr> variables;  // Sorted, in the present time. Some may belong to another method.
+  std::vector<const Symbol*> fields;
+  bool reachability = false;
+
+  void add(Expr expr);
+  bool touches(Expr formula) const;
+};
+
+// One module's end of the bus, for one step or question.
+class Inbox {
+ public:
+  virtual ~Inbox() = default;
+
+  // False if nothing can arrive, so that a module need not work out what to ask for.
+  virtual bool is_open() const = 0;
+  // What the others know about `interest` and about the step's own variables. Any of it may be ignored.
+  virtual std::vector<Before> facts(const Interest& interest) = 0;
+  // Asks the others. A definite answer becomes a fact: `question` or its negation.
+  virtual Truth ask(Before question) = 0;
+  // Records that a fact changed the result.
+  virtual void use(Before fact) = 0;
+};
+
+struct Description {
+  std::vector<std::string> facts;  // Empty if nothing is known.
+  std::optional<HeapPicture> heap;
+};
+
+enum class Merge : std::uint8_t { Join, Widen };
+
+class Module {
+ public:
+  virtual ~Module() = default;
+
+  // An empty set of values means that the step cannot be taken.
+  virtual Values initial(const Step& start) = 0;
+  virtual Values successors(Value before, const Step& step, Inbox& inbox) = 0;
+  // Into a callee. The result is the key of a summary, so the less it says of the caller the better.
+  virtual Values enter(Value caller, const Step& step, Inbox& inbox) {
+    return successors(caller, step, inbox);
+  }
+  // Back from a callee, given the caller's value at the call. The callee's may be that of a wider entry.
+  virtual Values leave(Value caller, Value callee, const Step& step, Inbox& inbox) = 0;
+
+  // What the value knows, as small conjuncts.
+  virtual std::vector<Expr> share(Value value, LocationId location, const Interest& interest);
+  virtual Truth ask(Value value, LocationId location, Expr question, Inbox& inbox);
+
+  // States at one location merge when every module gives them the same key. By default values are kept
+  // apart, and there must then be finitely many.
+  virtual std::uint32_t key(Value value) { return index(value); }
+  // For two values with one key: a value with that key that covers both. Widening must not grow for ever.
+  virtual Value merge(Value known, Value added, Merge how);
+  virtual bool covers(Value known, Value added) { return merge(known, added, Merge::Join) == known; }
+
+  // This module with more precision, after a counterexample along `spurious` was not confirmed; or null.
+  virtual std::unique_ptr<Module> refine(std::span<const EdgeId> spurious) const;
+
+  // May be called from any thread after the run has ended, so it uses neither the solver nor the budget.
+  virtual Description describe(Value value, LocationId location) const = 0;
+};
+
+// What a module is made for. All of it outlives the run, and the program outlives the module.
+struct Task {
+  const Program& program;
+  std::span<const Property> properties;
+  Solver& solver;
+  const Budget& budget;
+
+  // The guards of the method's edges, its precondition, and the properties' propositions there.
+  std::vector<Expr> conditions(MethodId method) const;
+};
+
+struct ModuleInfo {
+  // The automatic choice adds modules in this order.
+  enum class Cost : std::uint8_t { NoSolver, Solver, Exponential };
+
+  std::string name;
+  std::string description;
+  Cost cost;
+  std::vector<OptionInfo> options;
+  // Throws InputError for bad options.
+  std::function<std::unique_ptr<Module>(const Task&, const Options&)> create;
+  // Whether the automatic choice should take it for this task; always, if empty.
+  std::function<bool(const Task&)> suits = {};
+};
+
+using Registry = std::vector<ModuleInfo>;
+
+// Throws InputError for an unknown name.
+const ModuleInfo& find_module(const Registry& registry, const Snippet& name);
+
+}  // namespace hector

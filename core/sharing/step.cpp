@@ -1,0 +1,146 @@
+#include "core/sharing/step.hpp"
+
+#include "core/program/effects.hpp"
+#include "logic/rewrite.hpp"
+
+namespace hector {
+namespace {
+
+const Action no_action = Skip{};
+
+constexpr unsigned state_features = feature::variable | feature::heap;
+
+bool is_local(const Symbol& symbol) { return symbol.kind == Symbol::Kind::Local; }
+
+}  // namespace
+
+Expr entry_value(const Program& program, MethodId method, const Symbol& variable) {
+  return program.logic->variable(variable,
+                                 program.effects->writes(method, variable) ? Time::Entry : Time::Now);
+}
+
+Step Step::start(const Program& program) {
+  const Method& entry = program.methods[program.entry];
+  Step step(program, entry.start, entry.start, {}, no_action);
+  step.is_start_ = true;
+  step.guard_ = step.precondition({entry.precondition}).expr;
+  return step;
+}
+
+Step Step::along(const Program& program, EdgeId id) {
+  const Edge& edge = program.edges[id];
+  const auto* call = std::get_if<Call>(&edge.action);
+  return {program, edge.from, call != nullptr ? program.methods[call->callee].start : edge.to, edge.guard,
+          edge.action};
+}
+
+Step Step::back(const Program& program, EdgeId call, EdgeId exit) {
+  const Edge& edge = program.edges[exit];
+  Step step(program, edge.from, program.edges[call].to, edge.guard, edge.action);
+  step.call_ = &program.edges[call];
+  return step;
+}
+
+Step Step::assume(const Program& program, LocationId location, Expr condition) {
+  return {program, location, location, condition, no_action};
+}
+
+Expr Step::variable_before(Expr variable) const {
+  Logic& logic = *program_->logic;
+  const Symbol& symbol = variable.symbol();
+  const Expr zero = logic.zero(symbol.sort);
+  if (is_start_) {
+    const bool is_input =
+        is_local(symbol) && symbol.sort == Sort::Int && symbol.slot < program_->method_at(to_).arity;
+    return is_input ? logic.input(symbol.slot) : zero;
+  }
+  if (const auto* call = std::get_if<Call>(action_)) {
+    if (!is_local(symbol)) return logic.variable(symbol);
+    return symbol.slot < call->arguments.size() ? call->arguments[symbol.slot] : zero;
+  }
+  if (variable != target()) {
+    return is_return() && (is_local(symbol) || variable.time() == Time::Entry) ? at_call(variable).expr
+                                                                               : variable;
+  }
+  return std::visit(Match{
+                        [](const Assign& assign) { return assign.value; },
+                        [](const Load& load) { return field(*load.field, load.object); },
+                        [&](const Return& leave) { return leave.value.empty() ? zero : leave.value; },
+                        [&](const Allocate&) { return logic.fresh(); },
+                        [&](const auto&) { return logic.input(0); },
+                    },
+                    *action_);
+}
+
+// `node` is a Field or an Allocated, and `object` its argument in terms of the state before.
+Expr Step::heap_before(Expr node, Expr object) const {
+  Logic& logic = *program_->logic;
+  const bool is_field = node.is(Op::Field);
+  if (is_start_) return is_field ? logic.zero(node.sort()) : logic.boolean(false);
+  const Expr unchanged = is_field ? field(node.symbol(), object) : allocated(object);
+  if (const auto* free = std::get_if<Free>(action_)) {
+    const Expr is_freed = equal(object, free->object);
+    return is_field ? if_then_else(is_freed, logic.zero(node.sort()), unchanged) : unchanged && !is_freed;
+  }
+  if (const auto* store = std::get_if<Store>(action_);
+      store != nullptr && is_field && store->field == &node.symbol()) {
+    return if_then_else(equal(object, store->object), store->value, unchanged);
+  }
+  // The fields of the new object read as zero already.
+  if (std::holds_alternative<Allocate>(*action_) && !is_field)
+    return unchanged || equal(object, logic.fresh());
+  return unchanged;
+}
+
+Before Step::precondition(After after) const {
+  if (std::holds_alternative<Skip>(*action_) && !is_start_) return {after.expr};
+  Logic& logic = *program_->logic;
+  return {rewrite(after.expr, state_features, [&](Expr node, std::span<const Expr> args) {
+    switch (node.op()) {
+      case Op::Variable: return variable_before(node);
+      case Op::Field:
+      case Op::Allocated: return heap_before(node, args[0]);
+      case Op::Leaked: return is_start_ ? logic.boolean(false) : logic.leaked(1);
+      default: return Expr();
+    }
+  })};
+}
+
+// Whatever the callee cannot change keeps the present time, and so stays related to what the callee knows.
+Before Step::at_call(Expr in_caller) const {
+  Logic& logic = *program_->logic;
+  const Effects& effects = *program_->effects;
+  const MethodId callee = program_->locations[from_].method;
+  const auto time = [](bool changes) { return changes ? Time::Call : Time::Now; };
+  return {rewrite(in_caller, state_features, [&](Expr node, std::span<const Expr> args) {
+    switch (node.op()) {
+      case Op::Variable:
+        if (node.time() == Time::Entry) return logic.variable(node.symbol(), Time::CallerEntry);
+        return logic.variable(node.symbol(),
+                              time(is_local(node.symbol()) || effects.writes(callee, node.symbol())));
+      case Op::Field:
+        return field(node.symbol(), args[0],
+                     time(effects.frees(callee) || effects.writes(callee, node.symbol())));
+      case Op::Allocated: return allocated(args[0], time(effects.frees(callee) || effects.allocates(callee)));
+      case Op::Leaked: return logic.leaked(0, Time::Call);
+      default: return Expr();
+    }
+  })};
+}
+
+std::vector<Before> Step::bindings(const std::vector<Expr>& variables) const {
+  const Call& call = std::get<Call>(call_->action);
+  std::vector<Before> found{at_call(call_->guard)};
+  const auto bind = [&](const Symbol& symbol, Expr value) {
+    found.push_back({equal(entry_value(*program_, call.callee, symbol), at_call(value).expr)});
+  };
+  for (const Symbol* parameter : program_->methods[call.callee].parameters()) {
+    bind(*parameter, call.arguments[parameter->slot]);
+  }
+  for (const Expr variable : variables) {
+    if (!is_local(variable.symbol())) bind(variable.symbol(), program_->logic->variable(variable.symbol()));
+  }
+  return found;
+}
+
+}  // namespace hector

@@ -1,0 +1,76 @@
+// One step of a run, as a module sees it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/program/program.hpp"
+
+namespace hector {
+
+// An expression over the state that a step leaves. Everything on the bus is one.
+struct Before {
+  Expr expr;
+};
+
+// An expression over the state that a step arrives in.
+struct After {
+  Expr expr;
+};
+
+class Step {
+ public:
+  // Into the first state of a run. Input i is the entry method's parameter i.
+  static Step start(const Program& program);
+  // Along an edge that is no Return. A Call leads into the callee.
+  static Step along(const Program& program, EdgeId edge);
+  // From a callee's Return edge to the end of the caller's Call edge.
+  static Step back(const Program& program, EdgeId call, EdgeId exit);
+  // Stays at `location`, and keeps the states where `condition` holds.
+  static Step assume(const Program& program, LocationId location, Expr condition);
+
+  const Program& program() const { return *program_; }
+  // For a start, both are the entry method's start.
+  LocationId from() const { return from_; }
+  LocationId to() const { return to_; }
+  // The step is taken only where this holds.
+  Before guard() const { return {guard_}; }
+  // Skip for a start and an assumption; the Return for a return.
+  const Action& action() const { return *action_; }
+  // The variable that it assigns, if any; for a return, the call's target.
+  Expr target() const { return written(call_ != nullptr ? call_->action : *action_); }
+
+  // The weakest precondition: what `after` will be, in terms of the state before. It may mention Input 0 for
+  // a Havoc, Fresh for an Allocate, and the caller's variables at the time of the call for a return.
+  Before precondition(After after) const;
+
+  // For a return only.
+  const Edge& call_edge() const { return *call_; }
+  // An expression over the caller's state at the call, in the terms of this step.
+  Before at_call(Expr in_caller) const;
+  // What ties the callee's entry to the caller: `old(parameter) == argument`, and `old(g) == g` for each
+  // global g among `variables`.
+  std::vector<Before> bindings(const std::vector<Expr>& variables) const;
+
+  bool is_return() const { return call_ != nullptr; }
+
+ private:
+  Step(const Program& program, LocationId from, LocationId to, Expr guard, const Action& action)
+      : program_(&program), from_(from), to_(to), guard_(guard), action_(&action) {}
+
+  Expr variable_before(Expr variable) const;
+  Expr heap_before(Expr node, Expr object) const;
+
+  const Program* program_;
+  LocationId from_;
+  LocationId to_;
+  Expr guard_;
+  const Action* action_;
+  const Edge* call_ = nullptr;
+  bool is_start_ = false;
+};
+
+// `old(variable)` in `method`: the variable itself if the method never changes it.
+Expr entry_value(const Program& program, MethodId method, const Symbol& variable);
+
+}  // namespace hector
