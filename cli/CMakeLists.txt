@@ -1,0 +1,3 @@
+add_executable(hector arguments.cpp commands.cpp main.cpp supervisor.cpp)
+target_compile_definitions(hector PRIVATE HECTOR_VERSION="${PROJECT_VERSION}")
+target_link_libraries(hector PRIVATE hector_frontend hector_report hector_modules CLI11::CLI11 fmt::fmt)

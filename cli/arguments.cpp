@@ -1,0 +1,131 @@
+#include "cli/arguments.hpp"
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <iostream>
+
+#include "logic/source.hpp"
+#include "logic/spelling.hpp"
+
+namespace hector::cli {
+namespace {
+
+constexpr const char* statuses =
+    "Exit status: 0 safe (proved), 1 unsafe (a run was replayed), 2 bad input or usage, 3 unknown,\n"
+    "70 internal error.";
+
+CLI::Validator positive() {
+  return {[](const std::string& text) {
+            double value = 0;
+            const bool is_good = CLI::detail::lexical_cast(text, value) && std::isfinite(value) && value > 0;
+            return is_good ? std::string() : "expected a positive number, not '" + text + "'";
+          },
+          ""};
+}
+
+void add_questions(CLI::App& app, Arguments& arguments) {
+  const auto add = [&](const char* name, auto& target, const char* type, const char* help) {
+    return app.add_option(name, target, help)->type_name(type)->allow_extra_args(false)->group("Properties");
+  };
+  add("--property", arguments.properties, "NAME",
+      "assertions, memory, leaks or cleanup. With no property of any kind: assertions and memory");
+  add("--ltl", arguments.ltl, "FORMULA", "A temporal safety formula, with G, X and W");
+  add("--always", arguments.always, "F", "F holds in every state");
+  add("--never", arguments.never, "F", "F holds in no state");
+  add("--until", arguments.until, "F G", "F holds until G does, or for ever");
+  CLI::Option* target =
+      add("--trace-to", arguments.trace_to, "M:LOC", "Look for a run to a location; finding one is unsafe");
+  add("--via", arguments.via, "M:LOC", "That run must pass this location first")->needs(target);
+}
+
+void add_analysis(CLI::App& app, Arguments& arguments) {
+  app.option_defaults()->group("Analysis");
+  app.add_option("--config", arguments.config, "Settings in YAML; flags override them")->type_name("FILE");
+  app.add_option("--modules", arguments.modules,
+                 "Only these modules (see 'hector modules'). Default: an automatic choice")
+      ->type_name("A,B");
+  app.add_flag("--no-sharing", arguments.no_sharing, "Pass no formula between modules");
+  app.add_flag("--no-refine", arguments.no_refine, "Keep each module's precision as configured");
+  app.add_flag("--prefer-strong", arguments.prefer_strong,
+               "Try a counterexample whose propositions are all definite first");
+  app.add_flag("--determinise", arguments.determinise, "Make the properties' automata deterministic");
+  app.add_option("--entry", arguments.entry, "The method where runs start")->type_name("NAME");
+
+  app.option_defaults()->group("Limits");
+  app.add_option("--timeout", arguments.limits.seconds, "Default: 60")
+      ->type_name("SECONDS")
+      ->check(positive());
+  app.add_option("--memory-limit", arguments.limits.megabytes, "Default: 4096")
+      ->type_name("MB")
+      ->check(positive());
+  app.add_option_function<unsigned>(
+         "--jobs", [](unsigned) {}, "The most cores to use; the analysis uses one")
+      ->type_name("N")
+      ->check(positive());
+}
+
+void add_format(CLI::App& app, Arguments& arguments) {
+  app.option_defaults()->group("Output");
+  app.add_option("--format", arguments.format, "Default: text")->check(CLI::IsMember({"text", "json"}));
+}
+
+CLI::App* add_run(CLI::App& app, Arguments& arguments, const char* name, const char* help,
+                  const char* dot_help) {
+  CLI::App* command = app.add_subcommand(name, help)->footer(statuses);
+  command->add_option("FILE", arguments.files, "A fact program; several files make one program")
+      ->required()
+      ->type_name("");
+  add_questions(*command, arguments);
+  add_analysis(*command, arguments);
+  add_format(*command, arguments);
+  command->add_option("--colour,--color", arguments.colour, "Default: auto, which honours NO_COLOR")
+      ->check(CLI::IsMember({"auto", "always", "never"}));
+  command->add_option("--dot", arguments.dot, dot_help)->type_name("FILE");
+  return command;
+}
+
+std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
+  const bool has_command = !app.get_subcommands().empty();
+  const std::vector<std::string> unread = app.remaining(true);
+  if (unread.empty()) return has_command ? error.what() : "expected a command: check, model or modules";
+  if (!has_command) return unknown_name("command", unread.front(), {"check", "model", "modules"});
+  if (!unread.front().starts_with('-')) return error.what();
+  std::vector<std::string> known;
+  for (const CLI::Option* option : std::as_const(*app.get_subcommands().front()).get_options()) {
+    for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+  }
+  return unknown_name("option", unread.front(), known);
+}
+
+}  // namespace
+
+std::variant<Arguments, Status> parse_arguments(int argc, const char* const* argv) {
+  Arguments arguments;
+  CLI::App app("Hector, a software model checker whose analysis modules cooperate.", "hector");
+  app.set_version_flag("--version", "hector " HECTOR_VERSION);
+  app.require_subcommand(1)->footer(statuses);
+  add_run(app, arguments, "check", "Prove properties of a program, or find a run that violates one",
+          "Also draw the counterexample for Graphviz, or the model if there is none")
+      ->add_flag("--whole-trace", arguments.whole_trace, "Do not shorten a long trace");
+  CLI::App* model =
+      add_run(app, arguments, "model", "Print the abstract model, with values and shared formulae",
+              "Also draw the model for Graphviz");
+  model->add_flag("--used-only", arguments.used_only, "Leave out shared formulae that no module needed");
+  CLI::App* modules =
+      app.add_subcommand("modules", "List the analysis modules and their options")->footer("");
+  add_format(*modules, arguments);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return Status::Safe;
+  } catch (const CLI::ParseError& error) {
+    std::cerr << InputError("hector", usage_error(app, error)).what() << "\nRun with --help for the usage.\n";
+    return Status::BadInput;
+  }
+  if (model->parsed()) arguments.command = Arguments::Command::Model;
+  if (modules->parsed()) arguments.command = Arguments::Command::Modules;
+  return arguments;
+}
+
+}  // namespace hector::cli

@@ -1,0 +1,50 @@
+// The command line as typed.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "cli/status.hpp"
+#include "logic/budget.hpp"
+
+namespace hector::cli {
+
+struct Arguments {
+  enum class Command : std::uint8_t { Check, Model, Modules };
+
+  Command command = Command::Check;
+  std::vector<std::filesystem::path> files;
+  std::optional<std::string> entry;
+
+  std::vector<std::string> properties;
+  std::vector<std::string> ltl;
+  std::vector<std::string> always;
+  std::vector<std::string> never;
+  std::vector<std::pair<std::string, std::string>> until;
+  std::optional<std::string> trace_to;
+  std::optional<std::string> via;
+
+  std::optional<std::string> config;
+  std::optional<std::string> modules;
+  bool no_sharing = false;
+  bool no_refine = false;
+  bool prefer_strong = false;
+  bool determinise = false;
+  Limits limits;
+
+  std::string format = "text";
+  std::string colour = "auto";
+  std::optional<std::string> dot;
+  bool whole_trace = false;
+  bool used_only = false;
+};
+
+// A status, if there is nothing more to do: the help or a usage error has been printed.
+std::variant<Arguments, Status> parse_arguments(int argc, const char* const* argv);
+
+}  // namespace hector::cli

@@ -1,0 +1,36 @@
+#include <cstdlib>
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "logic/source.hpp"
+
+namespace {
+
+using hector::cli::Status;
+
+Status guarded_main(int argc, const char* const* argv) {
+  try {
+    const auto parsed = hector::cli::parse_arguments(argc, argv);
+    const auto* arguments = std::get_if<hector::cli::Arguments>(&parsed);
+    const Status status = arguments != nullptr ? run(*arguments) : std::get<Status>(parsed);
+    if (!std::cout.flush()) throw hector::InputError("hector", "cannot write to standard output");
+    return status;
+  } catch (const hector::InputError& error) {
+    std::cerr << error.what() << '\n';
+    return Status::BadInput;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "hector: the system has no more memory\n";
+    return Status::Unknown;
+  } catch (const std::exception& error) {
+    std::cerr << "hector: internal error: " << error.what() << "\nThis is a bug in Hector.\n";
+    return Status::InternalError;
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::ios::sync_with_stdio(false);
+  // Not a return: an analysis that overran its limit may still be using the solver's static objects.
+  std::_Exit(static_cast<int>(guarded_main(argc, argv)));
+}

@@ -1,0 +1,136 @@
+#include "cli/supervisor.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <future>
+#include <iostream>
+#include <mutex>
+#include <thread>
+
+#include "logic/spelling.hpp"
+
+namespace hector::cli {
+namespace {
+
+constexpr auto tick = std::chrono::milliseconds(50);
+constexpr double grace_seconds = 0.6;
+constexpr double quiet_seconds = 0.3;  // A quick run shows no progress.
+
+// Blocks the signals in this thread and in those that it starts, so that they can be read with no handler.
+class Interruptions {
+ public:
+  Interruptions() {
+    sigemptyset(&signals_);
+    sigaddset(&signals_, SIGINT);
+    sigaddset(&signals_, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  }
+  ~Interruptions() {
+    while (arrived()) continue;
+    pthread_sigmask(SIG_UNBLOCK, &signals_, nullptr);
+  }
+  Interruptions(const Interruptions&) = delete;
+  Interruptions& operator=(const Interruptions&) = delete;
+
+  bool arrived() const {
+    const timespec no_wait{};
+    return sigtimedwait(&signals_, nullptr, &no_wait) > 0;
+  }
+
+ private:
+  sigset_t signals_{};
+};
+
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ~ProgressLine() {
+    if (shown_) std::cerr << "\r\x1B[K" << std::flush;
+  }
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+
+  void show(const Statistics& statistics, double seconds) {
+    if (isatty(STDERR_FILENO) == 0 || seconds < quiet_seconds) return;
+    shown_ = true;
+    std::cerr << fmt::format("\rround {}: {}, {}, {:.1f} s\x1B[K", statistics.rounds,
+                             counted(statistics.states, "state"),
+                             counted(statistics.solver_queries, "solver query"), seconds)
+              << std::flush;
+  }
+
+ private:
+  bool shown_ = false;
+};
+
+// What the two threads share.
+class Board {
+ public:
+  explicit Board(const Limits& limits) : budget(limits) {
+    known_.results.push_back({.property = "every property"});
+  }
+
+  void post(const Outcome& so_far, bool has_new_result) {
+    const std::lock_guard lock(mutex_);
+    if (has_new_result) known_ = so_far;
+    known_.statistics = so_far.statistics;
+  }
+
+  Statistics statistics() const {
+    const std::lock_guard lock(mutex_);
+    return known_.statistics;
+  }
+
+  Outcome cut_short(Limit limit) const {
+    const std::lock_guard lock(mutex_);
+    Outcome outcome = known_;
+    outcome.model = nullptr;
+    outcome.statistics.seconds = budget.elapsed_seconds();
+    for (Result& result : outcome.results) {
+      if (result.verdict != Verdict::Unknown) continue;
+      // A putative trace reads the modules' values, and the other thread may still be changing those.
+      result.counterexample.reset();
+      if (!result.reason.starts_with(budget.explain(limit))) result.reason = budget.explain(limit);
+    }
+    return outcome;
+  }
+
+  Budget budget;
+
+ private:
+  mutable std::mutex mutex_;
+  Outcome known_;
+};
+
+}  // namespace
+
+Outcome supervise(const Limits& limits, std::function<Outcome(Budget&, const Progress&)> work) {
+  const auto board = std::make_shared<Board>(limits);
+  Budget overall(limits);  // Unlike the analysis's own, it is never sliced.
+  const Interruptions interruptions;
+  std::packaged_task<Outcome()> task([board, work = std::move(work)] {
+    return work(board->budget,
+                [&](const Outcome& so_far, bool has_new_result) { board->post(so_far, has_new_result); });
+  });
+  std::future<Outcome> outcome = task.get_future();
+  std::thread(std::move(task)).detach();
+
+  ProgressLine line;
+  double within_limits = 0;  // When that was last so.
+  while (outcome.wait_for(tick) != std::future_status::ready) {
+    if (interruptions.arrived()) {
+      overall.cancel();
+      board->budget.cancel();
+    }
+    const double now = overall.elapsed_seconds();
+    line.show(board->statistics(), now);
+    const std::optional<Limit> limit = overall.reached();
+    if (!limit) within_limits = now;
+    if (limit && now > within_limits + grace_seconds) return board->cut_short(*limit);
+  }
+  return outcome.get();
+}
+
+}  // namespace hector::cli

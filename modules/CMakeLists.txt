@@ -1,0 +1,10 @@
+# A module is a folder of sources, named here and in registry.cpp.
+set(HECTOR_MODULES constants trivector monomial)
+
+foreach(module IN LISTS HECTOR_MODULES)
+  file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
+  hector_part(module_${module} SOURCES ${sources} USES hector_sharing HIDES Boost::headers)
+endforeach()
+
+list(TRANSFORM HECTOR_MODULES PREPEND hector_module_ OUTPUT_VARIABLE libraries)
+hector_part(modules SOURCES registry.cpp USES hector_sharing ${libraries})

@@ -1,0 +1,17 @@
+#include "modules/registry.hpp"
+
+#include "modules/constants/constants.hpp"
+#include "modules/monomial/monomial.hpp"
+#include "modules/trivector/trivector.hpp"
+
+namespace hector {
+
+Registry builtin_modules() {
+  return {
+      constants_module(),
+      trivector_module(),
+      monomial_module(),
+  };
+}
+
+}  // namespace hector

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/sharing/module.hpp"
+
+namespace hector {
+
+// Every module that comes with Hector. Each gets the soundness tests by being listed here.
+Registry builtin_modules();
+
+}  // namespace hector
