@@ -14,9 +14,8 @@
 namespace hector {
 namespace {
 
-// Efforts of the search for a real run: a glance in each round, and a long look when nothing else is left.
+// Each round only glances for a real run, since the next may prove the property.
 constexpr std::size_t quick_search = 3'000;
-constexpr std::size_t thorough_search = 400'000;
 
 // A large model is examined for violations as it grows, first after this much work and then at each doubling.
 // Work is counted in expansions, so that the result does not depend on the machine.
@@ -120,13 +119,13 @@ class Strategy {
       if (builder.has_violation() || request_.whole_model) examine(builder, round, quick_search);
       if (!any_open()) return false;
       if (lineup.replace(crowd.module)) return true;
-      if (builder.has_violation()) examine(builder, round, thorough_search);
+      if (builder.has_violation()) examine(builder, round, request_.search_effort);
       throw;
     }
     if (builder.is_closed()) examine(builder, round, quick_search);
     if (!any_open()) return false;
     if (lineup.strengthen(spurious_edges())) return true;
-    for (std::size_t i = 0; i < watched.size(); ++i) search(round, i, thorough_search);
+    for (std::size_t i = 0; i < watched.size(); ++i) search(round, i, request_.search_effort);
     return false;
   }
 

@@ -53,6 +53,8 @@ struct Request {
   Configuration configuration;
   // Watch every property in every round, and finish the model even when all are refuted.
   bool whole_model = false;
+  // How long to look for a real run when no round is left and the counterexample is spurious: see search.hpp.
+  std::size_t search_effort = 400'000;
 };
 
 // Called on the checking thread, often: with each new verdict, and every few dozen states. The results that

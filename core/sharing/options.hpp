@@ -20,6 +20,7 @@ struct OptionInfo {
   std::string name;
   Kind kind;
   std::string description;
+  std::string object = {};  // For formulae about one object: the name that stands for it.
 };
 
 // What the user gave for one option. The text is read only when a module asks, against the program.

@@ -32,7 +32,7 @@ Expr formula(const Program& program, const std::string& text) {
 
 Request request(const ProgramPointer& program, const std::vector<std::string>& properties,
                 const std::string& yaml) {
-  Request result{program};
+  Request result{.program = program, .search_effort = 20'000};
   for (const std::string& text : properties) {
     const bool is_name = std::ranges::count(property_names(), text) != 0;
     result.properties.push_back((is_name ? named_property : ltl_property)(*program, {"property", text}));

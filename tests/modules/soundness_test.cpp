@@ -1,0 +1,165 @@
+#include "tests/support/soundness.hpp"
+
+#include <gmock/gmock.h>
+
+#include "core/check/properties.hpp"
+#include "modules/registry.hpp"
+#include "tests/support/programs.hpp"
+
+namespace hector::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+std::vector<std::string> module_names() {
+  std::vector<std::string> names;
+  for (const ModuleInfo& info : builtin_modules()) names.push_back(info.name);
+  return names;
+}
+
+ModuleInfo module_named(const std::string& name) { return find_module(builtin_modules(), {"test", name}); }
+
+void expect_sound(const std::vector<ModuleInfo>& modules, Flavour flavour, std::uint32_t programs) {
+  const SoundnessReport report = check_soundness(modules, flavour, programs);
+  EXPECT_TRUE(report.failure.empty()) << report.failure;
+  EXPECT_GT(report.steps, 20 * programs);
+}
+
+class EveryModule : public ::testing::TestWithParam<std::string> {
+ protected:
+  static std::uint32_t programs() {
+    return module_named(GetParam()).cost == ModuleInfo::Cost::NoSolver ? 300 : 30;
+  }
+};
+
+TEST_P(EveryModule, IsSoundOnNumbers) {
+  expect_sound({module_named(GetParam())}, Flavour::Numbers, programs());
+}
+TEST_P(EveryModule, IsSoundOnHeaps) { expect_sound({module_named(GetParam())}, Flavour::Heap, programs()); }
+
+INSTANTIATE_TEST_SUITE_P(Soundness, EveryModule, ::testing::ValuesIn(module_names()),
+                         [](const auto& instance) { return instance.param; });
+
+std::vector<ModuleInfo> all_but_exponential() {
+  Registry modules = builtin_modules();
+  std::erase_if(modules, [](const ModuleInfo& info) { return info.cost == ModuleInfo::Cost::Exponential; });
+  return modules;
+}
+
+TEST(Soundness, ModulesAreSoundTogetherOnNumbers) { expect_sound(builtin_modules(), Flavour::Numbers, 40); }
+TEST(Soundness, ModulesAreSoundTogetherOnHeaps) { expect_sound(all_but_exponential(), Flavour::Heap, 40); }
+
+// `constants` with one deliberate fault.
+class Faulty final : public Module {
+ public:
+  enum class Fault : std::uint8_t {
+    IgnoresHavoc,
+    DropsBranches,
+    KeepsFirstOnMerge,
+    SharesTooMuch,
+    GuessesAnswers,
+    IgnoresResults
+  };
+
+  Faulty(std::unique_ptr<Module> sound, Fault fault) : sound_(std::move(sound)), fault_(fault) {}
+
+  Values initial(const Step& start) override { return sound_->initial(start); }
+  Values successors(Value before, const Step& step, Inbox& inbox) override {
+    if (fault_ == Fault::IgnoresHavoc && std::holds_alternative<Havoc>(step.action())) return {before};
+    if (fault_ == Fault::DropsBranches && step.guard().expr.is(Op::LessEqual)) return {};
+    return sound_->successors(before, step, inbox);
+  }
+  Values enter(Value caller, const Step& step, Inbox& inbox) override {
+    return sound_->enter(caller, step, inbox);
+  }
+  Values leave(Value caller, Value callee, const Step& step, Inbox& inbox) override {
+    return fault_ == Fault::IgnoresResults ? Values{caller} : sound_->leave(caller, callee, step, inbox);
+  }
+  std::vector<Expr> share(Value value, LocationId location, const Interest& interest) override {
+    std::vector<Expr> facts = sound_->share(value, location, interest);
+    const Expr first = interest.variables.front();
+    if (fault_ == Fault::SharesTooMuch) facts.push_back(less_equal(first, first.logic().number(3)));
+    return facts;
+  }
+  Truth ask(Value value, LocationId location, Expr question, Inbox& inbox) override {
+    const Truth answer = sound_->ask(value, location, question, inbox);
+    return fault_ == Fault::GuessesAnswers && question.is(Op::Or) ? Truth::True : answer;
+  }
+  std::uint32_t key(Value value) override { return sound_->key(value); }
+  Value merge(Value known, Value added, Merge how) override {
+    return fault_ == Fault::KeepsFirstOnMerge ? known : sound_->merge(known, added, how);
+  }
+  Description describe(Value value, LocationId location) const override {
+    return sound_->describe(value, location);
+  }
+
+ private:
+  std::unique_ptr<Module> sound_;
+  Fault fault_;
+};
+
+TEST(Soundness, SuiteCatchesEachKindOfUnsoundModule) {
+  using enum Faulty::Fault;
+  for (const Faulty::Fault fault :
+       {IgnoresHavoc, DropsBranches, KeepsFirstOnMerge, SharesTooMuch, GuessesAnswers, IgnoresResults}) {
+    ModuleInfo faulty = module_named("constants");
+    faulty.create = [fault, sound = faulty.create](const Task& task, const Options& options) {
+      return std::make_unique<Faulty>(sound(task, options), fault);
+    };
+    EXPECT_THAT(check_soundness({faulty}, Flavour::Numbers, 30).failure, HasSubstr("no successor describes"))
+        << index(fault);
+  }
+}
+
+// End to end, with the monitor and the strategy: no concrete run may contradict a proof.
+void expect_right_verdicts(Flavour flavour, std::uint32_t programs) {
+  std::size_t proofs = 0;
+  std::size_t refutations = 0;
+  for (const std::uint32_t seed : seeds(programs)) {
+    Generator generator(seed, flavour);
+    const std::string text = generator.program();
+    Request asked = request(parse(text), {"assertions", "memory", "leaks", "cleanup", generator.temporal(2),
+                                          generator.temporal(3)});
+    asked.search_effort = 1000;
+    asked.configuration = {.modules = std::vector<ModuleChoice>(),
+                           .sharing = generator.dice.chance(80),
+                           .refine = false,
+                           .prefer_strong = generator.dice.chance(50),
+                           .determinise = generator.dice.chance(50)};
+    for (const ModuleInfo& info : builtin_modules()) {
+      const unsigned dearer = flavour == Flavour::Heap ? 5 : 40;
+      if (generator.dice.chance(info.cost == ModuleInfo::Cost::NoSolver ? 75 : dearer)) {
+        asked.configuration.modules->push_back({info.name, {}});
+      }
+    }
+    // Cut short by work and not by time, so that the test repeats.
+    Budget budget({.seconds = 500});
+    const Outcome outcome = check(asked, builtin_modules(), budget, [&](const Outcome& so_far, bool) {
+      if (so_far.statistics.states > 5000 || so_far.statistics.solver_queries > 1500) budget.cancel();
+    });
+    const Budget for_runs({.seconds = 500});
+    const Interpreter interpreter(*asked.program, for_runs);
+    for (std::size_t i = 0; i < asked.properties.size(); ++i) {
+      refutations += outcome.results[i].verdict == Verdict::Unsafe ? 1 : 0;
+      if (outcome.results[i].verdict != Verdict::Safe) continue;
+      ++proofs;
+      for (int attempt = 0; attempt < 30; ++attempt) {
+        std::vector<Valuation> trace;
+        for (const ConcreteState& state : random_run(*asked.program, generator.dice, 60).states) {
+          trace.push_back(interpreter.valuation(state, asked.properties[i]));
+        }
+        ASSERT_TRUE(holds_on(asked.properties[i].formula, trace))
+            << "seed " << seed << ": " << asked.properties[i].name << "\n"
+            << text;
+      }
+    }
+  }
+  EXPECT_GT(proofs, programs);
+  EXPECT_GT(refutations, programs);
+}
+
+TEST(Soundness, NoRunContradictsAProofAboutNumbers) { expect_right_verdicts(Flavour::Numbers, 80); }
+TEST(Soundness, NoRunContradictsAProofAboutHeaps) { expect_right_verdicts(Flavour::Heap, 60); }
+
+}  // namespace
+}  // namespace hector::testing

@@ -1,0 +1,212 @@
+#include "tests/support/soundness.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <numeric>
+
+#include "core/check/properties.hpp"
+#include "core/model/builder.hpp"
+#include "core/program/formulae.hpp"
+#include "core/report/wording.hpp"
+#include "logic/printer.hpp"
+#include "logic/spelling.hpp"
+#include "tests/support/programs.hpp"
+
+namespace hector::testing {
+namespace {
+
+constexpr std::size_t max_expansions = 2500;
+constexpr std::size_t max_queries = 1500;
+constexpr unsigned solver_effort = 20'000;
+constexpr int runs_per_program = 12;
+constexpr std::size_t steps_per_run = 70;
+constexpr int questions_per_method = 8;
+
+Options random_options(const ModuleInfo& info, const Program& program, Generator& generator) {
+  Options options;
+  for (const OptionInfo& option : info.options) {
+    if (!generator.dice.chance(35)) continue;
+    OptionValue& value = options.values[option.name];
+    value.flag = true;
+    std::vector<Snippet>& items = value.lists.emplace_back().items;
+    if (option.kind == OptionInfo::Kind::Fields && !program.fields.empty()) {
+      items.emplace_back("option", generator.dice.pick(program.fields)->name);
+    } else if (option.kind == OptionInfo::Kind::Formulae && option.object.empty()) {
+      items = {{"option", generator.formula(1)}, {"option", "a <= old(a)"}, {"option", "g == old(g)"}};
+    } else if (option.kind == OptionInfo::Kind::Formulae && !program.fields.empty()) {
+      items = {{"option", generator.formula_about(option.object, 1)},
+               {"option", generator.formula_about(option.object, 2)}};
+    }
+  }
+  return options;
+}
+
+class Walk {
+ public:
+  Walk(const Model& model, const Bus& bus, Generator& generator, const Budget& budget)
+      : model_(model), program_(*model.program), bus_(bus), interpreter_(program_, budget) {
+    for (const MethodId method : program_.methods.ids()) {
+      std::vector<Expr> questions{program_.logic->leaked()};
+      for (int i = 0; i < questions_per_method; ++i) {
+        const Snippet text("question", generator.formula(i % 4));
+        questions.push_back(
+            elaborate(read_formula(program_, text.range(), false), scope_of(program_, method), Sort::Bool));
+      }
+      questions_.add(std::move(questions));
+    }
+  }
+
+  // Empty, or why the run is lost.
+  std::string follow(const RandomRun& run) {
+    std::vector<std::vector<StateId>> frames(1);  // The states that may stand for each frame.
+    std::string history;
+    for (std::size_t i = 0; i < run.states.size(); ++i) {
+      std::vector<StateId> next;
+      for (const Transition* transition :
+           i == 0 ? starts() : steps(frames, run.edges[i - 1], run.states[i - 1])) {
+        if (transition->target != StateId::None) next.push_back(transition->target);
+      }
+      sort_unique(next);
+      if (i > 0) history += fmt::format("{} => ", program_.statement_text(run.edges[i - 1]));
+      history += program_.location_text(run.states[i].location());
+      std::string objections;
+      std::erase_if(next, [&](StateId state) { return contradicts(state, run.states[i], objections); });
+      if (next.empty()) return history + "\nno successor describes this state:\n" + objections;
+      for (const StateId state : next) history += " " + state_name(state);
+      history += '\n';
+      frames.resize(run.states[i].stack.size());
+      frames.back() = std::move(next);
+    }
+    return "";
+  }
+
+ private:
+  std::vector<const Transition*> starts() const {
+    std::vector<const Transition*> found;
+    for (const Transition& transition : model_.initial) found.push_back(&transition);
+    return found;
+  }
+
+  std::vector<const Transition*> steps(const std::vector<std::vector<StateId>>& frames, EdgeId edge,
+                                       const ConcreteState& before) const {
+    const bool returns = std::holds_alternative<Return>(program_.edges[edge].action);
+    std::vector<const Transition*> found;
+    for (const StateId source : frames[frames.size() - (returns ? 2 : 1)]) {
+      for (const Transition& each : model_.transitions(source)) {
+        if (returns != (each.kind == Transition::Kind::Return)) continue;
+        if (returns ? each.edge == before.stack.back().call && each.exit_edge == edge &&
+                          std::ranges::binary_search(frames.back(), each.exit)
+                    : each.edge == edge) {
+          found.push_back(&each);
+        }
+      }
+    }
+    return found;
+  }
+
+  const std::vector<Expr>& claims(StateId state) {
+    const auto [entry, is_new] = claims_.try_emplace(state);
+    if (!is_new) return entry->second;
+    const LocationId location = model_.states[state].location;
+    const MethodId method = program_.locations[location].method;
+    Interest everything{.fields = program_.fields, .reachability = true};
+    for (const Symbol* variable : program_.visible_variables(method))
+      everything.add(program_.logic->variable(*variable));
+    for (std::size_t i = 0; i < bus_.modules().size(); ++i) {
+      std::ranges::copy(bus_.modules()[i].module->share(model_.values(state)[i], location, everything),
+                        std::back_inserter(entry->second));
+    }
+    for (const Expr question : questions_[method]) {
+      Exchanges log;
+      const Truth answer = bus_.ask(model_.values(state), location, question, log);
+      if (answer != Truth::Unknown) entry->second.push_back(answer == Truth::True ? question : !question);
+    }
+    return entry->second;
+  }
+
+  bool contradicts(StateId state, const ConcreteState& concrete, std::string& objections) {
+    for (const Expr claim : claims(state)) {
+      if (interpreter_.holds(concrete, claim)) continue;
+      objections += fmt::format("  {} claims {}\n", state_name(state), print(claim));
+      return true;
+    }
+    return false;
+  }
+
+  const Model& model_;
+  const Program& program_;
+  const Bus& bus_;
+  Interpreter interpreter_;
+  IdVector<MethodId, std::vector<Expr>> questions_;
+  std::map<StateId, std::vector<Expr>> claims_;
+};
+
+void check_program(const std::vector<ModuleInfo>& modules, Flavour flavour, std::uint32_t seed,
+                   SoundnessReport& report) {
+  Generator generator(seed, flavour);
+  const std::string text = generator.program();
+  const ProgramPointer program = parse(text);
+  // Modules may keep more when a property can see it, so they are told of one; the monitor watches none.
+  std::vector<Property> properties{ltl_property(*program, {"property", "G true"})};
+  if (generator.dice.chance(50)) properties.push_back(named_property(*program, {"property", "leaks"}));
+  if (generator.dice.chance(60))
+    properties.push_back(ltl_property(*program, {"property", generator.formula(3)}));
+
+  const Budget budget({.seconds = 500});
+  Solver solver(budget, solver_effort);
+  const Task task{*program, properties, solver, budget};
+  std::vector<EdgeId> all_edges;
+  for (const EdgeId edge : program->edges.ids()) all_edges.push_back(edge);
+  std::vector<NamedModule> lineup;
+  for (const ModuleInfo& info : modules) {
+    std::shared_ptr<Module> module = info.create(task, random_options(info, *program, generator));
+    while (generator.dice.chance(30)) {
+      if (std::shared_ptr<Module> refined = module->refine(all_edges)) module = refined;
+    }
+    lineup.push_back({info.name, module});
+  }
+  const Bus bus(lineup, true, budget);
+  const Observer observer(*program, {properties.data()}, false);
+  Builder builder(program, bus, observer, budget);
+  for (std::size_t i = 0; !builder.is_closed(); ++i) {
+    if (i == max_expansions || builder.states() > max_expansions || solver.statistics().queries > max_queries)
+      return;
+    builder.advance();
+  }
+  const Model model = builder.model();
+  Walk walk(model, bus, generator, budget);
+  for (int i = 0; i < runs_per_program && report.failure.empty(); ++i) {
+    const RandomRun run = random_run(*program, generator.dice, steps_per_run);
+    report.steps += run.edges.size();
+    if (const std::string lost = walk.follow(run); !lost.empty())
+      report.failure = fmt::format("seed {}\n{}\n{}", seed, text, lost);
+  }
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> seeds(std::uint32_t count) {
+  std::uint32_t first = 0;
+  if (const char* setting = std::getenv("HECTOR_SEEDS")) {
+    const std::string text = setting;
+    first = std::stoul(text);
+    count = std::stoul(text.substr(text.find(':') + 1));
+  }
+  std::vector<std::uint32_t> all(count);
+  std::iota(all.begin(), all.end(), first);
+  return all;
+}
+
+SoundnessReport check_soundness(const std::vector<ModuleInfo>& modules, Flavour flavour,
+                                std::uint32_t count) {
+  SoundnessReport report;
+  for (const std::uint32_t seed : seeds(count)) {
+    if (report.failure.empty()) check_program(modules, flavour, seed, report);
+  }
+  return report;
+}
+
+}  // namespace hector::testing
