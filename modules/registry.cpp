@@ -2,6 +2,7 @@
 
 #include "modules/constants/constants.hpp"
 #include "modules/monomial/monomial.hpp"
+#include "modules/shape/shape.hpp"
 #include "modules/trivector/trivector.hpp"
 
 namespace hector {
@@ -11,6 +12,7 @@ Registry builtin_modules() {
       constants_module(),
       trivector_module(),
       monomial_module(),
+      shape_module(),
   };
 }
 

@@ -30,8 +30,12 @@ Step Step::start(const Program& program) {
 Step Step::along(const Program& program, EdgeId id) {
   const Edge& edge = program.edges[id];
   const auto* call = std::get_if<Call>(&edge.action);
-  return {program, edge.from, call != nullptr ? program.methods[call->callee].start : edge.to, edge.guard,
-          edge.action};
+  Step step(program, edge.from, edge.to, edge.guard, edge.action);
+  if (call != nullptr) {
+    step.to_ = program.methods[call->callee].start;
+    step.call_ = &edge;
+  }
+  return step;
 }
 
 Step Step::back(const Program& program, EdgeId call, EdgeId exit) {

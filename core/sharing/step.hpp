@@ -38,21 +38,21 @@ class Step {
   // Skip for a start and an assumption; the Return for a return.
   const Action& action() const { return *action_; }
   // The variable that it assigns, if any; for a return, the call's target.
-  Expr target() const { return written(call_ != nullptr ? call_->action : *action_); }
+  Expr target() const { return written(is_return() ? call_->action : *action_); }
 
   // The weakest precondition: what `after` will be, in terms of the state before. It may mention Input 0 for
   // a Havoc, Fresh for an Allocate, and the caller's variables at the time of the call for a return.
   Before precondition(After after) const;
 
-  // For a return only.
+  // For a call or a return.
   const Edge& call_edge() const { return *call_; }
-  // An expression over the caller's state at the call, in the terms of this step.
+  // For a return only: an expression over the caller's state at the call, in the terms of this step.
   Before at_call(Expr in_caller) const;
   // What ties the callee's entry to the caller: `old(parameter) == argument`, and `old(g) == g` for each
   // global g among `variables`.
   std::vector<Before> bindings(const std::vector<Expr>& variables) const;
 
-  bool is_return() const { return call_ != nullptr; }
+  bool is_return() const { return std::holds_alternative<Return>(*action_); }
 
  private:
   Step(const Program& program, LocationId from, LocationId to, Expr guard, const Action& action)

@@ -1,0 +1,55 @@
+// Keeping the heaps in which a formula holds, by case analysis: focus on what it reads, take a witness out of
+// a summary for `exists`, and coerce. A formula is proved when its negation leaves no case. So
+// `P->next->prev == P` needs no pattern of its own: for a single P, coerce derives it from the neighbours.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "modules/shape/focus.hpp"
+#include "modules/shape/operands.hpp"
+
+namespace hector::shape {
+
+using Structures = std::vector<Structure>;
+
+class Assumption {
+ public:
+  // The inbox, if there is one, speaks of the same state as the structures that are passed in.
+  Assumption(const Domain& domain, LocationId location, Inbox* inbox)
+      : domain_(domain), kleene_(domain), operands_(domain, kleene_, location, inbox) {}
+
+  // Cases that cover every heap of `s` in which `formula` holds. Existing nodes keep their numbers.
+  Structures assume(Structure s, Expr formula);
+  Truth decide(const Structure& s, Expr formula);
+  // For a formula about #0, on every object of `node`.
+  Truth decide_about(const Structure& s, Node node, Expr formula);
+
+  // Sharpens by the user's predicates that are definite of `node`. False if they cannot be.
+  bool apply_definitions(Structure& s, Node node);
+
+  Kleene& kleene() { return kleene_; }
+  Operands& operands() { return operands_; }
+
+ private:
+  // Past this many steps for one formula, the rest of it is ignored.
+  static constexpr std::size_t most_steps = 4000;
+
+  Structures cases(Structure s, Expr formula, bool holds);
+  Structures atom_or_connective(Structure s, Expr formula, bool holds);
+  Structures all_of(Structure s, std::span<const Expr> parts, bool holds);
+  Structures any_of(const Structure& s, std::span<const Expr> parts, bool holds);
+  Structures atom(Structure s, Expr formula, bool holds);
+  Structures some_object(Structure s, Expr formula);
+  std::vector<Focused> witnesses(const Structure& s, Node node, Expr formula, bool holds);
+  bool constrain(Structure& s, Node node, Expr formula, bool holds);
+  std::optional<std::pair<Binary, Node>> unfocused_edge(const Structure& s, Expr term);
+  void impose_path(Structure& s, Expr formula, bool holds);
+
+  const Domain& domain_;
+  Kleene kleene_;
+  Operands operands_;
+  std::size_t steps_ = 0;
+};
+
+}  // namespace hector::shape
