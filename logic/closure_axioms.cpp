@@ -78,8 +78,6 @@ class Axioms {
 
   void unfolding(Expr r) {
     for_pairs([&](Expr a, Expr b) { return iff(holds(r, a, b), equal(a, b) || holds(r, at(r[0], a), b)); });
-    const Expr null = r.logic().null();
-    for_pairs([&](Expr a, Expr b) { return implies(holds(r, a, b) && equal(a, null), equal(b, null)); });
     for_pairs([&](Expr a, Expr b) { return implies(holds(r, a, b) && equal(at(r[0], a), a), equal(a, b)); });
   }
 

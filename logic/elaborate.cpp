@@ -51,7 +51,8 @@ constexpr auto builtins = std::to_array<Builtin>({
 });
 
 const Builtin* find_builtin(std::string_view name) {
-  const auto* found = std::ranges::find(builtins, name, &Builtin::name);
+  const auto* found = std::ranges::find_if(
+      builtins, [&](const Builtin& each) { return name.starts_with(each.name[0]) && name == each.name; });
   return found == builtins.end() ? nullptr : found;
 }
 

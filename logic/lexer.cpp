@@ -93,9 +93,10 @@ Token Lexer::quoted_name() {
 }
 
 Token Lexer::symbol() {
-  if (single_symbols.find(text_[0]) != std::string_view::npos) return take(Token::Kind::Symbol, 1);
+  if (std::ranges::find(single_symbols, text_[0]) != single_symbols.end())
+    return take(Token::Kind::Symbol, 1);
   for (const auto& [typed, meaning] : spellings) {
-    if (!text_.starts_with(typed)) continue;
+    if (typed[0] != text_[0] || !text_.starts_with(typed)) continue;
     Token token = take(Token::Kind::Symbol, typed.size());
     token.text = meaning;
     return token;
@@ -108,6 +109,23 @@ Token Lexer::symbol() {
   throw InputError(rest_, byte < 0x80
                               ? fmt::format("unexpected character '{}'", text_[0])
                               : "unexpected character; put a name that is not ASCII in 'single quotes'");
+}
+
+void Lexer::skip_arguments() {
+  skip_blanks();
+  if (!text_.starts_with('(')) return;
+  // Parentheses, quotes, the full stop and what starts a comment all come before the digits in ASCII.
+  const auto is_plain = [](char c) { return c > '/' || c == ' ' || c == ','; };
+  for (int open = 0; !text_.empty() && text_[0] != '.'; skip_blanks()) {
+    if (text_[0] == '\'') {
+      quoted_name();
+      continue;
+    }
+    open += text_[0] == '(' ? 1 : text_[0] == ')' ? -1 : 0;
+    advance(1);
+    if (open == 0) return;
+    advance(run_length(text_, is_plain));
+  }
 }
 
 Token Lexer::next() {

@@ -22,7 +22,9 @@ struct Token {
   std::string_view text;
   Range range;
 
-  bool is(std::string_view symbol) const { return kind == Kind::Symbol && text == symbol; }
+  bool is(std::string_view symbol) const {
+    return kind == Kind::Symbol && text[0] == symbol[0] && text == symbol;
+  }
   bool is_word(std::string_view word) const { return kind == Kind::Name && text == word; }
   bool is_name() const { return kind == Kind::Name || kind == Kind::QuotedName; }
   std::string name() const;
@@ -35,6 +37,9 @@ class Lexer {
 
   Lexer(const Range& range, Dialect dialect) : rest_(range), text_(range.text()), dialect_(dialect) {}
   Token next();
+  // Passes over a text in parentheses, if one comes next, without making tokens. It stops early at a full
+  // stop.
+  void skip_arguments();
 
  private:
   void skip_blanks();

@@ -126,17 +126,13 @@ Syntax Parser::fact() {
 
 Range Parser::skip_fact() {
   Range range = token_.range;
-  // The fact ends at a full stop or, if that was forgotten, where its parentheses close.
-  int open = 0;
-  while (token_.kind != Token::Kind::End && !token_.is(".")) {
-    const Token token = advance();
-    if (token.is("(")) ++open;
-    if (token.is(")") && --open <= 0) break;
-  }
-  const bool complete = token_.is(".");
-  if (complete) advance();
-  range.end = consumed_end_;
-  if (!complete) Parser(range, dialect_, signature_).fact();  // Throws, with the cause.
+  if (!token_.is_name()) unexpected("a fact");
+  lexer_.skip_arguments();
+  advance();
+  const bool is_complete = token_.is(".");
+  range.end = token_.range.end;
+  if (!is_complete) Parser(range, dialect_, signature_).fact();  // Throws, with the cause.
+  advance();
   return range;
 }
 
@@ -155,7 +151,9 @@ Parser::Infix Parser::infix() const {
                             {"div", "div", Product},    {"mod", "mod", Product},
                             {"W", "W", Until},          {"U", "U", Until}});
   if (token_.is(",") || token_.is(")") || token_.kind == Token::Kind::QuotedName) return {};
-  const auto* found = std::ranges::find(operators, token_.text, &Infix::symbol);
+  const auto* found = std::ranges::find_if(operators, [&](const Infix& op) {
+    return token_.text.starts_with(op.symbol[0]) && token_.text == op.symbol;
+  });
   if (found == operators.end() || (found->precedence == Until && dialect_ != Dialect::Temporal)) return {};
   return *found;
 }

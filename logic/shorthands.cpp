@@ -168,6 +168,11 @@ Syntax expand(const Syntax& syntax, const Signature& signature, const std::vecto
   return Expansion(signature, syntax.range)(syntax, environment, 1);
 }
 
+bool is_expanded(const Syntax& syntax, const Signature& signature) {
+  return bound_names(syntax) == 0 && !signature.shorthands.contains(syntax.name) &&
+         std::ranges::all_of(syntax.args, [&](const Syntax& arg) { return is_expanded(arg, signature); });
+}
+
 void refuse_cycles(const Signature& signature) {
   CycleSearch search(signature);
   for (const auto& [name, shorthand] : signature.shorthands) search.enter(name, shorthand.range);

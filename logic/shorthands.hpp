@@ -16,6 +16,9 @@ constexpr std::size_t max_formula_nodes = 200'000;
 // The names in `open` count as bound around the whole, each as a Bound node of that name.
 Syntax expand(const Syntax& syntax, const Signature& signature, const std::vector<std::string>& open = {});
 
+// Whether `expand` would only copy it.
+bool is_expanded(const Syntax& syntax, const Signature& signature);
+
 // Throws InputError if a shorthand is defined through itself, whether or not it is used.
 void refuse_cycles(const Signature& signature);
 

@@ -80,7 +80,7 @@ Expr forall_in(Expr domain, Expr body) {
 Expr reach_by(Expr successor, Expr source, Expr target) {
   Logic& logic = source.logic();
   if (source == target) return logic.boolean(true);
-  if (source.is(Op::Null)) return equal(target, source);
+  if (source.is(Op::Null) && successor.is(Op::Field)) return equal(target, source);
   if (successor.is(Op::Null)) return equal(source, target) || equal(target, successor);
   return make(Op::Reach, Sort::Bool, {successor, source, target});
 }

@@ -25,11 +25,11 @@ class Facts {
       Parser parser(Snippet(source).range(), Dialect::Facts, signature_);
       while (parser.peek().kind != Token::Kind::End) {
         const Token head = parser.peek();
-        if (!head.is_name()) parser.fact();  // Throws.
-        if (std::ranges::count(kinds, head.text) == 0) {
+        if (head.is_name() && std::ranges::find(kinds, head.text) == kinds.end()) {
           throw InputError(head.range, unknown_name("fact", head.text, {kinds.begin(), kinds.end()}));
         }
-        of_kind(head.text).push_back(parser.skip_fact());
+        const Range fact = parser.skip_fact();
+        of_kind(head.text).push_back(fact);
       }
     }
   }

@@ -82,13 +82,18 @@ class Statements::Lowering {
   }
 
  private:
-  Expr formula(const Syntax& syntax) const {
-    return elaborate(expand(syntax, program_.signature), all_.scopes_[method_], Sort::Bool);
+  // Valid until the next call.
+  const Syntax& expansion(const Syntax& syntax) {
+    return is_expanded(syntax, program_.signature) ? syntax : expanded_ = expand(syntax, program_.signature);
+  }
+
+  Expr formula(const Syntax& syntax) {
+    return elaborate(expansion(syntax), all_.scopes_[method_], Sort::Bool);
   }
 
   // Also demands that no divisor in it is zero.
   Expr term(const Syntax& syntax, std::optional<Sort> sort) {
-    const Syntax expanded = expand(syntax, program_.signature);
+    const Syntax& expanded = expansion(syntax);
     if (const Syntax* read = find_field_read(expanded, program_.signature)) {
       throw InputError(read->range, "only a formula can read a field; use fieldRead first");
     }
@@ -225,6 +230,7 @@ class Statements::Lowering {
   const Syntax& statement_;
   const std::vector<Syntax>& args_;
   Expr guard_;
+  Syntax expanded_;
 };
 
 Statements::Statements(Assembly& assembly)

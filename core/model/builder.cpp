@@ -16,6 +16,7 @@ Builder::Builder(std::shared_ptr<const Program> program, const Bus& bus, const O
       observer_(observer),
       budget_(budget),
       graph_(bus.modules().size()),
+      first_at_(program_.locations.size(), StateId::None),
       contexts_(1),
       exchanges_(std::make_shared<Interner<Exchanges, ExchangesId>>()) {
   exchanges_->intern({});
@@ -155,6 +156,7 @@ void Builder::connect(const Arrival& arrival, MonitorState monitor, const Bus::T
                       const Exchanges& log) {
   Transition transition = arrival.transition;
   transition.definite = definite;
+  ++transitions_made_;
   if (!log.empty()) transition.exchanges = exchanges_->intern(log);
   const Location& location = program_.locations[arrival.location];
   if (transition.kind == Kind::Call) {
@@ -200,11 +202,15 @@ StateId Builder::absorb(const State& state, const Bus::Tuple& values, Merge how)
            known.context == state.context;
   };
   bool changed = false;
-  const StateId id{by_key_.find_or_add(hash, matches, [&] {
+  const auto add = [&] {
     changed = true;
     is_pending_.add(false);
     return graph_.add(state, values);
-  })};
+  };
+  StateId& first = first_at_[state.location];
+  if (first == StateId::None) first = add();
+  const StateId id =
+      changed || matches(index(first)) ? first : StateId{by_key_.find_or_add(hash, matches, add)};
   const std::span<Value> known = graph_.values(id);
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (known[i] == values[i] || module(i).covers(known[i], values[i])) continue;

@@ -30,6 +30,8 @@ class Builder {
   bool is_closed() const { return started_ && !broken_ && pending_.empty(); }
 
   std::size_t states() const { return graph_.size(); }
+  // With those that were replaced: a measure of the work done that does not depend on the machine.
+  std::size_t transitions_made() const { return transitions_made_; }
   bool has_violation() const { return has_violation_; }
   // As far as it is built. Throws LimitReached.
   Model model() const;
@@ -92,6 +94,8 @@ class Builder {
   const Budget& budget_;
 
   Graph graph_;
+  // Most locations have one state, which then needs no place in the hash table.
+  IdVector<LocationId, StateId> first_at_;
   IdSet by_key_;
   IdVector<ContextId, Context> contexts_;
   std::map<std::vector<std::uint32_t>, Family> families_;
@@ -99,6 +103,7 @@ class Builder {
   std::priority_queue<Pending, std::vector<Pending>, std::greater<>> pending_;
   IdVector<StateId, bool> is_pending_;
   std::vector<ContextId> entered_;  // By the call that is being followed.
+  std::size_t transitions_made_ = 0;
   bool started_ = false;
   bool broken_ = false;
   bool has_violation_ = false;

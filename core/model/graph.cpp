@@ -40,8 +40,8 @@ bool Graph::has_link(StateId source, const std::function<bool(const Transition&)
   return false;
 }
 
-std::vector<Transition> Graph::transitions(StateId source) const {
-  std::vector<Transition> found;
+const std::vector<Transition>& Graph::transitions(StateId source, std::vector<Transition>& found) const {
+  found.clear();
   for (std::uint32_t at = newest_link_[source]; at != end; at = links_[at].next)
     found.push_back(links_[at].transition);
   std::ranges::reverse(found);
@@ -53,6 +53,7 @@ std::vector<StateId> Graph::reachable(const Budget& budget) const {
   std::vector<StateId> order;
   IdVector<StateId, bool> seen(size(), false);
   std::multimap<StateId, StateId> waiting;
+  std::vector<Transition> buffer;
   const auto reach = [&](StateId state) {
     if (state == StateId::None || seen[state]) return;
     seen[state] = true;
@@ -62,7 +63,7 @@ std::vector<StateId> Graph::reachable(const Budget& budget) const {
   for (std::size_t next = 0; next < order.size();) {
     budget.poll();
     const StateId state = order[next++];
-    for (const Transition& transition : transitions(state)) {
+    for (const Transition& transition : transitions(state, buffer)) {
       if (transition.exit == StateId::None || seen[transition.exit]) {
         reach(transition.target);
       } else {
@@ -85,11 +86,12 @@ void Graph::export_to(Model& model, const Budget& budget) const {
   for (Transition& transition : model.initial) renumber(transition.target);
   for (StateId& entry : model.entries) renumber(entry);
   model.all_transitions.reserve(links_.size());
+  std::vector<Transition> buffer;
   for (const StateId state : order) {
     budget.poll();
     std::ranges::copy(values(state), std::back_inserter(model.all_values));
     model.first_transition.push_back(static_cast<std::uint32_t>(model.all_transitions.size()));
-    for (Transition transition : transitions(state)) {
+    for (Transition transition : transitions(state, buffer)) {
       renumber(transition.target);
       renumber(transition.exit);
       if (transition.kind != Transition::Kind::Return || transition.exit != StateId::None) {

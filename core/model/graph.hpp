@@ -41,7 +41,8 @@ class Graph {
     std::uint32_t next;
   };
 
-  std::vector<Transition> transitions(StateId source) const;
+  // Oldest first, in `found`.
+  const std::vector<Transition>& transitions(StateId source, std::vector<Transition>& found) const;
   std::vector<StateId> reachable(const Budget& budget) const;
 
   std::size_t width_;

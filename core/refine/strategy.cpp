@@ -18,8 +18,8 @@ namespace {
 constexpr std::size_t quick_search = 3'000;
 
 // A large model is examined for violations as it grows, first after this much work and then at each doubling.
-// Work is counted in expansions, so that the result does not depend on the machine.
-constexpr std::size_t first_pause = 200'000;
+// Work is counted in transitions, so that the result does not depend on the machine.
+constexpr std::size_t first_pause = 50'000;
 constexpr std::size_t work_of_a_query = 50;
 constexpr std::size_t expansions_between_reports = 32;
 
@@ -138,7 +138,7 @@ class Strategy {
       outcome_.statistics.states = earlier_states + builder.states();
       if (expansions % expansions_between_reports == 0) report(false);
       const std::size_t work =
-          expansions + work_of_a_query * (solver_.statistics().queries - earlier_queries);
+          builder.transitions_made() + work_of_a_query * (solver_.statistics().queries - earlier_queries);
       if (work < pause || request_.whole_model || !builder.has_violation()) continue;
       pause = 2 * work;
       examine(builder, round, quick_search);

@@ -142,11 +142,12 @@ class Writer {
   }
 
   void value(const std::string& module, const Description& description) {
-    const bool is_empty = description.facts.empty() && !description.heap;
+    const std::vector<std::string> heap =
+        description.heap ? heap_lines(*description.heap) : std::vector<std::string>();
+    const bool is_empty = description.facts.empty() && heap.empty();
     out_ << fmt::format("  {}:{}{}\n", module, description.facts.empty() ? "" : " ",
                         is_empty ? " nothing known" : joined(description.facts, ", "));
-    if (!description.heap) return;
-    for (const std::string& line : heap_lines(*description.heap)) out_ << "    | " << line << '\n';
+    for (const std::string& line : heap) out_ << "    | " << line << '\n';
   }
 
   void transition(const Model& model, const Transition& transition) {

@@ -23,7 +23,9 @@ std::optional<std::pair<Expr, Expr>> as_binding(Expr formula) {
 // A value is the pair of two environments: the globals', and the current method's.
 class Constants final : public Module {
  public:
-  explicit Constants(const Program& program) : program_(program), logic_(*program.logic) {}
+  explicit Constants(const Program& program) : program_(program), logic_(*program.logic) {
+    pairs_.intern({});
+  }
 
   Values initial(const Step& start) override {
     Point point{Value{}, start.to()};
@@ -82,7 +84,13 @@ class Constants final : public Module {
   std::uint32_t key(Value /*value*/) override { return 0; }
 
   Value merge(Value known, Value added, Merge /*how*/) override {
-    return Value{index(environments_.join(id(known), id(added)))};
+    const Environments::Id globals = environments_.join(pairs_[known].first, pairs_[added].first);
+    return pairs_.intern({globals, environments_.join(pairs_[known].second, pairs_[added].second)});
+  }
+
+  bool covers(Value known, Value added) override {
+    return environments_.covers(pairs_[known].first, pairs_[added].first) &&
+           environments_.covers(pairs_[known].second, pairs_[added].second);
   }
 
   Description describe(Value value, LocationId location) const override {
@@ -101,11 +109,8 @@ class Constants final : public Module {
     LocationId location;
   };
 
-  static Environments::Id id(Value value) { return Environments::Id{index(value)}; }
-
   Value combined(Value globals, Value locals) {
-    return Value{index(environments_.pair(environments_.halves(id(globals)).first,
-                                          environments_.halves(id(locals)).second))};
+    return pairs_.intern({pairs_[globals].first, pairs_[locals].second});
   }
 
   std::size_t size(const Point& point, const Symbol& variable) const {
@@ -115,16 +120,16 @@ class Constants final : public Module {
   }
 
   Expr get(const Point& point, const Symbol& variable) const {
-    const auto [globals, locals] = environments_.halves(id(point.value));
+    const auto [globals, locals] = pairs_[point.value];
     return environments_.get(variable.kind == Symbol::Kind::Global ? globals : locals, size(point, variable),
                              variable, logic_);
   }
 
   void set(Point& point, const Symbol& variable, Expr constant) {
-    auto [globals, locals] = environments_.halves(id(point.value));
+    auto [globals, locals] = pairs_[point.value];
     Environments::Id& part = variable.kind == Symbol::Kind::Global ? globals : locals;
     part = environments_.set(part, size(point, variable), variable, constant);
-    point.value = Value{index(environments_.pair(globals, locals))};
+    if (std::pair(globals, locals) != pairs_[point.value]) point.value = pairs_.intern({globals, locals});
   }
 
   static Expr folded(Expr expr, const std::function<Expr(Expr)>& value) {
@@ -178,6 +183,7 @@ class Constants final : public Module {
   const Program& program_;
   Logic& logic_;
   Environments environments_;
+  Interner<std::pair<Environments::Id, Environments::Id>, Value> pairs_;  // The first is all zero.
 };
 
 }  // namespace

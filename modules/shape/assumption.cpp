@@ -19,7 +19,7 @@ void append(Structures& all, Structures more) { std::ranges::move(more, std::bac
 }  // namespace
 
 Structures Assumption::assume(Structure s, Expr formula) {
-  steps_ = 0;
+  steps_left_ = steps_for_a_formula;
   return cases(std::move(s), formula, true);
 }
 
@@ -31,7 +31,7 @@ Truth Assumption::decide(const Structure& s, Expr formula) {
 
 Truth Assumption::decide_about(const Structure& s, Node node, Expr formula) {
   for (const bool holds : {true, false}) {
-    steps_ = 0;
+    steps_left_ = steps_for_a_node;
     if (witnesses(s, node, formula, holds).empty()) return truth(!holds);
   }
   return Truth::Unknown;
@@ -41,8 +41,9 @@ Structures Assumption::cases(Structure s, Expr formula, bool holds) {
   if (formula.is(Op::Not)) return cases(std::move(s), formula[0], !holds);
   const Truth plain = kleene_.holds(s, formula);
   if (plain == truth(!holds)) return {};
-  if (plain != Truth::Unknown || ++steps_ > most_steps || s.size() + headroom > max_nodes)
+  if (plain != Truth::Unknown || steps_left_ == 0 || s.size() + headroom > max_nodes)
     return just(std::move(s));
+  --steps_left_;
   domain_.budget.poll();
   if (const Definition* definition = kleene_.definition_of(s, formula)) {
     if (const Node node = kleene_.bound.back().definite(s); node != nowhere) {
@@ -106,11 +107,14 @@ Structures Assumption::some_object(Structure s, Expr formula) {
   return found;
 }
 
-// The ways in which one object of `node` can satisfy `formula`.
+// The ways in which one object of `node` can satisfy `formula`. With no steps left, that may be any of them.
 std::vector<Focused> Assumption::witnesses(const Structure& s, Node node, Expr formula, bool holds) {
   std::vector<Focused> found;
   kleene_.bound.push_back({only(node)});
-  if (kleene_.holds(s, formula) != truth(!holds)) {
+  const Truth plain = kleene_.holds(s, formula);
+  if (plain == Truth::Unknown && steps_left_ == 0) {
+    found.push_back({s, node});
+  } else if (plain != truth(!holds)) {
     for (auto& [structure, witness] : materialise(s, node)) {
       if (!domain_.coerce(structure) || !apply_definitions(structure, witness)) continue;
       kleene_.bound.back() = {only(witness)};

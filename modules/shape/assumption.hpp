@@ -32,8 +32,9 @@ class Assumption {
   Operands& operands() { return operands_; }
 
  private:
-  // Past this many steps for one formula, the rest of it is ignored.
-  static constexpr std::size_t most_steps = 4000;
+  // Past this many steps, the rest of a formula is ignored. A user's predicate is evaluated far more often.
+  static constexpr std::size_t steps_for_a_formula = 4000;
+  static constexpr std::size_t steps_for_a_node = 100;
 
   Structures cases(Structure s, Expr formula, bool holds);
   Structures atom_or_connective(Structure s, Expr formula, bool holds);
@@ -49,7 +50,7 @@ class Assumption {
   const Domain& domain_;
   Kleene kleene_;
   Operands operands_;
-  std::size_t steps_ = 0;
+  std::size_t steps_left_ = steps_for_a_formula;
 };
 
 }  // namespace hector::shape

@@ -30,11 +30,14 @@ struct Cutpoints {
 Cutpoints cutpoints_of(const Domain& domain, const Structure& caller, const Handover& handover) {
   Cutpoints found;
   const std::size_t variables = domain.variables[caller.method].pointers.size();
-  for (std::size_t slot = 0; slot < caller.slots.size(); ++slot) {
-    if (!handover.needed[slot] || !has(handover.passed, caller.slots[slot])) continue;
+  const auto add_slot = [&](std::size_t slot) {
+    if (!handover.needed[slot] || !has(handover.passed, caller.slots[slot])) return;
     found.add(caller.slots[slot],
               slot < variables || has(caller.rooted, static_cast<Node>(slot - variables)));
-  }
+  };
+  // If slots run short, the nearest caller and the outermost have most to gain from theirs.
+  for (std::size_t slot = 0; slot < variables; ++slot) add_slot(slot);
+  for (std::size_t slot = caller.slots.size(); slot-- > variables;) add_slot(slot);
   for (const Node u : Each{caller.objects() & ~handover.passed}) {
     for (const Link& link : domain.vocabulary.links) {
       const Bits row = caller.row(link.edge, u);
@@ -57,7 +60,7 @@ Handover::Handover(const Domain& domain, const Structure& caller, const Edge& ed
            (variable != call.target || (variable.sort() == Sort::Ref && domain.vocabulary.tracks_leaks));
   };
   for (std::size_t slot = 0; slot < caller.slots.size(); ++slot) {
-    needed.push_back(slot >= variables.global_pointers() &&
+    needed.push_back(slot >= variables.global_pointers() && caller.slots[slot] != nowhere &&
                      (slot >= layout.pointers.size() || outlives(layout.pointers[slot])));
   }
 

@@ -237,6 +237,7 @@ Truth Kleene::leaked(const Structure& s) const {
   Nodes possible = s.held;
   for (std::size_t slot = 0; slot < s.slots.size(); ++slot) {
     const Node root = s.slots[slot];
+    if (root == nowhere) continue;
     possible |= only(root);
     if (slot >= variables && !has(s.rooted, static_cast<Node>(slot - variables))) continue;
     certain |= only(root) |

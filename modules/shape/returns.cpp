@@ -12,7 +12,7 @@
 namespace hector::shape {
 namespace {
 
-// Each pointer to an unsaved cutpoint multiplies the cases by the held nodes.
+// Each variable that held a lost cutpoint multiplies the cases by the held nodes.
 constexpr int most_guessed_pointers = 3;
 
 using Image = std::array<Node, max_nodes>;
@@ -34,7 +34,6 @@ class Reunion {
     s.hides = caller.hides;
     s.hides_leak = caller.hides_leak;
     held = s.held;
-    s.held = (old_.held & frame_) | ((caller.held & handover.passed) != 0 ? held : 0);
 
     restore_slots();
     restore_unary();
@@ -47,7 +46,8 @@ class Reunion {
   Node image_of(Node in_callee) const { return from_callee_[in_callee]; }
 
   Structure s;
-  Nodes held = 0;  // The callee's, among which are the unsaved cutpoints.
+  Nodes lost = 0;  // The caller's cutpoints that no saved slot finds again.
+  Nodes held = 0;  // The nodes that they are among.
 
  private:
   // The caller's numbers keep their places. Then come the callee's objects, the frame, and an integer result.
@@ -65,16 +65,26 @@ class Reunion {
     if (size_ >= max_nodes) throw TooManyNodes();
     frame_ = only(size_) - only(first_of_frame);
     if (result != nowhere && has(callee_.numbers, result)) from_callee_[result] = size_++;
+    lost = handover_.unsaved;
     for (std::size_t i = 0; i < handover_.saved.size(); ++i) {
-      from_caller_[handover_.saved[i]] = from_callee_[callee_.slots[layout.pointers.size() + i]];
+      if (const Node node = callee_.slots[layout.pointers.size() + i]; node != nowhere) {
+        from_caller_[handover_.saved[i]] = from_callee_[node];
+      } else {
+        lost |= only(handover_.saved[i]);
+      }
     }
   }
 
+  // A saved slot that was lost stays so, until the method whose variable it is has to guess.
   void restore_slots() {
     s.slots.resize(caller_.slots.size());
     for (std::size_t slot = domain_.variables.global_pointers(); slot < s.slots.size(); ++slot) {
       s.slots[slot] = handover_.needed[slot] ? old_.slots[slot] : nowhere;
     }
+    const auto saved = std::span(s.slots).subspan(domain_.variables[s.method].pointers.size());
+    const bool is_still_held =
+        (caller_.held & handover_.passed) != 0 || std::ranges::count(saved, nowhere) != 0;
+    s.held = (old_.held & frame_) | (is_still_held ? held : 0);
   }
 
   bool callee_changes(const Symbol& field) const {
@@ -118,7 +128,7 @@ class Reunion {
   void restore_edges(Binary edge) {
     for (const Node u : Each{caller_.objects() & ~handover_.passed}) {
       Bits row = old_.row(edge, from_caller_[u]);
-      if ((caller_.row(edge, u).may & handover_.unsaved) != 0) row.may |= held;
+      if ((caller_.row(edge, u).may & lost) != 0) row.may |= held;
       s.set(edge, from_caller_[u], row);
     }
   }
@@ -162,8 +172,9 @@ class Reunion {
       if (domain_.program.effects->writes(callee_.method, domain_.variables[s.method].numbers[u].symbol()))
         unchanged &= ~only(u);
     }
-    for (const Node cutpoint : handover_.saved)
-      unchanged |= callee_changes(*order.field) ? 0 : only(from_caller_[cutpoint]);
+    for (const Node cutpoint : handover_.saved) {
+      if (!has(lost, cutpoint) && !callee_changes(*order.field)) unchanged |= only(from_caller_[cutpoint]);
+    }
     for (const Binary relation : {order.at_most, order.equals}) {
       for (const Node u : Each{s.all()}) {
         s.set(relation, u,
@@ -186,20 +197,19 @@ class Reunion {
   Structure old_;  // The caller's structure, on the new nodes.
 };
 
-// The cases of where the caller's pointers to unsaved cutpoints now point.
+// The cases of where the caller's variables that held lost cutpoints now point.
 Structures guess_pointers(const Domain& domain, const Handover& handover, const Structure& caller,
-                          Structure s, Nodes held) {
+                          const Reunion& reunion) {
+  const std::size_t variables = domain.variables[caller.method].pointers.size();
   Nodes lost = 0;
-  for (std::size_t slot = 0; slot < caller.slots.size(); ++slot) {
-    if (handover.needed[slot]) lost |= only(caller.slots[slot]) & handover.unsaved;
+  for (std::size_t slot = 0; slot < variables; ++slot) {
+    if (handover.needed[slot]) lost |= only(caller.slots[slot]) & reunion.lost;
   }
   if (std::popcount(lost) > most_guessed_pointers) throw TooManyNodes();
-  const Node first_copy = s.size();
-  Structures cases;
-  cases.push_back(std::move(s));
+  Structures cases{reunion.s};
   for (const Node cutpoint : Each{lost}) {
     for (const Structure& each : std::exchange(cases, {})) {
-      for (const Node candidate : Each{held | (each.all() & ~(only(first_copy - 1) * 2 - 1))}) {
+      for (const Node candidate : Each{reunion.held | (each.all() & ~reunion.s.all())}) {
         for (auto& [structure, node] : materialise(each, candidate)) {
           for (std::size_t slot = 0; slot < caller.slots.size(); ++slot) {
             if (handover.needed[slot] && caller.slots[slot] == cutpoint)
@@ -235,7 +245,7 @@ Structures leave(const Domain& domain, const Handover& handover, const Structure
     copy_number(domain, reunion.s, number, reunion.image_of(result));
     reunion.s.truncate(reunion.image_of(result));
   }
-  Structures cases = guess_pointers(domain, handover, caller, std::move(reunion.s), reunion.held);
+  Structures cases = guess_pointers(domain, handover, caller, reunion);
   for (Structure& each : cases) {
     if (is_pointer) point(domain, each, target, reunion.image_of(result));
     for (const Definition& definition : domain.vocabulary.definitions) {

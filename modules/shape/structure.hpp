@@ -23,7 +23,7 @@ using Nodes = std::uint64_t;
 
 constexpr Node max_nodes = 64;
 constexpr Node null_node = 0;
-constexpr Node nowhere = 255;  // In the slot of a variable that is dead: nothing is known of it.
+constexpr Node nowhere = 255;  // In the slot of a dead variable, or a saved slot that was lost.
 
 constexpr Nodes only(Node node) { return Nodes{1} << node; }
 constexpr bool has(Nodes nodes, Node node) { return (nodes >> node & 1U) != 0; }

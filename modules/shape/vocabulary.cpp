@@ -115,13 +115,14 @@ Closure& Vocabulary::add_closure(std::vector<Binary> edges) {
 }
 
 // In a tree, telling the left spine of every variable from the rest would multiply the structures for
-// nothing. So where several links make a forest, they name objects only together.
+// nothing. So where several links make a forest, they name objects only together, and its back pointers not
+// at all.
 void Vocabulary::add_closures(const Program& program, const std::vector<Expr>& formulae) {
   if (links.empty()) return;
   const std::vector<Binary> forward = forward_edges(program, links);
   std::vector<Binary> all;
   for (const Link& link : links) {
-    add_closure({link.edge}).names = std::ranges::count(forward, link.edge) == 0;
+    add_closure({link.edge}).names = forward.size() == 1;
     all.push_back(link.edge);
   }
   add_closure(forward).names = true;
