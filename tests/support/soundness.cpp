@@ -19,6 +19,7 @@ namespace hector::testing {
 namespace {
 
 constexpr std::size_t max_expansions = 2500;
+constexpr std::size_t max_transitions = 6000;
 constexpr std::size_t max_queries = 1500;
 constexpr unsigned solver_effort = 20'000;
 constexpr int runs_per_program = 12;
@@ -172,7 +173,8 @@ void check_program(const std::vector<ModuleInfo>& modules, Flavour flavour, std:
   const Observer observer(*program, {properties.data()}, false);
   Builder builder(program, bus, observer, budget);
   for (std::size_t i = 0; !builder.is_closed(); ++i) {
-    if (i == max_expansions || builder.states() > max_expansions || solver.statistics().queries > max_queries)
+    if (i == max_expansions || builder.transitions_made() > max_transitions ||
+        solver.statistics().queries > max_queries)
       return;
     builder.advance();
   }

@@ -1,4 +1,4 @@
 modules:
   trivector:
     predicates:
-      main: ["j == 2 * i", "j == 2 * i - 2", "i <= n", "i < n"]
+      main: ["j == 2 * i", "j == 2 * i - 2", "i == 0", "i <= n", "i < n"]
