@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <map>
 #include <numeric>
+#include <regex>
 
 #include "core/check/properties.hpp"
 #include "core/model/builder.hpp"
@@ -23,7 +24,7 @@ constexpr std::size_t max_transitions = 6000;
 constexpr std::size_t max_queries = 1500;
 constexpr unsigned solver_effort = 20'000;
 constexpr int runs_per_program = 12;
-constexpr std::size_t steps_per_run = 70;
+constexpr std::size_t steps_per_run = 150;
 constexpr int questions_per_method = 8;
 
 Options random_options(const ModuleInfo& info, const Program& program, Generator& generator) {
@@ -47,12 +48,14 @@ Options random_options(const ModuleInfo& info, const Program& program, Generator
 
 class Walk {
  public:
-  Walk(const Model& model, const Bus& bus, Generator& generator, const Budget& budget)
-      : model_(model), program_(*model.program), bus_(bus), interpreter_(program_, budget) {
+  // Without a generator, the questions are the program's own conditions.
+  Walk(const Model& model, const Bus& bus, Generator* generator, const Task& task)
+      : model_(model), program_(*model.program), bus_(bus), interpreter_(program_, task.budget) {
     for (const MethodId method : program_.methods.ids()) {
-      std::vector<Expr> questions{program_.logic->leaked()};
-      for (int i = 0; i < questions_per_method; ++i) {
-        const Snippet text("question", generator.formula(i % 4));
+      std::vector<Expr> questions = task.conditions(method);
+      questions.push_back(program_.logic->leaked());
+      for (int i = 0; generator != nullptr && i < questions_per_method; ++i) {
+        const Snippet text("question", generator->formula(i % 4));
         questions.push_back(
             elaborate(read_formula(program_, text.range(), false), scope_of(program_, method), Sort::Bool));
       }
@@ -145,16 +148,15 @@ class Walk {
   std::map<StateId, std::vector<Expr>> claims_;
 };
 
-void check_program(const std::vector<ModuleInfo>& modules, Flavour flavour, std::uint32_t seed,
-                   SoundnessReport& report) {
-  Generator generator(seed, flavour);
-  const std::string text = generator.program();
+// `generator` made the program, or is null. Modules may keep more when a property can see it, so they are
+// told of some; the monitor watches none.
+void check_program(const std::vector<ModuleInfo>& modules, const std::string& text, Dice& dice,
+                   Generator* generator, SoundnessReport& report) {
   const ProgramPointer program = parse(text);
-  // Modules may keep more when a property can see it, so they are told of one; the monitor watches none.
   std::vector<Property> properties{ltl_property(*program, {"property", "G true"})};
-  if (generator.dice.chance(50)) properties.push_back(named_property(*program, {"property", "leaks"}));
-  if (generator.dice.chance(60))
-    properties.push_back(ltl_property(*program, {"property", generator.formula(3)}));
+  if (dice.chance(50)) properties.push_back(named_property(*program, {"property", "leaks"}));
+  if (generator != nullptr && dice.chance(60))
+    properties.push_back(ltl_property(*program, {"property", generator->formula(3)}));
 
   const Budget budget({.seconds = 500});
   Solver solver(budget, solver_effort);
@@ -163,8 +165,9 @@ void check_program(const std::vector<ModuleInfo>& modules, Flavour flavour, std:
   for (const EdgeId edge : program->edges.ids()) all_edges.push_back(edge);
   std::vector<NamedModule> lineup;
   for (const ModuleInfo& info : modules) {
-    std::shared_ptr<Module> module = info.create(task, random_options(info, *program, generator));
-    while (generator.dice.chance(30)) {
+    std::shared_ptr<Module> module =
+        info.create(task, generator != nullptr ? random_options(info, *program, *generator) : Options());
+    while (dice.chance(30)) {
       if (std::shared_ptr<Module> refined = module->refine(all_edges)) module = refined;
     }
     lineup.push_back({info.name, module});
@@ -179,13 +182,33 @@ void check_program(const std::vector<ModuleInfo>& modules, Flavour flavour, std:
     builder.advance();
   }
   const Model model = builder.model();
-  Walk walk(model, bus, generator, budget);
+  Walk walk(model, bus, generator, task);
   for (int i = 0; i < runs_per_program && report.failure.empty(); ++i) {
-    const RandomRun run = random_run(*program, generator.dice, steps_per_run);
+    const RandomRun run = random_run(*program, dice, steps_per_run);
     report.steps += run.edges.size();
-    if (const std::string lost = walk.follow(run); !lost.empty())
-      report.failure = fmt::format("seed {}\n{}\n{}", seed, text, lost);
+    if (const std::string lost = walk.follow(run); !lost.empty()) report.failure = text + "\n" + lost;
   }
+}
+
+// One statement becomes `skip`, or one of its names is swapped for another that the program uses. The result
+// may be ill-formed.
+std::string mutated(std::string text, Dice& dice) {
+  const auto all = [&](const char* pattern) {
+    const std::regex expression(pattern);
+    std::vector<std::pair<std::size_t, std::size_t>> found;
+    for (std::sregex_iterator match(text.begin(), text.end(), expression), end; match != end; ++match) {
+      found.emplace_back(match->position(1), match->length(1));
+    }
+    return found;
+  };
+  if (dice.chance(30)) {
+    const auto [start, length] = dice.pick(all(R"(edge\(\w+, \w+, (.*), \w+\)\.)"));
+    return text.replace(start, length, "skip");
+  }
+  const auto names = all(R"([(\[ ]([a-z]+)(?=[,)\]]))");
+  const auto [start, length] = dice.pick(names);
+  const auto [other_start, other_length] = dice.pick(names);
+  return text.replace(start, length, text.substr(other_start, other_length));
 }
 
 }  // namespace
@@ -206,7 +229,26 @@ SoundnessReport check_soundness(const std::vector<ModuleInfo>& modules, Flavour 
                                 std::uint32_t count) {
   SoundnessReport report;
   for (const std::uint32_t seed : seeds(count)) {
-    if (report.failure.empty()) check_program(modules, flavour, seed, report);
+    Generator generator(seed, flavour);
+    if (report.failure.empty())
+      check_program(modules, generator.program(), generator.dice, &generator, report);
+  }
+  return report;
+}
+
+SoundnessReport check_soundness_on_mutants(const std::vector<ModuleInfo>& modules,
+                                           const std::vector<std::string>& programs, std::uint32_t count) {
+  SoundnessReport report;
+  for (const std::uint32_t seed : seeds(count)) {
+    Dice dice(seed);
+    std::string text = programs[seed % programs.size()];
+    for (std::size_t changes = dice.below(3); changes > 0;) {
+      const std::string candidate = mutated(text, dice);
+      if (candidate == text || error_of([&] { parse(candidate); }) != "no error") continue;
+      text = candidate;
+      --changes;
+    }
+    if (report.failure.empty()) check_program(modules, text, dice, nullptr, report);
   }
   return report;
 }

@@ -23,6 +23,10 @@ struct SoundnessReport {
 // The modules run together, on `count` programs. Where a module has options, they are set at random.
 SoundnessReport check_soundness(const std::vector<ModuleInfo>& modules, Flavour flavour, std::uint32_t count);
 
+// The same on `count` small changes to the given programs, which reach states that random ones seldom do.
+SoundnessReport check_soundness_on_mutants(const std::vector<ModuleInfo>& modules,
+                                           const std::vector<std::string>& programs, std::uint32_t count);
+
 // The seeds for a random test: `count` of them from 0, unless HECTOR_SEEDS=FIRST:COUNT asks for a longer run.
 std::vector<std::uint32_t> seeds(std::uint32_t count);
 

@@ -9,6 +9,7 @@
 #include "core/report/wording.hpp"
 #include "modules/registry.hpp"
 #include "tests/support/programs.hpp"
+#include "tests/support/soundness.hpp"
 
 namespace hector::testing {
 namespace {
@@ -60,6 +61,16 @@ std::vector<std::string> heap_programs() {
 
 INSTANTIATE_TEST_SUITE_P(Shape, HeapProgram, ::testing::ValuesIn(heap_programs()),
                          [](const auto& each) { return each.param; });
+
+TEST(Shape, IsSoundOnMutantsOfListAndTreePrograms) {
+  std::vector<std::string> programs;
+  for (const std::string& name : heap_programs())
+    programs.push_back(project_file("tests/cases/heaps/" + name + ".hec"));
+  const SoundnessReport report =
+      check_soundness_on_mutants({find_module(builtin_modules(), {"test", "shape"})}, programs, 250);
+  EXPECT_TRUE(report.failure.empty()) << report.failure;
+  EXPECT_GT(report.steps, 30'000);
+}
 
 TEST(Shape, ProvesTheReversalExampleFreeOfLeaks) {
   EXPECT_EQ(verdict(project_file("examples/reverse.hec"), {"assertions", "memory", "leaks"}, shape_only),
