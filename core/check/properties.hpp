@@ -11,7 +11,7 @@ namespace hector {
 
 // The names that `named_property` accepts.
 std::vector<std::string> property_names();
-Property named_property(const Program& program, const Snippet& name);
+Property named_property(const Program& program, const Snippet& text);
 // `assertions` and `memory`.
 std::vector<Property> default_properties(const Program& program);
 

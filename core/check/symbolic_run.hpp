@@ -26,7 +26,7 @@ class SymbolicRun {
   Expr ground(Expr expr) const;
   void assume(Expr grounded);
   // Performs the edge's action. The caller has assumed its guard, and found it not plainly false.
-  void take(EdgeId edge);
+  void take(EdgeId id);
 
   const std::vector<Expr>& conditions() const { return conditions_; }
   bool is_contradictory() const { return !conditions_.empty() && conditions_.back().is(Op::False); }

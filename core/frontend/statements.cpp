@@ -238,8 +238,8 @@ Statements::Statements(Assembly& assembly)
   for (const MethodId method : program_.methods.ids()) scopes_.add(scope_of(program_, method));
 }
 
-void Statements::require(const Syntax& name, const Syntax& formula) {
-  const MethodId id = method_named(program_, name);
+void Statements::require(const Syntax& method_name, const Syntax& formula) {
+  const MethodId id = method_named(program_, method_name);
   Method& method = program_.methods[id];
   const Expr condition = elaborate(expand(formula, program_.signature), scopes_[id], Sort::Bool);
   method.precondition = method.precondition && substitute(condition, [&](Expr variable) {
@@ -250,8 +250,9 @@ void Statements::require(const Syntax& name, const Syntax& formula) {
                         });
 }
 
-void Statements::add_edge(const Syntax& name, const Syntax& from, const Syntax& statement, const Syntax& to) {
-  const MethodId method = method_named(program_, name);
+void Statements::add_edge(const Syntax& method_name, const Syntax& from, const Syntax& statement,
+                          const Syntax& to) {
+  const MethodId method = method_named(program_, method_name);
   const LocationId source = location(assembly_, method, location_name(from));
   if (program_.locations[source].fault != Fault::None) {
     throw InputError(from.range, fmt::format("'{}' ends the run, so no edge can leave it", from.name));

@@ -14,8 +14,8 @@ class Statements {
   explicit Statements(Assembly& assembly);
 
   // All preconditions come before the first edge, since calls assert them.
-  void require(const Syntax& method, const Syntax& formula);
-  void add_edge(const Syntax& method, const Syntax& from, const Syntax& statement, const Syntax& to);
+  void require(const Syntax& method_name, const Syntax& formula);
+  void add_edge(const Syntax& method_name, const Syntax& from, const Syntax& statement, const Syntax& to);
   // After the last edge: each call's target must have the sort that its callee returns.
   void check_results() const;
 

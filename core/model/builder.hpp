@@ -84,7 +84,7 @@ class Builder {
   void record_refusal(const Arrival& arrival, const Exchanges& log);
   ContextId context_for(LocationId start, MonitorState monitor, const Bus::Tuple& values);
   StateId absorb(const State& state, const Bus::Tuple& values, Merge how);
-  void schedule(StateId state);
+  void schedule(StateId id);
   Module& module(std::size_t i) const { return *bus_.modules()[i].module; }
 
   std::shared_ptr<const Program> owned_program_;

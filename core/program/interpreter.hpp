@@ -52,9 +52,9 @@ class Interpreter {
   std::optional<ConcreteState> start(std::span<const Integer> inputs) const;
 
   // The entry method's return is never enabled: it ends the run and adds no state.
-  bool is_enabled(const ConcreteState& state, EdgeId edge) const;
+  bool is_enabled(const ConcreteState& state, EdgeId id) const;
   // Takes an enabled edge. A Havoc assigns `input`.
-  void take(ConcreteState& state, EdgeId edge, const Integer& input = 0) const;
+  void take(ConcreteState& state, EdgeId id, const Integer& input = 0) const;
 
   // `bound` gives the open variables their objects, #0 last.
   bool holds(const ConcreteState& state, Expr formula, std::vector<ObjectId> bound = {}) const;

@@ -23,7 +23,7 @@ class Step {
   // Into the first state of a run. Input i is the entry method's parameter i.
   static Step start(const Program& program);
   // Along an edge that is no Return. A Call leads into the callee.
-  static Step along(const Program& program, EdgeId edge);
+  static Step along(const Program& program, EdgeId id);
   // From a callee's Return edge to the end of the caller's Call edge.
   static Step back(const Program& program, EdgeId call, EdgeId exit);
   // Stays at `location`, and keeps the states where `condition` holds.
