@@ -56,8 +56,6 @@ const Builtin* find_builtin(std::string_view name) {
   return found == builtins.end() ? nullptr : found;
 }
 
-bool is_literal(std::string_view name) { return name == "true" || name == "false" || name == "null"; }
-
 class Elaboration {
  public:
   explicit Elaboration(const Scope& scope) : scope_(scope), logic_(scope.logic), bound_(scope.open) {}

@@ -87,6 +87,14 @@ Token Parser::ahead(int distance) const {
 }
 
 void Parser::unexpected(std::string_view wanted) const {
+  const std::string_view text = token_.range.source->text();
+  const auto next =
+      static_cast<std::uint32_t>(std::min(text.find_first_not_of(" \t", consumed_end_), text.size()));
+  if (dialect_ == Dialect::Facts && text.substr(next).starts_with('%')) {
+    throw InputError(
+        Range{token_.range.source, next, next},
+        fmt::format("expected {}; in a fact file '%' starts a comment, and the remainder is 'mod'", wanted));
+  }
   if (token_.kind == Token::Kind::End) {
     throw InputError(Range{token_.range.source, consumed_end_, consumed_end_},
                      fmt::format("expected {}, but the text ends here", wanted));
@@ -177,15 +185,17 @@ Syntax Parser::expression(int loosest) {
   return left;
 }
 
-// A letter is an operator where an operand follows it, unless it is bound or declared as something else.
+// A letter is an operator where an operand follows it, unless it is bound, a field or a shorthand. A variable
+// of that name can be mistaken for it only before a minus, and wins there.
 std::string_view Parser::temporal_prefix() const {
   if (dialect_ != Dialect::Temporal) return {};
   if (token_.is("[]") || token_.is("[")) return "G";
   if (token_.is("<>")) return "F";
   const std::string_view word = token_.text;
   if (token_.kind != Token::Kind::Name || (word != "G" && word != "X" && word != "F")) return {};
-  if (word == "F" && (signature_.fields.contains(word) || signature_.shorthands.contains(word))) return {};
-  return !is_bound(word) && starts_operand(ahead(1)) ? word : std::string_view();
+  if (is_bound(word) || signature_.fields.contains(word) || signature_.shorthands.contains(word)) return {};
+  if (ahead(1).is("-") && signature_.variables.contains(word)) return {};
+  return starts_operand(ahead(1)) ? word : std::string_view();
 }
 
 Syntax Parser::prefixed(Kind kind, std::string name, int precedence) {

@@ -53,7 +53,10 @@ class Expansion {
       if (i < names) {
         // The newline keeps it apart from every name that can be typed.
         const Syntax bound{Kind::Bound, fmt::format("\n{}", ++binders_), {}, arg.range};
-        environment.push_back({expect_name(arg, "a bound variable"), bound});
+        if (is_literal(expect_name(arg, "a bound variable")) || (i > 0 && syntax.args[0].is_name(arg.name))) {
+          throw InputError(arg.range, fmt::format("'{}' cannot be bound here", arg.name));
+        }
+        environment.push_back({arg.name, bound});
         result.args.push_back(bound);
         continue;
       }

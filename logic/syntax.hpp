@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,11 +58,14 @@ std::vector<std::string> names_of(const NameMap<T>& map) {
   return names;
 }
 
-// The names that mean the same in every method.
+// The names of a whole program.
 struct Signature {
   NameMap<const Symbol*> fields;
   NameMap<Shorthand> shorthands;
+  std::set<std::string, std::less<>> variables;  // Of every method, and the globals.
 };
+
+inline bool is_literal(std::string_view name) { return name == "true" || name == "false" || name == "null"; }
 
 // Both throw InputError.
 void expect_arity(const Syntax& application, std::size_t arity);

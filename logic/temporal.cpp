@@ -105,11 +105,11 @@ bool holds_on(const Temporal& formula, const std::vector<Valuation>& run) {
   std::vector<bool> later(parts.size(), true);
   std::vector<bool> now(parts.size());
   const auto holds_now = [&](Temporal::PartId part) -> bool { return now[part]; };
-  for (auto state = run.rbegin(); state != run.rend(); ++state) {
+  for (std::size_t time = run.size(); time-- > 0;) {
     for (std::size_t i = 0; i < parts.size(); ++i) {
       const auto& [op, literal, operands] = parts[i];
       switch (op) {
-        case Op::Literal: now[i] = (*state)[literal.proposition] == literal.positive; break;
+        case Op::Literal: now[i] = run[time][literal.proposition] == literal.positive; break;
         case Op::And: now[i] = std::ranges::all_of(operands, holds_now); break;
         case Op::Or: now[i] = std::ranges::any_of(operands, holds_now); break;
         case Op::Always: now[i] = now[operands[0]] && later[i]; break;

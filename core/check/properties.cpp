@@ -45,7 +45,8 @@ Expr control_atom(const Program& program, MethodId current, const Syntax& atom) 
 
 // An atom is false in a method that lacks one of its variables, or has that name with another sort. It is
 // an error only if the sorts are wrong wherever the names are right.
-Proposition read_proposition(const Program& program, const Syntax& syntax) {
+Proposition read_proposition(const Program& program, const Syntax& syntax,
+                             std::vector<std::string>& warnings) {
   struct Readings {
     bool any_good = false;
     std::exception_ptr error;
@@ -59,9 +60,9 @@ Proposition read_proposition(const Program& program, const Syntax& syntax) {
     Scope scope = plain;
     scope.is_absent = [&](const Syntax& atom) {
       const auto is_visible = [&](const Syntax* name) { return plain.variable(name->name) != nullptr; };
-      if (!std::ranges::all_of(variable_names(atom), is_visible)) return true;
       if (!readings.contains(&atom)) in_order.push_back(&atom);
       Readings& reading = readings[&atom];
+      if (!std::ranges::all_of(variable_names(atom), is_visible)) return true;
       try {
         elaborate(atom, plain,
                   Sort::Bool);  // Only the sorts matter, so outer bound variables may stay loose.
@@ -75,7 +76,10 @@ Proposition read_proposition(const Program& program, const Syntax& syntax) {
     proposition.in_method.add(elaborate(syntax, scope, Sort::Bool));
   }
   for (const Syntax* atom : in_order) {
-    if (!readings[atom].any_good) std::rethrow_exception(readings[atom].error);
+    if (readings[atom].any_good) continue;
+    if (readings[atom].error) std::rethrow_exception(readings[atom].error);
+    warnings.push_back(
+        fmt::format("'{}' is always false, because no method has all its variables", atom->range.text()));
   }
   return proposition;
 }
@@ -85,7 +89,7 @@ Property from_syntax(const Program& program, std::string name, const Syntax& syn
   try {
     property.formula = to_temporal(syntax, [&](const Syntax& part) {
       refuse_unknown_names(program, part);
-      Proposition proposition = read_proposition(program, part);
+      Proposition proposition = read_proposition(program, part, property.warnings);
       std::vector<Proposition>& all = property.propositions;
       auto same = std::ranges::find_if(all, [&](const Proposition& known) {
         return std::ranges::equal(known.in_method, proposition.in_method);
@@ -155,12 +159,14 @@ Property named_property(const Program& program, const Snippet& text) {
                      [&](MethodId) { return allocates && logic.leaked(); });
   }
   if (name == "cleanup") {
-    return invariant(program, name, "ending with a live object", "ends with an object that is not freed",
-                     [&](MethodId method) {
-                       return method != program.entry
-                                  ? logic.boolean(false)
-                                  : allocates && logic.ending() && exists(logic.boolean(true));
-                     });
+    Property cleanup = invariant(program, name, "ending with a live object",
+                                 "ends with an object that is not freed", [&](MethodId method) {
+                                   return method != program.entry
+                                              ? logic.boolean(false)
+                                              : allocates && logic.ending() && exists(logic.boolean(true));
+                                 });
+    cleanup.assumptions = {"a run that blocks or fails has nothing to clean up"};
+    return cleanup;
   }
   if (name == "overflow" || name == "races" || name == "deadlock") {
     throw InputError(text.range(), fmt::format("'{}' does not apply to a fact program", name));

@@ -33,11 +33,11 @@ const Symbol& declare_variable(Program& program, const Syntax& variable, Symbol:
                                std::size_t slot) {
   const Syntax& name = untyped(variable);
   expect_name(name, "a variable");
-  if (name.name == "true" || name.name == "false" || name.name == "null" || name.name == "forall" ||
-      name.name == "exists") {
+  if (is_literal(name.name) || name.name == "forall" || name.name == "exists") {
     refuse_reserved(name);
   }
   if (program.signature.shorthands.contains(name.name)) refuse_second(name);
+  program.signature.variables.insert(name.name);
   const Sort sort = variable.kind == Syntax::Kind::Typed ? sort_named(variable.args[1]) : Sort::Int;
   return program.logic->declare({name.name, sort, kind, static_cast<std::uint32_t>(slot)});
 }

@@ -8,6 +8,7 @@
 
 #include "core/frontend/declarations.hpp"
 #include "core/frontend/statements.hpp"
+#include "core/program/formulae.hpp"
 #include "logic/parser.hpp"
 #include "logic/shorthands.hpp"
 #include "logic/spelling.hpp"
@@ -81,6 +82,9 @@ std::shared_ptr<const Program> read_facts(std::vector<std::shared_ptr<const Sour
   facts.read("global", 1, [&](Args args) { declare_global(program, args[0]); });
   facts.read("method", 3, [&](Args args) { declare_method(assembly, args[0], args[1], args[2]); });
   choose_entry(facts, program, entry);
+  for (const auto& [name, shorthand] : program.signature.shorthands) {
+    refuse_unknown_names(program, expand(shorthand.body, program.signature, shorthand.parameters));
+  }
 
   Statements statements(assembly);
   facts.read("requires", 2, [&](Args args) { statements.require(args[0], args[1]); });

@@ -223,12 +223,9 @@ StateId Builder::absorb(const State& state, const Bus::Tuple& values, Merge how)
 
 void Builder::schedule(StateId id) {
   const State& state = graph_[id];
-  if (observer_.monitor().states[state.monitor].violates) {
-    has_violation_ = true;
-  } else if (!is_pending_[id]) {
-    is_pending_[id] = true;
-    pending_.push({std::uint64_t{~index(state.context)} << 32U | index(state.location), id});
-  }
+  if (is_pending_[id] || observer_.monitor().states[state.monitor].violates) return;
+  is_pending_[id] = true;
+  pending_.push({std::uint64_t{~index(state.context)} << 32U | index(state.location), id});
 }
 
 Model Builder::model() const {

@@ -32,7 +32,6 @@ class Builder {
   std::size_t states() const { return graph_.size(); }
   // With those that were replaced: a measure of the work done that does not depend on the machine.
   std::size_t transitions_made() const { return transitions_made_; }
-  bool has_violation() const { return has_violation_; }
   // As far as it is built. Throws LimitReached.
   Model model() const;
 
@@ -106,7 +105,6 @@ class Builder {
   std::size_t transitions_made_ = 0;
   bool started_ = false;
   bool broken_ = false;
-  bool has_violation_ = false;
 };
 
 }  // namespace hector

@@ -1,5 +1,7 @@
 #include "core/program/assembly.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <functional>
 
@@ -8,6 +10,8 @@
 
 namespace hector {
 namespace {
+
+constexpr std::size_t max_warnings = 10;
 
 // Moves item i to `place[i]`, without a second copy of a table that may be most of the process.
 template <typename Id, typename T>
@@ -45,13 +49,27 @@ LocationId Assembly::location(MethodId method, const std::string& name, Fault fa
       },
       [&] {
         has_edges_.push_back(false);
+        is_entered_.push_back(false);
         return locations.add({name, method, fault});
       })};
 }
 
 void Assembly::add(Edge edge) {
   has_edges_[index(edge.from)] = true;
+  if (edge.to != edge.from) is_entered_[index(edge.to)] = true;
   if (!edge.guard.is(Op::False)) program_->edges.add(std::move(edge));
+}
+
+// That is mostly a misspelt location, and would make a proof say less than it seems to.
+void Assembly::warn_of_unreachable_edges() {
+  for (const Method& method : program_->methods) is_entered_[index(method.start)] = true;
+  for (const Edge& edge : program_->edges) {
+    if (is_entered_[index(edge.from)] || program_->warnings.size() == max_warnings) continue;
+    is_entered_[index(edge.from)] = true;
+    program_->warnings.push_back(fmt::format("{}:{}: no edge leads to {}", edge.source.source->name(),
+                                             edge.source.source->line_of(edge.source.begin),
+                                             program_->location_text(edge.from)));
+  }
 }
 
 void Assembly::add_implied_returns() {
@@ -93,6 +111,7 @@ IdVector<LocationId, LocationId> Assembly::number_in_order() {
 std::shared_ptr<const Program> Assembly::finish() {
   Program& program = *program_;
   by_name_ = {};
+  warn_of_unreachable_edges();
   add_implied_returns();
   const IdVector<LocationId, LocationId> renumbered = number_in_order();
   permute(program.locations, renumbered);

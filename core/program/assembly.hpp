@@ -27,12 +27,14 @@ class Assembly {
   std::shared_ptr<const Program> finish();
 
  private:
+  void warn_of_unreachable_edges();
   void add_implied_returns();
   IdVector<LocationId, LocationId> number_in_order();
 
   std::shared_ptr<Program> program_ = std::make_shared<Program>();
   IdSet by_name_;
   std::vector<bool> has_edges_;
+  std::vector<bool> is_entered_;
 };
 
 }  // namespace hector

@@ -1,6 +1,5 @@
 #include "core/program/formulae.hpp"
 
-#include <set>
 #include <unordered_map>
 
 #include "logic/parser.hpp"
@@ -35,11 +34,7 @@ Syntax read_formula(const Program& program, const Range& text, bool temporal,
 }
 
 void refuse_unknown_names(const Program& program, const Syntax& expanded) {
-  std::set<std::string_view> known;
-  for (const Symbol* global : program.globals) known.insert(global->name);
-  for (const Method& method : program.methods) {
-    for (const Symbol* variable : method.variables) known.insert(variable->name);
-  }
+  const auto& known = program.signature.variables;
   for (const Syntax* name : variable_names(expanded)) {
     if (known.contains(name->name)) continue;
     Scope everything{*program.logic, program.signature, [](std::string_view) { return nullptr; },

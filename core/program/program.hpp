@@ -123,6 +123,7 @@ struct Program {
   NameMap<MethodId> methods_by_name;
   NameMap<const Symbol*> globals_by_name;
   std::shared_ptr<const Effects> effects;
+  std::vector<std::string> warnings;
 
   const Method& method_at(LocationId location) const { return methods[locations[location].method]; }
   // The method's own variables, then the globals that they do not hide.

@@ -24,6 +24,8 @@ struct Property {
   std::vector<Proposition> propositions;
   // For reports, as in "a run fails an assertion": what a violating run does.
   std::string violation;
+  std::vector<std::string> assumptions = {};
+  std::vector<std::string> warnings = {};
 };
 
 }  // namespace hector

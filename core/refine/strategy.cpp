@@ -17,13 +17,15 @@ namespace {
 // Each round only glances for a real run, since the next may prove the property.
 constexpr std::size_t quick_search = 3'000;
 
-// A large model is examined for violations as it grows, first after this much work and then at each doubling.
-// Work is counted in transitions, so that the result does not depend on the machine.
-constexpr std::size_t first_pause = 50'000;
+// A model may never close, and a bug should not have to wait for that. So building pauses for a search, first
+// after this much work and then at each doubling. Work is counted in transitions, not time, so that results
+// repeat.
+constexpr std::size_t first_pause = 4'000;
+constexpr std::size_t work_for_an_edge = 20;  // A program that is merely long needs no pause.
 constexpr std::size_t work_of_a_query = 50;
 constexpr std::size_t expansions_between_reports = 32;
 
-// The part of the remaining time that building may take: the rest is for other modules, or for examining.
+// The part of the remaining time that building may take: the rest is for other modules, or for a search.
 constexpr double share_with_reserves = 0.6;
 constexpr double share_without = 0.9;
 
@@ -50,8 +52,12 @@ class Strategy {
         task_{program_, request.properties, solver_, budget},
         registry_(registry) {
     outcome_.program = request.program;
-    for (const Property& property : request.properties)
+    outcome_.warnings = program_.warnings;
+    for (const Property& property : request.properties) {
       outcome_.results.push_back({.property = property.name});
+      std::ranges::copy(property.assumptions, std::back_inserter(outcome_.assumptions));
+      std::ranges::copy(property.warnings, std::back_inserter(outcome_.warnings));
+    }
     const Method& entry = program_.methods[program_.entry];
     if (!entry.precondition.is(Op::True)) {
       outcome_.assumptions.push_back(fmt::format("{} starts with {}", entry.name, print(entry.precondition)));
@@ -61,6 +67,7 @@ class Strategy {
   Outcome run() {
     report(true);
     try {
+      warn_if_no_run_starts();
       Lineup lineup(task_, request_.configuration, registry_);
       while (round(lineup)) budget_.poll();
     } catch (const LimitReached& limit) {
@@ -76,6 +83,7 @@ class Strategy {
   struct Round {
     std::vector<std::size_t> watched;  // The properties, by their positions in the monitor.
     const Observer& observer;
+    std::shared_ptr<const Model> skeleton;  // The model with no modules, once it is needed.
   };
 
   bool is_open(std::size_t property) const { return outcome_.results[property].verdict == Verdict::Unknown; }
@@ -87,6 +95,14 @@ class Strategy {
     outcome_.statistics.solver_queries = solver_.statistics().queries;
     outcome_.statistics.seconds = budget_.elapsed_seconds();
     if (progress_) progress_(outcome_, has_new_result);
+  }
+
+  void warn_if_no_run_starts() {
+    const Method& entry = program_.methods[program_.entry];
+    const Expr start = Step::start(program_).guard().expr;
+    if (solver_.check({start}).result != Satisfiability::Unsat) return;
+    outcome_.warnings.push_back(fmt::format(
+        "no run starts, because the precondition of {} cannot hold in the first state", entry.name));
   }
 
   void give_up(const std::string& reason) {
@@ -106,7 +122,7 @@ class Strategy {
       properties.push_back(&request_.properties[i]);
     }
     const Observer observer(program_, properties, request_.configuration.determinise);
-    const Round round{watched, observer};
+    Round round{watched, observer, nullptr};
     const Bus bus(lineup.modules(), request_.configuration.sharing, budget_);
     Builder builder(request_.program, bus, observer, budget_);
     crowding_.clear();
@@ -116,34 +132,45 @@ class Strategy {
       const Builder::Crowd crowd = builder.largest_crowd();
       note_crowding(crowd, bus);
       if (limit.limit() != Limit::Time) throw;
-      if (builder.has_violation() || request_.whole_model) examine(builder, round, quick_search);
-      if (!any_open()) return false;
+      if (request_.whole_model) outcome_.model = std::make_shared<const Model>(builder.model());
       if (lineup.replace(crowd.module)) return true;
-      if (builder.has_violation()) examine(builder, round, request_.search_effort);
+      search_skeleton(round, request_.search_effort);
       throw;
     }
-    if (builder.is_closed()) examine(builder, round, quick_search);
+    if (builder.is_closed()) examine(builder, round);
     if (!any_open()) return false;
     if (lineup.strengthen(spurious_edges())) return true;
-    for (std::size_t i = 0; i < watched.size(); ++i) search(round, i, request_.search_effort);
+    for (std::size_t i = 0; i < watched.size(); ++i) search(round, outcome_.model, i, request_.search_effort);
     return false;
   }
 
-  void build(Builder& builder, const Round& round, double share) {
+  void build(Builder& builder, Round& round, double share) {
     const Budget::Slice slice(budget_, share);
     const std::size_t earlier_states = outcome_.statistics.states;
     const std::size_t earlier_queries = solver_.statistics().queries;
-    for (std::size_t expansions = 1, pause = first_pause; !builder.is_closed(); ++expansions) {
+    std::size_t pause = first_pause + work_for_an_edge * program_.edges.size();
+    for (std::size_t expansions = 1; !builder.is_closed(); ++expansions) {
       builder.advance();
       outcome_.statistics.states = earlier_states + builder.states();
       if (expansions % expansions_between_reports == 0) report(false);
       const std::size_t work =
           builder.transitions_made() + work_of_a_query * (solver_.statistics().queries - earlier_queries);
-      if (work < pause || request_.whole_model || !builder.has_violation()) continue;
+      if (work < pause || request_.whole_model) continue;
       pause = 2 * work;
-      examine(builder, round, quick_search);
+      search_skeleton(round, std::min(2 * work, request_.search_effort));
       if (!any_open()) return;
     }
+  }
+
+  // An unfinished model may not have got to the violation yet, so the control flow alone guides this search.
+  void search_skeleton(Round& round, std::size_t effort) {
+    if (!round.skeleton) {
+      const Bus no_modules({}, false, budget_);
+      Builder builder(request_.program, no_modules, round.observer, budget_);
+      while (!builder.is_closed()) builder.advance();
+      round.skeleton = std::make_shared<const Model>(builder.model());
+    }
+    for (std::size_t i = 0; i < round.watched.size(); ++i) search(round, round.skeleton, i, effort);
   }
 
   void note_crowding(const Builder::Crowd& crowd, const Bus& bus) {
@@ -153,7 +180,8 @@ class Strategy {
                             bus.modules()[crowd.module].name);
   }
 
-  void examine(const Builder& builder, const Round& round, std::size_t effort) {
+  // For a closed model.
+  void examine(const Builder& builder, const Round& round) {
     outcome_.model = std::make_shared<const Model>(builder.model());
     const Model& model = *outcome_.model;
     std::vector<bool> violated(round.watched.size());
@@ -162,13 +190,15 @@ class Strategy {
     }
     // The proofs first: they cost nothing more, and a limit may end the rest.
     for (std::size_t i = 0; i < violated.size(); ++i) {
-      if (violated[i] || !model.closed || !is_open(round.watched[i])) continue;
-      settle(round.watched[i], Verdict::Safe, "proved by " + module_names(model), std::nullopt);
+      if (violated[i] || !is_open(round.watched[i])) continue;
+      settle(
+          round.watched[i],
+          {.verdict = Verdict::Safe, .reason = "proved by " + module_names(model), .model = outcome_.model});
     }
     for (std::size_t i = 0; i < violated.size(); ++i) {
       if (!violated[i] || !is_open(round.watched[i])) continue;
       try_shortest(round, i);
-      search(round, i, effort);
+      search(round, outcome_.model, i, quick_search);
     }
   }
 
@@ -185,32 +215,34 @@ class Strategy {
       if (!found) found = shortest_counterexample(*outcome_.model, position, false, budget_);
     } catch (const LimitReached& limit) {
       if (limit.limit() != Limit::Size) throw;
-      return settle(property, Verdict::Unknown, limit.what(), std::nullopt);
+      return settle(property, {.reason = limit.what(), .model = outcome_.model});
     }
-    if (!found) return;  // Only in a model that was cut short.
-    confirm(*found, trial(round, position));
-    conclude(property, std::move(*found));
+    confirm(found.value(), trial(round, position));
+    conclude(property, std::move(*found), outcome_.model);
   }
 
-  void search(const Round& round, std::size_t position, std::size_t effort) {
+  void search(const Round& round, const std::shared_ptr<const Model>& model, std::size_t position,
+              std::size_t effort) {
     if (!is_open(round.watched[position])) return;
     if (std::optional<Counterexample> found =
-            search_for_run(*outcome_.model, position, trial(round, position), effort)) {
-      conclude(round.watched[position], std::move(*found));
+            search_for_run(*model, position, trial(round, position), effort)) {
+      conclude(round.watched[position], std::move(*found), model);
     }
   }
 
-  void conclude(std::size_t property, Counterexample found) {
+  void conclude(std::size_t property, Counterexample found, const std::shared_ptr<const Model>& model) {
     const bool is_real = found.grade == Grade::Confirmed;
     std::string reason =
         is_real ? "a run " + request_.properties[property].violation : putative_reason(found);
-    settle(property, is_real ? Verdict::Unsafe : Verdict::Unknown, std::move(reason), std::move(found));
+    settle(property, {.verdict = is_real ? Verdict::Unsafe : Verdict::Unknown,
+                      .reason = std::move(reason),
+                      .counterexample = std::move(found),
+                      .model = model});
   }
 
-  void settle(std::size_t property, Verdict verdict, std::string reason,
-              std::optional<Counterexample> counterexample) {
-    Result& result = outcome_.results[property];
-    result = {result.property, verdict, std::move(reason), std::move(counterexample), outcome_.model};
+  void settle(std::size_t property, Result result) {
+    result.property = request_.properties[property].name;
+    outcome_.results[property] = std::move(result);
     report(true);
   }
 

@@ -41,6 +41,7 @@ struct Outcome {
   std::shared_ptr<const Program> program;
   std::vector<Result> results;  // In the order of the properties.
   std::vector<std::string> assumptions;
+  std::vector<std::string> warnings;  // Signs that the question is not the one that was meant.
   Statistics statistics;
   std::shared_ptr<const Model> model;  // Of the last round that made one.
 

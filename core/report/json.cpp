@@ -136,6 +136,7 @@ void write_json(std::ostream& out, const Outcome& outcome, bool with_model) {
             {"verdict", to_string(outcome.verdict())},
             {"properties", array_of(outcome.results, result_json)},
             {"assumptions", outcome.assumptions},
+            {"warnings", outcome.warnings},
             {"statistics",
              {{"states", statistics.states},
               {"solver_queries", statistics.solver_queries},

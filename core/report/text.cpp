@@ -34,6 +34,8 @@ class Writer {
       if (with_traces && result.counterexample) trace(result, *result.counterexample);
     }
     for (const std::string& assumption : outcome.assumptions) out_ << "assuming " << assumption << '\n';
+    for (const std::string& warning : outcome.warnings)
+      out_ << paint("warning: ", "1;33") << printable(warning) << '\n';
     const Statistics& statistics = outcome.statistics;
     out_ << fmt::format(
         "\nverdict: {} {}\n", verdict(outcome.verdict(), 0),

@@ -203,7 +203,7 @@ ModuleInfo shape_module() {
       {{"ignore_fields", OptionInfo::Kind::Fields, "Fields not to track. Reading one gives any value."},
        {"predicates", OptionInfo::Kind::Formulae,
         "Further instrumentation predicates: formulae about an object P. Objects that differ in one are kept "
-        "apart.",
+        "apart. A method with no list gets what its assertions claim of every object.",
         "P"},
        {"split_on_values", OptionInfo::Kind::Flag,
         "From the start, keep apart objects whose value equals an integer variable. Refinement does this "

@@ -20,6 +20,30 @@ bool names_locals(Expr formula) {
                              [](Expr variable) { return variable.symbol().kind == Symbol::Kind::Local; });
 }
 
+// Whether a comparison about a bound object says more than edges, order and neighbours can.
+bool is_beyond_order(Expr atom) {
+  if ((!atom.is(Op::Equal) && !atom.is(Op::LessEqual)) || atom.open_depth() == 0) return false;
+  const bool reads_both = atom[0].is(Op::Field) && atom[1].is(Op::Field);
+  if (atom[0].sort() == Sort::Ref) return reads_both;
+  const auto is_arithmetic = [](Expr term) { return !term.is(Op::Field) && !term.args().empty(); };
+  return std::ranges::any_of(atom.args(), is_arithmetic) ||
+         (reads_both && &atom[0].symbol() != &atom[1].symbol());
+}
+
+// The claims about every object that would be unknown of a summary node without a predicate of their own.
+std::vector<Expr> claims_in(const std::vector<Expr>& conditions) {
+  std::vector<Expr> claims;
+  for (const Expr condition : conditions) {
+    for (const Expr quantifier : occurrences(condition, Op::Forall)) {
+      if (quantifier.open_depth() > 0 || quantifier[1].has(feature::control)) continue;
+      for (const Expr part : conjuncts(quantifier[1])) {
+        if (std::ranges::any_of(atoms(part), is_beyond_order)) claims.push_back(part);
+      }
+    }
+  }
+  return claims;
+}
+
 // Whether the program has both `x->a = y` and `y->b = x`.
 bool mirrors(const Program& program, const Link& a, const Link& b) {
   std::set<std::pair<Expr, Expr>> forward;
@@ -58,8 +82,9 @@ Vocabulary::Vocabulary(const Task& task, const Options& options) {
   const auto given = options.formulae("predicates", program, {"P"});
   std::vector<Expr> formulae;
   for (const MethodId method : program.methods.ids()) {
-    std::ranges::copy(task.conditions(method), std::back_inserter(formulae));
-    for (const Expr typed : given[method].value_or(std::vector<Expr>())) {
+    const std::vector<Expr> conditions = task.conditions(method);
+    std::ranges::copy(conditions, std::back_inserter(formulae));
+    for (const Expr typed : given[method] ? *given[method] : claims_in(conditions)) {
       const Expr formula = typed.is(Op::Not) ? typed[0] : typed;
       if (formula.is_constant() || std::ranges::count(definitions, formula, &Definition::formula) != 0)
         continue;

@@ -50,7 +50,7 @@ struct Neighbour {
   std::string name;
 };
 
-// A predicate that the user defined. It is false of freed objects.
+// A predicate that the user defined, or that was taken from an assertion. It is false of freed objects.
 struct Definition {
   Unary holds;
   Expr formula;                    // About #0.

@@ -130,6 +130,20 @@ TEST(Counterexamples, ALongerOneIsFoundWhenTheShortestIsSpurious) {
   EXPECT_EQ(outcome.results[0].counterexample->path.size(), 302);
 }
 
+TEST(Counterexamples, AreFoundBeforeAHugeModelCloses) {
+  std::string variables = "n";
+  std::string edges;
+  for (int i = 0; i < 30; ++i) {
+    variables += fmt::format(", x{}", i);
+    edges += fmt::format("edge(m, 0, assConst(x{0}, 1), 0). edge(m, 0, assume(x{0} == 1), 0).", i);
+  }
+  const Outcome outcome =
+      run(fmt::format("method(m, [], [{}]). {} edge(m, 0, assert(x29 == 0), 1).", variables, edges),
+          {"assertions"}, "modules: {trivector: {}}");
+  ASSERT_EQ(outcome.verdict(), Unsafe);
+  EXPECT_EQ(outcome.results[0].counterexample->path.size(), 3);
+}
+
 TEST(Counterexamples, OneTooLongToWriteOutIsUnknown) {
   std::string facts = "method(main, [], []). edge(main, 0, call(f0, []), asserterror). method(f40, [], []).";
   for (int i = 0; i < 40; ++i) {

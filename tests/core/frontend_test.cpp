@@ -90,6 +90,8 @@ TEST(Facts, BadFilesGetThePositionAndTheCause) {
   EXPECT_EQ(error("method(m, [], [])\nedge(m, 0, skip, 1)."), "1:18: expected '.' after the fact");
   EXPECT_EQ(error("method(m, [], []).\nedge(m, 0, skip, 1."), "2:19: expected ',' or ')', not '.'");
   EXPECT_EQ(error("metod(m, [], [])."), "1:1: unknown fact 'metod'; did you mean 'method'?");
+  EXPECT_EQ(error("method(m, [n], []). shorthand(unused(A), A > k)."),
+            "1:46: unknown name 'k'; did you mean 'n'?");
   EXPECT_EQ(error("method(m, [])."), "1:1: 'method' takes 3 arguments, not 2");
   EXPECT_EQ(error("method(m, [x], [x])."), "1:17: 'x' is already declared");
   EXPECT_EQ(error("method(m, [x:rf], [])."), "1:14: unknown type 'rf'; did you mean 'ref'?");
@@ -110,6 +112,9 @@ TEST(Facts, BadStatementsGetThePositionAndTheCause) {
   EXPECT_EQ(statement_error("assArith(n, plu, n, 1)"), "3:13: unknown operator 'plu'; did you mean 'plus'?");
   EXPECT_EQ(statement_error("call(f, [])"), "3:9: 'f' takes 1 argument, not 0");
   EXPECT_EQ(statement_error("call(n, f, [p])"), "3:6: 'f' returns a reference, but this is an integer");
+  EXPECT_THAT(statement_error("assign(n, 7 % 2)"),
+              HasSubstr("3:13: expected ',' or ')'; in a fact file '%' starts a comment"));
+  EXPECT_EQ(statement_error("assume(tc(A, A, true, p, p))"), "3:14: 'A' cannot be bound here");
   EXPECT_EQ(statement_error("new(null)"), "3:5: expected the name of a variable");
 }
 

@@ -110,6 +110,24 @@ TEST(Semantics, ABoundVariableShadowsATemporalOperator) {
   EXPECT_EQ(verdict(straight({"new(p)"}), {"G forall G: G == p"}), Safe);
 }
 
+TEST(Semantics, AVariableNamedLikeATemporalOperatorIsAVariableBeforeAMinus) {
+  const std::string facts = "method(main, [], [X, G]). edge(main, 0, assConst(X, 5), 1).";
+  EXPECT_EQ(verdict(facts, {"G(X - 1 < 0)"}), Unsafe);
+  EXPECT_EQ(verdict(facts, {"G(G - 1 < 0) && X X == 5"}), Safe);
+  EXPECT_EQ(verdict(straight({"assConst(x, 5)"}), {"X -x == -5"}), Safe);
+}
+
+TEST(Semantics, AProofThatSaysLessThanItSeemsToComesWithAWarning) {
+  using ::testing::ElementsAre;
+  EXPECT_THAT(run("method(m, [], []). edge(m, 0, skip, lop).\nedge(m, loop, skip, asserterror).").warnings,
+              ElementsAre("test.hec:2: no edge leads to m:loop"));
+  EXPECT_THAT(run("method(m, [p:ref], []). requires(m, p != null).").warnings,
+              ElementsAre("no run starts, because the precondition of m cannot hold in the first state"));
+  EXPECT_THAT(run("method(m, [x], []). method(f, [y], []).", {"G !(x == y)"}).warnings,
+              ElementsAre("'x == y' is always false, because no method has all its variables"));
+  EXPECT_THAT(run(project_file("examples/withdraw.hec")).warnings, ElementsAre());
+}
+
 // Every deterministic step that needs no new object: the precondition holds before just if the formula holds
 // after.
 TEST(Steps, PreconditionsAgreeWithTheInterpreter) {
