@@ -40,7 +40,8 @@ void add_questions(CLI::App& app, Arguments& arguments) {
 
 void add_analysis(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("Analysis");
-  app.add_option("--config", arguments.config, "Settings in YAML; flags override them")->type_name("FILE");
+  app.add_option("--config", arguments.config, "Settings or a project in YAML; flags override them")
+      ->type_name("FILE");
   app.add_option("--modules", arguments.modules,
                  "Only these modules (see 'hector modules'). Default: an automatic choice")
       ->type_name("A,B");
@@ -52,12 +53,8 @@ void add_analysis(CLI::App& app, Arguments& arguments) {
   app.add_option("--entry", arguments.entry, "The method where runs start")->type_name("NAME");
 
   app.option_defaults()->group("Limits");
-  app.add_option("--timeout", arguments.limits.seconds, "Default: 60")
-      ->type_name("SECONDS")
-      ->check(positive());
-  app.add_option("--memory-limit", arguments.limits.megabytes, "Default: 4096")
-      ->type_name("MB")
-      ->check(positive());
+  app.add_option("--timeout", arguments.timeout, "Default: 60")->type_name("SECONDS")->check(positive());
+  app.add_option("--memory-limit", arguments.megabytes, "Default: 4096")->type_name("MB")->check(positive());
   app.add_option_function<unsigned>(
          "--jobs", [](unsigned) {}, "The most cores to use; the analysis uses one")
       ->type_name("N")
@@ -72,8 +69,9 @@ void add_format(CLI::App& app, Arguments& arguments) {
 CLI::App* add_run(CLI::App& app, Arguments& arguments, const char* name, const char* help,
                   const char* dot_help) {
   CLI::App* command = app.add_subcommand(name, help)->footer(statuses);
-  command->add_option("FILE", arguments.files, "A fact program; several files make one program")
-      ->required()
+  command
+      ->add_option("FILE", arguments.files,
+                   "A fact program; several files make one program. Default: the one that --config names")
       ->type_name("");
   add_questions(*command, arguments);
   add_analysis(*command, arguments);
@@ -81,6 +79,8 @@ CLI::App* add_run(CLI::App& app, Arguments& arguments, const char* name, const c
   command->add_option("--colour,--color", arguments.colour, "Default: auto, which honours NO_COLOR")
       ->check(CLI::IsMember({"auto", "always", "never"}));
   command->add_option("--dot", arguments.dot, dot_help)->type_name("FILE");
+  command->add_option("--html", arguments.html, "Also write the whole report as one web page")
+      ->type_name("FILE");
   return command;
 }
 
@@ -116,6 +116,7 @@ std::variant<Arguments, Status> parse_arguments(int argc, const char* const* arg
   add_format(*modules, arguments);
   try {
     app.parse(argc, argv);
+    if (!modules->parsed() && arguments.files.empty() && !arguments.config) throw CLI::RequiredError("FILE");
   } catch (const CLI::Success& request) {
     app.exit(request);
     return Status::Safe;

@@ -35,11 +35,13 @@ struct Arguments {
   bool no_refine = false;
   bool prefer_strong = false;
   bool determinise = false;
-  Limits limits;
+  std::optional<double> timeout;
+  std::size_t megabytes = Limits().megabytes;
 
   std::string format = "text";
   std::string colour = "auto";
   std::optional<std::string> dot;
+  std::optional<std::string> html;
   bool whole_trace = false;
   bool used_only = false;
 };

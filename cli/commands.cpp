@@ -8,10 +8,10 @@
 #include <sstream>
 
 #include "cli/supervisor.hpp"
-#include "core/check/properties.hpp"
 #include "core/frontend/load.hpp"
 #include "core/report/dot.hpp"
 #include "core/report/files.hpp"
+#include "core/report/html.hpp"
 #include "core/report/json.hpp"
 #include "core/report/text.hpp"
 #include "modules/registry.hpp"
@@ -20,10 +20,6 @@ namespace hector::cli {
 namespace {
 
 using Command = Arguments::Command;
-
-std::optional<Snippet> snippet(const char* flag, const std::optional<std::string>& text) {
-  return text ? std::optional(Snippet(flag, *text)) : std::nullopt;
-}
 
 std::vector<Snippet> comma_separated(const char* flag, const std::string& list) {
   const std::shared_ptr<const Source> source = Source::of(flag, list);
@@ -37,40 +33,52 @@ std::vector<Snippet> comma_separated(const char* flag, const std::string& list) 
   return items;
 }
 
-std::vector<Property> properties_of(const Arguments& arguments, const Program& program) {
-  std::vector<Property> all;
-  for (const std::string& name : arguments.properties) {
-    if (std::ranges::count(all, name, &Property::name) == 0)
-      all.push_back(named_property(program, {"--property", name}));
-  }
-  for (const std::string& text : arguments.ltl) all.push_back(ltl_property(program, {"--ltl", text}));
-  for (const std::string& text : arguments.always)
-    all.push_back(always_property(program, {"--always", text}));
-  for (const std::string& text : arguments.never) all.push_back(never_property(program, {"--never", text}));
+std::vector<Question> questions_of(const Arguments& arguments) {
+  using Kind = Question::Kind;
+  std::vector<Question> all;
+  for (const std::string& name : arguments.properties) all.push_back({Kind::Named, {{"--property", name}}});
+  for (const std::string& text : arguments.ltl) all.push_back({Kind::Ltl, {{"--ltl", text}}});
+  for (const std::string& text : arguments.always) all.push_back({Kind::Always, {{"--always", text}}});
+  for (const std::string& text : arguments.never) all.push_back({Kind::Never, {{"--never", text}}});
   for (const auto& [holds, released_by] : arguments.until) {
-    all.push_back(until_property(program, {"--until", holds}, {"--until", released_by}));
+    all.push_back({Kind::Until, {{"--until", holds}, {"--until", released_by}}});
   }
-  if (arguments.trace_to) {
-    all.push_back(
-        trace_property(program, {"--trace-to", *arguments.trace_to}, snippet("--via", arguments.via)));
-  }
-  return all.empty() ? default_properties(program) : all;
+  if (arguments.trace_to) all.push_back({Kind::Trace, {{"--trace-to", *arguments.trace_to}}});
+  if (arguments.via) all.back().arguments.emplace_back("--via", *arguments.via);
+  return all;
 }
 
-Configuration configuration_of(const Arguments& arguments, const Registry& registry) {
-  Configuration configuration;
-  if (arguments.config) configuration = read_configuration(Source::read(*arguments.config), registry);
-  if (arguments.modules) configuration.select(comma_separated("--modules", *arguments.modules), registry);
+// What `--config` says, with the flags laid over it.
+Project project_of(const Arguments& arguments, const Registry& registry) {
+  Project project;
+  if (arguments.config) project = read_project(Source::read(*arguments.config), registry);
+  if (std::vector<Question> questions = questions_of(arguments); !questions.empty())
+    project.questions = std::move(questions);
+  if (arguments.entry) project.entry.emplace("--entry", *arguments.entry);
+  if (arguments.timeout) project.timeout = arguments.timeout;
+  Configuration& configuration = project.configuration;
+  if (arguments.modules) {
+    if (!configuration.modules) configuration.modules.emplace();
+    std::ranges::copy(project.modules_off, std::back_inserter(*configuration.modules));
+    configuration.select(comma_separated("--modules", *arguments.modules), registry);
+  }
   configuration.sharing &= !arguments.no_sharing;
   configuration.refine &= !arguments.no_refine;
   configuration.prefer_strong |= arguments.prefer_strong;
   configuration.determinise |= arguments.determinise;
-  return configuration;
+  return project;
+}
+
+std::vector<std::filesystem::path> files_of(const Arguments& arguments, const Project& project) {
+  if (!arguments.files.empty()) return arguments.files;
+  const std::filesystem::path config = arguments.config.value();
+  if (!project.program) throw InputError(config, "this names no 'program', so the command needs a FILE");
+  return {config.parent_path() / *project.program};
 }
 
 // Before the analysis, so that its time is not lost to a slip.
-void check_output_path(const Arguments& arguments, const std::filesystem::path& output) {
-  std::vector<std::filesystem::path> inputs = arguments.files;
+void check_output_path(const Arguments& arguments, std::vector<std::filesystem::path> inputs,
+                       const std::filesystem::path& output) {
   if (arguments.config) inputs.emplace_back(*arguments.config);
   std::error_code ignored;
   for (const std::filesystem::path& input : inputs) {
@@ -108,15 +116,19 @@ void write_dot(const std::string& path, const Outcome& outcome, Command command)
 }
 
 Status analyse(const Arguments& arguments) {
-  if (arguments.dot) check_output_path(arguments, *arguments.dot);
+  const Registry registry = builtin_modules();
+  const Project project = project_of(arguments, registry);
+  const std::vector<std::filesystem::path> files = files_of(arguments, project);
+  if (arguments.dot) check_output_path(arguments, files, *arguments.dot);
+  if (arguments.html) check_output_path(arguments, files, *arguments.html);
   const bool shows_model = arguments.command == Command::Model;
+  const Limits limits{project.timeout.value_or(Limits().seconds), arguments.megabytes};
   const Outcome outcome =
-      supervise(arguments.limits, [arguments, shows_model](Budget& budget, const Progress& progress) {
-        const Registry registry = builtin_modules();
-        Request request{.program = load_program(arguments.files, snippet("--entry", arguments.entry)),
-                        .configuration = configuration_of(arguments, registry),
+      supervise(limits, [registry, project, files, shows_model](Budget& budget, const Progress& progress) {
+        Request request{.program = load_program(files, project.entry),
+                        .configuration = project.configuration,
                         .whole_model = shows_model};
-        request.properties = properties_of(arguments, *request.program);
+        request.properties = properties_of(*request.program, project.questions);
         return check(request, registry, budget, progress);
       });
 
@@ -130,6 +142,7 @@ Status analyse(const Arguments& arguments) {
   }
   std::cout.flush();
   if (arguments.dot) write_dot(*arguments.dot, outcome, arguments.command);
+  if (arguments.html) write_atomically(*arguments.html, html_report(outcome));
   if (outcome.verdict() == Verdict::Unknown) return Status::Unknown;
   return outcome.verdict() == Verdict::Safe ? Status::Safe : Status::Unsafe;
 }

@@ -5,6 +5,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "logic/spelling.hpp"
@@ -17,8 +18,9 @@ class Reader {
   Reader(std::shared_ptr<const Source> source, const Registry& registry)
       : source_(std::move(source)), registry_(registry) {}
 
-  Configuration read() const {
-    Configuration configuration;
+  Project read() const {
+    Project project;
+    Configuration& configuration = project.configuration;
     const NameMap<bool*> switches{{"sharing", &configuration.sharing},
                                   {"refine", &configuration.refine},
                                   {"prefer_strong", &configuration.prefer_strong},
@@ -32,13 +34,24 @@ class Reader {
         *found->second = flag(key, value);
       } else if (key.text() == "modules") {
         configuration.modules = modules(key, value);
+      } else if (key.text() == "modules_off") {
+        project.modules_off = modules(key, value);
+      } else if (key.text() == "program") {
+        project.program = text(key, value, "a file's name").text();
+      } else if (key.text() == "entry") {
+        project.entry = text(key, value, "a method");
+      } else if (key.text() == "properties") {
+        project.questions = questions(key, value);
+      } else if (key.text() == "timeout") {
+        project.timeout = seconds(key, value);
       } else if (key.text() != "version") {
         std::vector<std::string> known = names_of(switches);
-        known.insert(known.end(), {"modules", "version"});
+        known.insert(known.end(),
+                     {"modules", "modules_off", "program", "entry", "properties", "timeout", "version"});
         throw InputError(key.range(), unknown_name("key", key.text(), known));
       }
     }
-    return configuration;
+    return project;
   }
 
  private:
@@ -113,6 +126,54 @@ class Reader {
     throw InputError(value_range(key, value), fmt::format("'{}' is true or false", key.text()));
   }
 
+  Snippet text(const Snippet& key, const YAML::Node& value, std::string_view what) const {
+    if (value.IsNull()) throw InputError(key.range(), fmt::format("expected {} after this", what));
+    return text(value, what);
+  }
+
+  double seconds(const Snippet& key, const YAML::Node& value) const {
+    const auto result = value.as<double>(0);
+    if (std::isfinite(result) && result > 0) return result;
+    throw InputError(value_range(key, value),
+                     fmt::format("'{}' is a positive number of seconds", key.text()));
+  }
+
+  static Question::Kind question_kind(const Snippet& key) {
+    std::vector<std::string> known;
+    for (const Question::Kind kind : IdRange<Question::Kind>(0, index(Question::Kind::Trace) + 1)) {
+      if (known.emplace_back(key_of(kind)) == key.text()) return kind;
+    }
+    throw InputError(key.range(), unknown_name("kind of property", key.text(), known));
+  }
+
+  Question question(const YAML::Node& node) const {
+    if (!node.IsMap() || node.size() == 0) return {Question::Kind::Named, {text(node, "a property")}};
+    std::vector<Entry> parts = entries(node, "a property");
+    const std::size_t first = parts.size() > 1 && parts.front().first.text() == "via" ? 1 : 0;
+    const auto& [key, value] = parts[first];
+    Question result{question_kind(key)};
+    if (result.kind != Question::Kind::Until) {
+      result.arguments = {
+          text(key, value, result.kind == Question::Kind::Trace ? "a location" : "a formula")};
+    } else if (result.arguments = list(value, "a formula"); result.arguments.size() != 2) {
+      throw InputError(key.range(), "'until' takes a list of two formulae");
+    }
+    for (const Entry& other : parts) {
+      if (&other == &parts[first]) continue;
+      if (result.kind != Question::Kind::Trace || other.first.text() != "via")
+        throw InputError(other.first.range(), "each property is an item of its own, after a '-'");
+      result.arguments.push_back(text(other.first, other.second, "a location"));
+    }
+    return result;
+  }
+
+  std::vector<Question> questions(const Snippet& key, const YAML::Node& node) const {
+    if (!node.IsSequence()) throw InputError(value_range(key, node), "expected a list of properties");
+    std::vector<Question> all;
+    for (const YAML::Node& item : node) all.push_back(question(item));
+    return all;
+  }
+
   void check_version(const Snippet& key, const YAML::Node& value) const {
     if (value.as<int>(0) == Configuration::version) return;
     throw InputError(value_range(key, value),
@@ -126,7 +187,8 @@ class Reader {
     if (!value.IsMap()) return {.lists = {{std::nullopt, list(value, "a formula")}}};
     OptionValue result;
     for (const auto& [method, formulae] : entries(value, "methods")) {
-      result.lists.push_back({method, list(formulae, "a formula")});
+      result.lists.push_back({method.text() == every_method ? std::nullopt : std::optional(method),
+                              list(formulae, "a formula")});
     }
     return result;
   }
@@ -174,8 +236,12 @@ void Configuration::select(const std::vector<Snippet>& names, const Registry& re
   modules = std::move(selected);
 }
 
-Configuration read_configuration(const std::shared_ptr<const Source>& source, const Registry& registry) {
+Project read_project(const std::shared_ptr<const Source>& source, const Registry& registry) {
   return Reader(source, registry).read();
+}
+
+Configuration read_configuration(const std::shared_ptr<const Source>& source, const Registry& registry) {
+  return read_project(source, registry).configuration;
 }
 
 }  // namespace hector

@@ -1,11 +1,13 @@
-// How to analyse: the settings that `--config` stores.
+// The settings that `--config` stores: how to analyse and, in a project, also what.
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "core/refine/question.hpp"
 #include "core/sharing/module.hpp"
 
 namespace hector {
@@ -29,7 +31,20 @@ struct Configuration {
   void select(const std::vector<Snippet>& names, const Registry& registry);
 };
 
-// Reads YAML. Throws InputError; formulae are checked later, against a program.
+// In place of a method's name: its formulae are for every method that has their names.
+constexpr std::string_view every_method = "*";
+
+struct Project {
+  std::optional<std::filesystem::path> program;  // Relative to the project's file, unless absolute.
+  std::optional<Snippet> entry;
+  std::vector<Question> questions;
+  Configuration configuration;
+  std::vector<ModuleChoice> modules_off;  // They do not run, but their options are not lost.
+  std::optional<double> timeout;          // In seconds.
+};
+
+// Both read YAML, and throw InputError. Formulae are checked later, against a program.
+Project read_project(const std::shared_ptr<const Source>& source, const Registry& registry);
 Configuration read_configuration(const std::shared_ptr<const Source>& source, const Registry& registry);
 
 }  // namespace hector

@@ -1,0 +1,86 @@
+// What to draw, before it has any geometry. The window and the web page draw the same diagrams.
+//
+// Each part says what it stands for, so that one selection can light it up in every view. No meaning rests on
+// a tone alone: a word or an outline always goes with it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/refine/strategy.hpp"
+
+namespace hector {
+
+// A place and a step, in the program and perhaps in a model. Any part may be missing.
+struct Subject {
+  std::optional<LocationId> location;
+  StateId state = StateId::None;
+  std::optional<EdgeId> edge;
+  const Transition* transition = nullptr;
+
+  bool operator==(const Subject&) const = default;
+  // Whether a part that stands for this lights up. The model's terms decide where both have them.
+  bool is_lit_by(const Subject& selection) const;
+};
+
+Subject subject_of(const Model& model, StateId state);
+Subject subject_of(const Transition& transition);
+// One for each moment of the result's counterexample: the step, and where it arrives.
+std::vector<Subject> trace_subjects(const Result& result);
+
+enum class Tone : std::uint8_t { Plain, Faint, Shared, Error };
+enum class Stroke : std::uint8_t { Solid, Dashed, Dotted };
+
+struct Diagram {
+  struct Line {
+    std::string text;
+    Tone tone = Tone::Plain;
+    Subject subject;
+  };
+  using Lines = std::vector<Line>;
+
+  struct Node {
+    enum class Shape : std::uint8_t { Box, Round, Bare, Dot };
+    Lines lines;
+    Shape shape = Shape::Box;
+    Tone tone = Tone::Plain;
+    Stroke stroke = Stroke::Solid;
+    bool doubled = false;
+    Subject subject;
+  };
+  struct Arrow {
+    std::size_t from;
+    std::size_t to;
+    Lines lines;
+    Tone tone = Tone::Plain;
+    Stroke stroke = Stroke::Solid;
+    bool heavy = false;
+    std::vector<StateId> folded;  // The states of a straight run that it stands for.
+  };
+
+  std::vector<Node> nodes;
+  std::vector<Arrow> arrows;
+  bool sideways = false;
+  std::string note;  // What was left out, if anything.
+
+  std::size_t add(Node node) {
+    nodes.push_back(std::move(node));
+    return nodes.size() - 1;
+  }
+};
+
+// Adds `line`, broken at spaces to a width that keeps a graph compact, and cut short if it is very long.
+void add_wrapped(Diagram::Lines& lines, const Diagram::Line& line);
+// The edge's statement, saying so if the edge is the one on which it fails.
+std::string edge_label(const Program& program, EdgeId edge);
+
+// The control-flow graph; of a large method, the part around `focus`.
+Diagram flow_diagram(const Program& program, MethodId method, std::optional<LocationId> focus = std::nullopt);
+Diagram heap_diagram(const HeapPicture& heap);
+// The bad-prefix automaton. Throws LimitReached if it is too large to make.
+Diagram monitor_diagram(const Property& property, bool deterministic);
+
+}  // namespace hector

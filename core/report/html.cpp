@@ -1,0 +1,325 @@
+#include "core/report/html.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "core/report/model_diagram.hpp"
+#include "core/report/svg.hpp"
+#include "core/report/trace.hpp"
+#include "core/report/wording.hpp"
+#include "logic/spelling.hpp"
+
+namespace hector {
+namespace {
+
+#include "page_assets.inc"
+
+// Bounds that keep the page small enough to send, and quick to write.
+constexpr std::size_t first_steps = 200;
+constexpr std::size_t last_steps = 800;
+constexpr std::size_t most_heaps = 200;
+constexpr std::size_t most_methods = 24;
+constexpr std::size_t most_exchanges = 500;  // Of the used, and again of the unused.
+constexpr std::size_t most_source_lines = 20'000;
+constexpr std::size_t deepest_indent = 12;
+constexpr double layout_seconds = 20;
+
+std::string badge(Verdict verdict) {
+  return fmt::format(R"(<span class="badge {0}">{1} {0}</span>)", to_string(verdict),
+                     std::array{"✓", "?", "✗"}.at(index(verdict)));
+}
+
+std::string code(std::string_view text) { return "<code>" + escaped(text) + "</code>"; }
+
+std::string section(std::string_view id, std::string_view title, const std::string& body) {
+  return body.empty() ? "" : fmt::format("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", id, title, body);
+}
+
+class Page {
+ public:
+  explicit Page(const Outcome& outcome) : outcome_(outcome), model_(outcome.model.get()) {
+    for (const Result& result : outcome.results) {
+      if (result.counterexample && (worst_ == nullptr || result.verdict > worst_->verdict)) worst_ = &result;
+    }
+    if (worst_ != nullptr) model_ = worst_->model.get();
+  }
+
+  std::string text() {
+    const std::string name =
+        outcome_.program
+            ? std::filesystem::path(outcome_.program->sources.front()->name()).filename().string()
+            : "Hector";
+    const Statistics& statistics = outcome_.statistics;
+    std::string body =
+        fmt::format("<header><h1>{} {}</h1><p>Checked by Hector: {}, {}, {:.2f} s</p></header>\n",
+                    badge(outcome_.verdict()), escaped(name), counted(statistics.states, "state"),
+                    counted(statistics.solver_queries, "solver query"), statistics.seconds);
+    body += section("verdicts", "Verdicts", verdicts());
+    if (outcome_.program) {
+      body += "<div class=\"pair\">" + section("source", "Source", source());
+      body += section("traces", "Counterexamples", traces()) + "</div>\n";
+      body += section("model", "Model", model());
+      body += section("sharing", "Shared formulae", sharing());
+      body += section("flow", "Control flow", flow());
+    }
+    return fmt::format(
+        "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+        "<meta http-equiv=\"Content-Security-Policy\" "
+        "content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+        "<title>{}: "
+        "{}</title>\n<style>\n{}</style></head>\n<body>\n{}<script>\n{}</script>\n</body></html>\n",
+        escaped(name), to_string(outcome_.verdict()), page_style, with_figures(body), page_script);
+  }
+
+ private:
+  // Figures are laid out together at the end. Until then this byte, which `escaped` lets no text have, stands
+  // for the next one.
+  static constexpr char placeholder = '\x01';
+
+  std::string figure(Diagram diagram, std::string fallback = "") {
+    const std::string note =
+        diagram.note.empty() ? "" : "<p class=\"note\">Shown: " + escaped(diagram.note) + ".</p>";
+    diagrams_.push_back(std::move(diagram));
+    fallbacks_.push_back(std::move(fallback));
+    return fmt::format("{}<div class=\"figure\">{}</div>", note, placeholder);
+  }
+
+  std::string with_figures(const std::string& body) {
+    std::vector<Figure> figures;
+    std::string failure;
+    try {
+      figures = lay_out(std::move(diagrams_), Budget({layout_seconds, SIZE_MAX}));
+    } catch (const std::runtime_error& error) {
+      failure = "<p class=\"note\">Not drawn: " + escaped(error.what()) + ".</p>";
+    }
+    std::string text;
+    std::size_t next = 0;
+    for (const char letter : body) {
+      if (letter != placeholder) {
+        text += letter;
+        continue;
+      }
+      text += failure.empty()            ? svg_text(figures[next], model_)
+              : fallbacks_[next].empty() ? failure
+                                         : fallbacks_[next];
+      ++next;
+    }
+    return text;
+  }
+
+  // Many steps have the same heap, so each is drawn once, and shown where the selection calls for it.
+  std::string heap_attribute(const std::optional<HeapPicture>& heap) {
+    if (!heap) return "";
+    std::string lines;
+    for (const std::string& line : heap_lines(*heap)) lines += escaped(line) + "\n";
+    auto known = heap_numbers_.find(lines);
+    if (known == heap_numbers_.end()) {
+      if (heap_numbers_.size() == most_heaps) return " data-heap=\"omitted\"";
+      known = heap_numbers_.emplace(lines, heap_numbers_.size()).first;
+      new_heaps_.emplace_back(*heap, known);
+    }
+    return fmt::format(" data-heap=\"{}\"", known->second);
+  }
+
+  std::string heap_store() {
+    std::string text;
+    for (const auto& [heap, entry] : std::exchange(new_heaps_, {})) {
+      text += fmt::format("<div hidden id=\"heap-{}\">{}</div>\n", entry->second,
+                          figure(heap_diagram(heap), "<pre>" + entry->first + "</pre>"));
+    }
+    return text + "<div class=\"heap\"></div>";
+  }
+
+  std::string verdicts() const {
+    std::string text = "<table>";
+    for (const Result& result : outcome_.results) {
+      text += fmt::format("<tr><td>{}</td><td>{}</td><td>{}</td></tr>\n", badge(result.verdict),
+                          code(result.property), escaped(result.reason));
+    }
+    text += "</table>";
+    for (const std::string& assumption : outcome_.assumptions)
+      text += "<p class=\"note\">Assuming " + code(assumption) + "</p>\n";
+    return text;
+  }
+
+  std::string source() const {
+    const Program& program = *outcome_.program;
+    std::string text = "<div class=\"scroll\">";
+    for (const std::shared_ptr<const Source>& file : program.sources) {
+      std::map<std::uint32_t, std::string> edges;
+      for (const EdgeId id : program.edges.ids()) {
+        const Range& range = program.edges[id].source;
+        if (range.source == file.get() && range.begin != range.end)
+          edges[file->line_of(range.begin)] += fmt::format("{} ", index(id));
+      }
+      if (program.sources.size() > 1) text += "<h3>" + escaped(file->name()) + "</h3>";
+      const std::size_t count = file->line_of(file->text().size() - (file->text().ends_with('\n') ? 1 : 0));
+      text += "<ol class=\"listing\">";
+      for (std::uint32_t line = 1; line <= std::min(count, most_source_lines); ++line) {
+        text +=
+            fmt::format("<li{}>{}</li>\n", edges.contains(line) ? " data-edge=\"" + edges[line] + "\"" : "",
+                        escaped(file->line(line)));
+      }
+      text += "</ol>";
+      if (count > most_source_lines)
+        text += "<p class=\"note\">" + counted(count - most_source_lines, "more line") + " left out.</p>";
+    }
+    return text + "</div>";
+  }
+
+  std::string step_row(const Result& result, std::size_t position, const TraceStep& step,
+                       const Subject& subject) {
+    std::vector<std::string> values;
+    for (const std::string& fact : step.facts) values.push_back(code(fact));
+    for (const auto& [name, value, changed] : step.variables) {
+      values.push_back(fmt::format("<code class=\"{}\">{} = {}</code>", changed ? "changed" : "same",
+                                   escaped(name), value));
+    }
+    return fmt::format(
+        "<tr class=\"step\"{}{}><td>{}</td><td "
+        "style=\"padding-left:{}ch\">{}{}</td><td>{}</td><td>{}</td></tr>\n",
+        subject_attributes(subject, result.model.get() == model_ ? model_ : nullptr),
+        heap_attribute(step.heap), position, 1 + 2 * std::min(step.depth, deepest_indent),
+        code(step.statement),
+        step.infeasible ? "<br><strong class=\"unknown\">no run takes this step</strong>" : "",
+        code(outcome_.program->location_text(step.location)), joined(values, " "));
+  }
+
+  std::string trace(const Result& result) {
+    const Counterexample& counterexample = *result.counterexample;
+    const std::size_t length = counterexample.path.size();
+    const bool is_real = counterexample.grade == Grade::Confirmed;
+    std::string text = fmt::format(
+        "<div class=\"trace{}\"><h3>{}</h3><p class=\"grade\">{}</p><div class=\"scroll\"><table>"
+        "<tr><th>Step</th><th>Statement</th><th>Arrives at</th><th>{}</th></tr>\n",
+        is_real ? "" : " putative", code(result.property),
+        is_real ? "Confirmed: this run was replayed."
+                : fmt::format("Putative ({}): a path of the model, not known to be a run of the program.",
+                              to_string(counterexample.grade)),
+        is_real ? "Changes" : "Known there");
+    const std::vector<Subject> subjects = trace_subjects(result);
+    for_each_step(
+        result,
+        [&](std::size_t position, const TraceStep& step) {
+          text += step_row(result, position, step, subjects[position]);
+          if (position + 1 != first_steps || length <= first_steps + last_steps) return;
+          text += "<tr><td colspan=\"4\">" + counted(length - first_steps - last_steps, "step") +
+                  " left out</td></tr>";
+        },
+        [&](std::size_t position) { return position < first_steps || position + last_steps >= length; });
+    return text + "</table></div></div>\n";
+  }
+
+  std::string traces() {
+    std::string text;
+    for (const Result& result : outcome_.results) {
+      if (result.counterexample) text += trace(result);
+    }
+    if (text.empty()) return text;
+    return text +
+           "<p class=\"note\"><button id=\"back\">← Back</button> <button id=\"forward\">Forward →</button> "
+           "or use the left and right arrow keys.</p>" +
+           heap_store();
+  }
+
+  std::string state_card(StateId state) {
+    std::string values;
+    std::optional<HeapPicture> heap;
+    for (std::size_t module = 0; module < model_->modules.size(); ++module) {
+      Description description = model_->describe(state, module);
+      values += "<dt>" + escaped(model_->modules[module].name) + "</dt><dd>";
+      for (const std::string& fact : description.facts) values += code(fact) + "<br>";
+      if (description.facts.empty()) values += description.heap ? "the heap below" : "nothing known";
+      values += "</dd>";
+      if (description.heap) heap = std::move(description.heap);
+    }
+    return fmt::format("<div class=\"card\" id=\"state-{}\"{}><h3>{} at {}</h3><dl>{}</dl></div>\n",
+                       index(state), heap_attribute(heap), state_name(state),
+                       code(outcome_.program->location_text(model_->states[state].location)), values);
+  }
+
+  std::string model() {
+    if (model_ == nullptr) return "";
+    ModelView view{.fold = model_->states.size() > ModelView().most_states};
+    if (worst_ != nullptr) {
+      for (const Subject& subject : trace_subjects(*worst_)) view.trace.push_back(subject.transition);
+      view.focus = worst_->counterexample->path.back().state;
+    }
+    Diagram diagram = model_diagram(*model_, view);
+    std::string cards;
+    for (const Diagram::Node& node : diagram.nodes) {
+      if (node.subject.state != StateId::None) cards += state_card(node.subject.state);
+    }
+    const std::string drawing = figure(std::move(diagram));
+    return fmt::format(
+        "<p class=\"note\">{}{}. Select a state for its values.</p>"
+        "<div class=\"pair\"><div class=\"scroll\">{}</div><div>{}{}</div></div>",
+        counted(model_->states.size(), "state"), model_->closed ? "" : ", not closed", drawing, cards,
+        heap_store());
+  }
+
+  std::string sharing() const {
+    if (model_ == nullptr) return "";
+    std::array<std::size_t, 2> counts{};  // Unused, used.
+    std::string rows;
+    for (const Transition& transition : model_->all_transitions) {
+      for (const Exchange& exchange : model_->shared_on(transition)) {
+        if (++counts.at(exchange.used ? 1 : 0) > most_exchanges) continue;
+        rows += fmt::format(
+            "<tr class=\"{0}\"{1}><td>{2} → "
+            "{3}</td><td>{4}</td><td>{5}</td><td>{6}</td><td>{7}</td><td>{0}{8}</td></tr>\n",
+            exchange.used ? "used" : "unused", subject_attributes(subject_of(transition), model_),
+            state_name(source_of(*model_, transition)),
+            transition.target == StateId::None ? "ruled out" : state_name(transition.target),
+            code(statement_of(*model_, transition)), code(formula_text(exchange)),
+            escaped(model_->modules[exchange.sender].name), escaped(model_->modules[exchange.receiver].name),
+            exchange.for_property ? " for the property" : "");
+      }
+    }
+    if (rows.empty()) return "<p class=\"note\">No formula passed between modules.</p>";
+    return fmt::format(
+        "<input type=\"checkbox\" id=\"unused\"><label for=\"unused\">Show the {} unused too</label>"
+        "<p class=\"note\">{} used{}. The suffix 1 marks a value before the step.</p><div "
+        "class=\"scroll\"><table>"
+        "<tr><th>Transition</th><th>Statement</th><th>Formula</th><th>Sender</th><th>Receiver</th><th>Use</"
+        "th></tr>\n{}</table></div>",
+        counts[0], counts[1],
+        std::ranges::max(counts) > most_exchanges
+            ? fmt::format("; at most {} of each kind are listed", most_exchanges)
+            : "",
+        rows);
+  }
+
+  std::string flow() {
+    const Program& program = *outcome_.program;
+    std::string text = "<div class=\"gallery\">";
+    for (const MethodId method : IdRange<MethodId>(0, std::min(program.methods.size(), most_methods))) {
+      text += fmt::format("<div class=\"scroll\"><h3>{}</h3>{}</div>\n", code(program.methods[method].name),
+                          figure(flow_diagram(program, method)));
+    }
+    if (program.methods.size() > most_methods)
+      text += "<p class=\"note\">" + counted(program.methods.size() - most_methods, "more method") +
+              " left out.</p>";
+    return text + "</div>";
+  }
+
+  using HeapNumbers = std::map<std::string, std::size_t>;
+
+  const Outcome& outcome_;
+  const Model* model_;
+  const Result* worst_ = nullptr;
+  std::vector<Diagram> diagrams_;
+  std::vector<std::string> fallbacks_;
+  HeapNumbers heap_numbers_;
+  std::vector<std::pair<HeapPicture, HeapNumbers::iterator>> new_heaps_;
+};
+
+}  // namespace
+
+std::string html_report(const Outcome& outcome) { return Page(outcome).text(); }
+
+}  // namespace hector

@@ -1,0 +1,71 @@
+// One selection drives the source, the traces, the model and the control flow.
+'use strict';
+const selectable = '[data-edge], [data-location]';
+const steps = [...document.querySelectorAll('.step')];
+
+// The model's terms decide where both have them. A source line may have several edges.
+function isLit(part, selection) {
+  if (part.transition && selection.transition) return part.transition === selection.transition;
+  if (part.edge) {
+    const edges = (selection.edge ?? '').split(' ');
+    return part.edge.trim().split(' ').some(edge => edges.includes(edge));
+  }
+  if (part.state && selection.state) return part.state === selection.state;
+  return part.location === selection.location;
+}
+
+// Scrolls its own pane, and never the page.
+function reveal(element) {
+  const pane = element.closest('.scroll');
+  if (!pane) return;
+  const inner = element.getBoundingClientRect();
+  const outer = pane.getBoundingClientRect();
+  if (inner.top < outer.top + 24 || inner.bottom > outer.bottom) pane.scrollTop += inner.top - outer.top - outer.height / 2;
+  if (inner.right < outer.left || inner.left > outer.right) pane.scrollLeft += inner.left - outer.left - outer.width / 2;
+}
+
+function makeCurrent(element, kind, section) {
+  document.querySelector(`${kind}.current`)?.classList.remove('current');
+  element?.classList.add('current');
+  const holder = document.querySelector(`${section} .heap`);
+  const heap = element?.dataset.heap;
+  if (heap === 'omitted') holder.textContent = 'This heap is left out, to keep the page small.';
+  else holder?.replaceChildren(...(heap ? document.getElementById(`heap-${heap}`).cloneNode(true).children : []));
+}
+
+function select(element) {
+  const selection = element.dataset;
+  for (const part of document.querySelectorAll(`:is(${selectable}):not(.step)`)) {
+    part.classList.toggle('lit', isLit(part.dataset, selection));
+  }
+  const step = steps.includes(element) ? element : steps.find(each =>
+    selection.edge ? isLit(selection, each.dataset) : isLit({...each.dataset, edge: '', transition: ''}, selection));
+  makeCurrent(step, '.step', '#traces');
+  const state = selection.state ?? document.querySelector('#model .node.lit')?.dataset.state;
+  makeCurrent(document.getElementById(`state-${state}`), '.card', '#model');
+  for (const pane of document.querySelectorAll('.scroll')) {
+    const lit = pane.querySelector('.current, .lit');
+    if (lit && (lit === step || !pane.contains(element))) reveal(lit);
+  }
+}
+
+function move(distance) {
+  const next = steps[steps.indexOf(document.querySelector('.step.current')) + distance];
+  if (next) select(next);
+}
+
+document.body.classList.add('scripted');
+document.addEventListener('click', event => {
+  const element = event.target.closest(selectable);
+  if (element) select(element);
+  if (event.target.id === 'back') move(-1);
+  if (event.target.id === 'forward') move(1);
+});
+document.addEventListener('keydown', event => {
+  const distance = {ArrowLeft: -1, ArrowRight: 1}[event.key];
+  if (!distance || event.altKey || steps.length === 0) return;
+  event.preventDefault();
+  move(distance);
+});
+const first = [...document.querySelector('.trace')?.querySelectorAll('.step') ?? []].at(-1) ?? document.querySelector('#model [data-state]');
+if (first) select(first);
