@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Hector VERSION 0.1.0 LANGUAGES CXX)
 
+option(HECTOR_GUI "Build the desktop program, which needs Qt 6" ON)
 option(HECTOR_TESTS "Build the tests" ON)
 option(HECTOR_BENCHMARKS "Build the benchmarks" ON)
 set(HECTOR_SANITIZERS "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
@@ -12,6 +13,10 @@ add_subdirectory(logic)
 add_subdirectory(core)
 add_subdirectory(modules)
 add_subdirectory(cli)
+add_subdirectory(examples/parity)
+if(HECTOR_GUI)
+  add_subdirectory(gui)
+endif()
 
 if(HECTOR_TESTS)
   enable_testing()

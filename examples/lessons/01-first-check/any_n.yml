@@ -1,0 +1,2 @@
+program: any_n.hec
+properties: [assertions]

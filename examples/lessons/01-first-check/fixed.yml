@@ -1,0 +1,7 @@
+program: intsqrt.hec
+properties: [assertions]
+modules:
+  constants: {}
+  trivector:
+    predicates:
+      intsqrt: [n >= 0, fits(x), fits(x+1)]

@@ -1,0 +1,5 @@
+program: gate.hec
+properties: [assertions]
+modules:
+  constants: {}
+refine: false

@@ -1,0 +1,4 @@
+program: gate.hec
+properties: [assertions]
+modules: {}
+refine: false

@@ -1,0 +1,7 @@
+program: ../01-first-check/intsqrt.hec
+properties: [assertions]
+modules:
+  trivector:
+    predicates:
+      intsqrt: [n >= 0, fits(x), fits(x+1), t == 1]
+refine: false

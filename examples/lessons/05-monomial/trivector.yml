@@ -1,0 +1,7 @@
+program: scaled.hec
+properties: [assertions]
+modules:
+  trivector:
+    predicates:
+      main: [raw > 0, scaled > 0]
+refine: false

@@ -1,0 +1,7 @@
+program: double.hec
+properties: [assertions]
+modules:
+  trivector:
+    predicates:
+      twice: [n == 0]
+refine: false

@@ -1,0 +1,5 @@
+program: door.hec
+properties:
+  - ltl: G(inMethod(close) -> X inMethod(main))
+modules:
+  constants: {}

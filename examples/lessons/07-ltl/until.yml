@@ -1,0 +1,5 @@
+program: door.hec
+properties:
+  - ltl: G(inMethod(open) -> !inMethod(move) W inMethod(close))
+modules:
+  constants: {}

@@ -1,0 +1,273 @@
+#include <QCheckBox>
+#include <QComboBox>
+#include <QCompleter>
+#include <QDoubleSpinBox>
+#include <QGridLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMenu>
+#include <QPushButton>
+#include <QStringListModel>
+#include <QToolButton>
+#include <array>
+
+#include "core/check/properties.hpp"
+#include "gui/document.hpp"
+#include "gui/panels.hpp"
+#include "gui/theme.hpp"
+#include "logic/printer.hpp"
+
+namespace hector::gui {
+namespace {
+
+using Kind = Question::Kind;
+
+struct Pattern {
+  Kind kind;
+  const char* title;
+  const char* example;
+  const char* joint;  // Null if it takes one argument.
+  const char* second_example;
+};
+
+constexpr auto patterns = std::to_array<Pattern>({
+    {Kind::Always, "Always", "x >= 0", nullptr, nullptr},
+    {Kind::Never, "Never", "x < 0", nullptr, nullptr},
+    {Kind::Until, "Holds", "x == 0", "until", "inMethod(start)"},
+    {Kind::Ltl, "LTL", "G(x == 1 -> X x == 2)", nullptr, nullptr},
+    {Kind::Trace, "Trace to", "method:location", "via", "optional"},
+});
+
+// One property with formulae or locations of its own.
+class Row : public QWidget {
+ public:
+  Row(const Pattern& pattern, QAbstractItemModel* places) : kind_(pattern.kind) {
+    auto* grid = new QGridLayout(this);
+    grid->setContentsMargins({});
+    grid->setSpacing(3);
+    grid->setColumnMinimumWidth(0, fontMetrics().horizontalAdvance("Trace to "));
+    const auto add_field = [&](const QString& title, const char* example) {
+      auto* field = new QLineEdit;
+      field->setObjectName(qt(key_of(kind_)) + (fields.empty() ? "" : ".second"));
+      field->setAccessibleName(title);
+      field->setFont(code_font());
+      field->setPlaceholderText(example);
+      if (kind_ == Kind::Trace) field->setCompleter(new QCompleter(places, field));
+      grid->addWidget(new QLabel(title), static_cast<int>(fields.size()), 0);
+      grid->addWidget(field, static_cast<int>(fields.size()), 1);
+      fields.push_back(field);
+    };
+    add_field(pattern.title, pattern.example);
+    if (pattern.joint != nullptr) add_field(pattern.joint, pattern.second_example);
+    grid->addWidget(remove, 0, 2);
+    grid->addWidget(error_, 2, 1, 1, 2);
+    error_->setObjectName(qt(key_of(kind_)) + ".error");
+    error_->hide();
+  }
+
+  // Empty while nothing is typed.
+  std::optional<Question> question() const {
+    Question result{kind_};
+    for (const QLineEdit* field : fields)
+      result.arguments.emplace_back("property", field->text().remove(QChar::Null).toStdString());
+    if (std::ranges::all_of(result.arguments, [](const Snippet& each) { return each.text().empty(); }))
+      return std::nullopt;
+    if (kind_ == Kind::Trace && result.arguments.back().text().empty()) result.arguments.pop_back();
+    return result;
+  }
+
+  void validate(const Program* program) {
+    error_->hide();
+    const std::optional<Question> typed = question();
+    if (program == nullptr || !typed) return;
+    try {
+      property_of(*program, *typed);
+    } catch (const InputError& error) {
+      error_->setText(QString("✗ Column %1: ").arg(error.position().column) + qt(error.cause()));
+      error_->show();
+    }
+  }
+
+  std::vector<QLineEdit*> fields;
+  QToolButton* const remove = tool_button("✕", "Remove this property");
+
+ private:
+  Kind kind_;
+  QLabel* error_ = plain_label({}, Tone::Error);
+};
+
+class CheckForm : public QWidget {
+ public:
+  CheckForm(Document& document, std::function<void(const Question&)> focused)
+      : document_(document), focused_(std::move(focused)) {
+    auto* column = new QVBoxLayout(this);
+    column->addLayout(named_boxes());
+    column->addLayout(list_);
+    column->addWidget(add_button(), 0, Qt::AlignLeft);
+    column->addStretch();
+    column->addLayout(settings());
+    connect(&document, &Document::replaced, this, &CheckForm::load);
+    connect(&document, &Document::was_read, this, &CheckForm::read_program);
+  }
+
+ private:
+  QLayout* named_boxes() {
+    auto* row = new QHBoxLayout;
+    for (const std::string& name : property_names()) {
+      QCheckBox* box = named_.emplace_back(new QCheckBox(qt(name)));
+      box->setObjectName(qt(name));
+      connect(box, &QCheckBox::clicked, this, [this] { store(); });
+      row->addWidget(box);
+    }
+    return row;
+  }
+
+  QWidget* add_button() {
+    auto* button = new QPushButton("Add a property");
+    auto* menu = new QMenu(button);
+    for (const Pattern& pattern : patterns) {
+      QAction* action = menu->addAction(pattern.kind == Kind::Until ? "Until" : pattern.title);
+      action->setObjectName("add_" + qt(key_of(pattern.kind)));
+      connect(action, &QAction::triggered, this,
+              [this, &pattern] { add_row(pattern)->fields.front()->setFocus(); });
+    }
+    button->setMenu(menu);
+    return button;
+  }
+
+  QLayout* settings() {
+    auto* strong = new QCheckBox("Prefer strong");
+    strong->setObjectName("prefer_strong");
+    strong->setToolTip("Try first a counterexample whose propositions are all definitely true");
+    tie(*strong, document_, &Configuration::prefer_strong);
+    auto* determinise = new QCheckBox("Determinise");
+    determinise->setObjectName("determinise");
+    determinise->setToolTip("Apply the subset construction to the properties' automata");
+    tie(*determinise, document_, &Configuration::determinise);
+    entry_->setObjectName("entry");
+    entry_->setAccessibleName("Entry method");
+    entry_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    connect(entry_, &QComboBox::activated, this, [this](int chosen) {
+      document_.edit([&](Project& project) {
+        project.entry.reset();
+        if (chosen > 0) project.entry.emplace("entry", entry_->currentData().toString().toStdString());
+      });
+    });
+    timeout_->setRange(0.1, 1e6);
+    timeout_->setDecimals(1);
+    timeout_->setPrefix("Stop after ");
+    timeout_->setSuffix(" s");
+    timeout_->setAccessibleName("Time limit");
+    timeout_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    connect(timeout_, &QDoubleSpinBox::valueChanged, this, [this](double seconds) {
+      document_.edit([&](Project& project) {
+        project.timeout = seconds == Limits().seconds ? std::nullopt : std::optional(seconds);
+      });
+    });
+    auto* grid = new QGridLayout;
+    grid->addWidget(strong, 0, 0);
+    grid->addWidget(determinise, 0, 1);
+    grid->addWidget(entry_, 1, 0);
+    grid->addWidget(timeout_, 1, 1);
+    return grid;
+  }
+
+  Row* add_row(const Pattern& pattern) {
+    Row* row = rows_.emplace_back(new Row(pattern, places_));
+    list_->addWidget(row);
+    for (QLineEdit* field : row->fields) {
+      connect(field, &QLineEdit::textChanged, this, [this, row] {
+        if (is_loading_) return;
+        store();
+        row->validate(document_.reading().program.get());
+        if (const std::optional<Question> question = row->question()) focused_(*question);
+      });
+    }
+    connect(row->remove, &QToolButton::clicked, this, [this, row] {
+      std::erase(rows_, row);
+      row->deleteLater();
+      store();
+    });
+    return row;
+  }
+
+  void show_named() {
+    const std::vector<Question> questions = asked(document_.project());
+    for (QCheckBox* box : named_) {
+      box->setChecked(std::ranges::any_of(questions, [&](const Question& each) {
+        return each.kind == Kind::Named && qt(each.arguments.front().text()) == box->objectName();
+      }));
+    }
+  }
+
+  void load() {
+    is_loading_ = true;
+    qDeleteAll(std::exchange(rows_, {}));
+    for (const Question& question : document_.project().questions) {
+      if (question.kind == Kind::Named) continue;
+      const Row* row = add_row(*std::ranges::find(patterns, question.kind, &Pattern::kind));
+      for (std::size_t i = 0; i < question.arguments.size(); ++i) {
+        row->fields[i]->setText(qt(printable(question.arguments[i].text())));
+        row->fields[i]->setCursorPosition(0);
+      }
+    }
+    show_named();
+    const QSignalBlocker blocker(timeout_);
+    timeout_->setValue(document_.project().timeout.value_or(Limits().seconds));
+    is_loading_ = false;
+  }
+
+  void store() {
+    std::vector<Question> questions;
+    for (const QCheckBox* box : named_) {
+      if (box->isChecked())
+        questions.push_back({Kind::Named, {{"property", box->objectName().toStdString()}}});
+    }
+    for (const Row* row : rows_) {
+      if (std::optional<Question> question = row->question()) questions.push_back(std::move(*question));
+    }
+    document_.edit([&](Project& project) { project.questions = questions; });
+    // With a row waiting to be filled in, the default properties would only be in the way.
+    if (rows_.empty()) show_named();
+  }
+
+  void read_program() {
+    const Program* program = document_.reading().program.get();
+    const std::optional<Snippet>& chosen = document_.project().entry;
+    QStringList methods;
+    QStringList places;
+    if (program != nullptr) {
+      for (const Method& method : program->methods) methods << qt(method.name);
+      for (const Location& location : program->locations) {
+        const bool is_number = location.name.find_first_not_of("0123456789") == std::string::npos;
+        places << qt(print_name(program->methods[location.method].name) + ":" +
+                     (is_number ? location.name : print_name(location.name)));
+      }
+    }
+    if (places != places_->stringList()) places_->setStringList(places);
+    if (chosen && !methods.contains(qt(chosen->text()))) methods << qt(chosen->text());
+    entry_->clear();
+    entry_->addItem("Start as written");
+    for (const QString& method : methods) entry_->addItem("Start in " + method, method);
+    if (chosen) entry_->setCurrentIndex(entry_->findData(qt(chosen->text())));
+    for (Row* row : rows_) row->validate(program);
+  }
+
+  Document& document_;
+  std::function<void(const Question&)> focused_;
+  std::vector<QCheckBox*> named_;
+  std::vector<Row*> rows_;
+  QVBoxLayout* list_ = new QVBoxLayout;
+  QStringListModel* places_ = new QStringListModel(this);
+  QComboBox* entry_ = new QComboBox;
+  QDoubleSpinBox* timeout_ = new QDoubleSpinBox;
+  bool is_loading_ = false;
+};
+
+}  // namespace
+
+QWidget* check_panel(Document& document, std::function<void(const Question&)> focused) {
+  return scrolled(new CheckForm(document, std::move(focused)));
+}
+
+}  // namespace hector::gui

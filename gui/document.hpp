@@ -1,0 +1,94 @@
+// What the user is working on: a program's text and a project's settings, and the files that they came from.
+// After each change it is read again in the background, so that errors show as they are typed.
+#pragma once
+
+#include <QObject>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "core/refine/configuration.hpp"
+
+class QTimer;
+
+namespace hector::gui {
+
+class Job;
+
+class Document : public QObject {
+  Q_OBJECT
+ public:
+  using Path = std::filesystem::path;
+
+  struct Contents {
+    std::string text;
+    Project project;  // Its `program` is absolute, or empty if the text is in no file.
+    std::optional<Path> project_file;
+    std::string name = "untitled";  // For one that is in no file.
+  };
+
+  struct Reading {
+    std::shared_ptr<const Program> program;  // The last that had no error.
+    std::optional<InputError> error;
+    std::map<std::string, InputError> module_errors;
+  };
+
+  Document(Registry registry, QObject* parent);
+
+  const Registry& registry() const { return registry_; }
+  const Contents& contents() const { return contents_; }
+  const std::string& text() const { return contents_.text; }
+  const Project& project() const { return contents_.project; }
+  std::string name() const;
+  std::string program_name() const;
+
+  void set_text(std::string text);
+  void edit(const std::function<void(Project&)>& change);
+  // What is not `saved` counts as modified from the start.
+  void replace(Contents contents, bool saved = true);
+
+  const Reading& reading() const { return reading_; }
+  // Calls `action` once `reading` is of the present contents, which may be at once.
+  void when_read(std::function<void()> action);
+
+  bool is_text_modified() const { return saved_text_ != contents_.text; }
+  bool are_settings_modified() const;
+  bool is_modified() const { return is_text_modified() || are_settings_modified(); }
+  bool has_same_work(const Contents& other) const;
+
+  // These three throw InputError. A configuration that names no program is laid over the present one.
+  Contents load(const Path& file) const;
+  void save_program(const Path& file);
+  void save_project(const Path& file);
+  // Whether something else has written to this file of ours since it was read or saved.
+  bool changed_on_disk(const Path& file) const;
+
+ Q_SIGNALS:
+  void replaced();
+  void changed();
+  void was_read();
+
+ private:
+  void touch();
+  void read();
+  void remember(const Path& file);
+
+  Registry registry_;
+  Contents contents_;
+  std::optional<std::string> saved_text_;
+  std::optional<std::string> saved_settings_;
+  std::map<Path, std::string> on_disk_;
+  Reading reading_;
+  std::string read_entry_;
+  std::function<void()> waiting_;
+  QTimer* pause_;
+  Job* job_;
+};
+
+// Its questions, or those that having none stands for.
+std::vector<Question> asked(const Project& project);
+bool is_project_file(const std::filesystem::path& file);
+
+}  // namespace hector::gui

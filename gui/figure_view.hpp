@@ -1,0 +1,74 @@
+// Shows a diagram, with zoom and pan. The diagram is made and laid out in the background.
+#pragma once
+
+#include <QGraphicsView>
+#include <functional>
+#include <optional>
+
+#include "core/report/figure.hpp"
+
+namespace hector::gui {
+
+class Job;
+
+class FigureView : public QGraphicsView {
+  Q_OBJECT
+ public:
+  explicit FigureView(const QString& name);
+
+  // `make` runs on another thread. If its diagram has no node, its note is shown instead.
+  void draw(std::function<Diagram()> make);
+  void show_message(const QString& message);
+  const std::optional<Figure>& figure() const { return figure_; }
+  bool is_drawing() const;
+
+  // Lights what stands for the selection, and scrolls to it. False if it is not in the figure.
+  bool light(const Subject& selection);
+  // In the viewport, of the first part that the selection lights.
+  std::optional<QPoint> position_of(const Subject& selection) const;
+
+  double zoom() const { return transform().m11(); }
+  void zoom_by(double factor);
+  void fit_whole();
+
+  QImage image() const;
+
+ Q_SIGNALS:
+  void drawn();
+  void clicked(const hector::Subject& subject);
+  // By a double click: the states that an arrow hides, or the one state.
+  void opened(const std::vector<hector::StateId>& states);
+
+ protected:
+  void drawForeground(QPainter* painter, const QRectF& area) override;
+  void resizeEvent(QResizeEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
+
+ private:
+  struct Hit {
+    Subject subject;
+    std::vector<StateId> states;
+  };
+
+  std::optional<Hit> hit(QPoint position) const;
+  std::optional<QRectF> area_of(const Subject& selection) const;
+  double whole_zoom() const;
+  void set_zoom(double zoom);
+  void settle();
+
+  Job* job_;
+  std::optional<Figure> figure_;
+  QString message_;
+  Subject selection_;
+  QPoint pressed_at_;
+  bool is_zoomed_by_user_ = false;
+};
+
+// The view under a row with `controls` and the zoom buttons, and over the note of what is left out.
+QWidget* framed(FigureView* view, const QList<QWidget*>& controls);
+
+}  // namespace hector::gui

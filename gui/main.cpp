@@ -1,0 +1,40 @@
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QStandardPaths>
+#include <cstdlib>
+#include <iostream>
+
+#include "gui/files.hpp"
+#include "gui/window.hpp"
+#include "modules/registry.hpp"
+
+int main(int argc, char** argv) {
+  QCommandLineParser parser;
+  parser.setApplicationDescription("The desktop program of Hector, a software model checker.");
+  parser.addPositionalArgument("FILE", "A fact program (.hec) or a project (.yml).", "[FILE]");
+  parser.addHelpOption();
+  parser.addVersionOption();
+  QCoreApplication::setApplicationName("hector-gui");
+  QCoreApplication::setApplicationVersion(HECTOR_VERSION);
+  // Without a display Qt would abort, even for --help.
+  if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
+      qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
+    const QCoreApplication console(argc, argv);
+    parser.process(console);
+    std::cerr << "hector-gui: error: there is no display; 'hector check --html FILE' needs none\n";
+    return 2;
+  }
+  const QApplication application(argc, argv);
+  parser.process(application);
+  if (parser.positionalArguments().size() > 1) {
+    std::cerr << "hector-gui: error: expected at most one file\n";
+    return 2;
+  }
+  QApplication::setStyle("Fusion");
+  hector::gui::Window window(hector::builtin_modules(),
+                             QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation));
+  window.show();
+  for (const QString& path : parser.positionalArguments()) window.files().open(path);
+  // Not a return: a run that was given up may still be using the solver's static objects.
+  std::_Exit(QApplication::exec());
+}

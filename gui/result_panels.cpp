@@ -1,0 +1,295 @@
+#include <QAbstractTextDocumentLayout>
+#include <QAction>
+#include <QCheckBox>
+#include <QHBoxLayout>
+#include <QHeaderView>
+#include <QLabel>
+#include <QTableView>
+#include <QTextBrowser>
+#include <QToolButton>
+
+#include "core/report/wording.hpp"
+#include "gui/details.hpp"
+#include "gui/document.hpp"
+#include "gui/panels.hpp"
+#include "gui/session.hpp"
+#include "gui/theme.hpp"
+#include "logic/spelling.hpp"
+
+namespace hector::gui {
+namespace {
+
+constexpr std::size_t deepest_indent = 6;
+constexpr int tallest_results = 210;
+
+// Rich text that is written again when the theme changes. Its links are only ever our own.
+class Sheet : public QTextBrowser {
+ public:
+  Sheet(const QString& name, std::function<QString(const Colours&)> write) : write_(std::move(write)) {
+    setObjectName(name);
+    setAccessibleName(name);
+    setOpenLinks(false);
+    setFrameShape(QFrame::NoFrame);
+    document()->setDocumentMargin(6);
+  }
+
+  void refresh() {
+    const Colours colours = colours_of(*this);
+    const QString text = write_(colours);
+    if (text == shown_ && colours.ink == ink_) return;
+    shown_ = text;
+    ink_ = colours.ink;
+    document()->setDefaultStyleSheet(
+        QString("code { font-family: '%1'; font-size: 12px } a { text-decoration: none } "
+                "p { margin: 2px 0 } .faint { color: %2 } .used { color: %3 } .error { color: %4 }")
+            .arg(code_font().families().join("','"), colours.faint.name(), colours.shared.name(),
+                 colours.error.name()));
+    setHtml(text);
+  }
+
+ private:
+  void changeEvent(QEvent* event) override {
+    QTextBrowser::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange) refresh();
+  }
+
+  std::function<QString(const Colours&)> write_;
+  QString shown_;
+  QColor ink_;
+};
+
+QWidget* titled(const QList<QWidget*>& heading, const QList<QWidget*>& parts) {
+  auto* panel = new QWidget;
+  auto* column = new QVBoxLayout(panel);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  auto* row = new QHBoxLayout;
+  row->setContentsMargins(6, 4, 4, 4);
+  for (QWidget* each : heading) row->addWidget(each, each == heading.front() ? 1 : 0);
+  column->addLayout(row);
+  for (QWidget* each : parts) column->addWidget(each, each == parts.back() ? 1 : 0);
+  return panel;
+}
+
+QLabel* heading(const QString& text) {
+  QLabel* label = plain_label(text);
+  QFont bold = label->font();
+  bold.setBold(true);
+  label->setFont(bold);
+  return label;
+}
+
+QString results_text(const Session& session, const Colours& colours) {
+  if (!session.run()) return "<p class=faint>Press F5 to check the program.</p>";
+  const Outcome& outcome = session.run()->outcome;
+  QString text = "<table width='100%' cellspacing=0 cellpadding=3>";
+  for (std::size_t i = 0; i < outcome.results.size(); ++i) {
+    const Result& result = outcome.results[i];
+    const bool is_shown = i == session.result_position() && outcome.results.size() > 1;
+    text += QString(
+                "<tr%1><td><a href='%2'><b style='color:%3'>%4</b>&nbsp; <code "
+                "style='color:%5'>%6</code></a>%7<br><span class=faint>%8</span></td></tr>")
+                .arg(is_shown ? " bgcolor='" + colours.lit.name() + "'" : "", QString::number(i),
+                     colours.of(result.verdict).name(), verdict_text(result.verdict), colours.ink.name(),
+                     markup(qt(result.property)), is_shown ? " ◂" : "", markup(qt(result.reason)));
+  }
+  text += "</table>";
+  for (const std::string& assumption : outcome.assumptions)
+    text += "<p class=faint>Assuming " + markup(qt(assumption)) + "</p>";
+  return text;
+}
+
+class Steps : public QAbstractTableModel {
+ public:
+  Steps(const Session& session, QWidget* view) : QAbstractTableModel(view), session_(session), view_(view) {
+    connect(&session, &Session::shown, this, [this] {
+      beginResetModel();
+      endResetModel();
+    });
+  }
+
+  int rowCount(const QModelIndex& /*parent*/) const override {
+    return session_.trace() == nullptr ? 0 : static_cast<int>(session_.trace()->steps.size());
+  }
+  int columnCount(const QModelIndex& /*parent*/) const override { return 2; }
+
+  QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+    return role == Qt::DisplayRole && orientation == Qt::Vertical ? QVariant(section) : QVariant();
+  }
+
+  QVariant data(const QModelIndex& cell, int role) const override {
+    if (cell.row() >= rowCount({})) return {};
+    const TraceStep& step = session_.trace()->steps[cell.row()];
+    const QString text =
+        cell.column() == 0 ? QString("│ ").repeated(std::min(step.depth, deepest_indent)) + qt(step.statement)
+                           : effect(step);
+    if (role == Qt::DisplayRole) return text;
+    if (role == Qt::ToolTipRole) return markup(text);
+    if (role == Qt::ForegroundRole && step.infeasible) return colours_of(*view_).unknown;
+    if (role == Qt::ForegroundRole && cell.column() == 1) return colours_of(*view_).shared;
+    return {};
+  }
+
+ private:
+  QString effect(const TraceStep& step) const {
+    if (step.infeasible) return "✗ impossible";
+    if (session_.result()->counterexample->grade != Grade::Confirmed)
+      return "→ " + qt(session_.model()->program->locations[step.location].name);
+    QStringList changes;
+    for (const auto& [name, value, changed] : step.variables) {
+      if (changed) changes << qt(name) + "=" + qt(value);
+    }
+    return changes.join(' ');
+  }
+
+  const Session& session_;
+  QWidget* view_;
+};
+
+class TracePanel : public QObject {
+ public:
+  explicit TracePanel(Session& session) : session_(session) {
+    table_->setObjectName("trace");
+    table_->setAccessibleName("Trace");
+    table_->setModel(new Steps(session, table_));
+    table_->setFont(code_font());
+    table_->setFrameShape(QFrame::NoFrame);
+    table_->setShowGrid(false);
+    table_->setWordWrap(false);
+    table_->setTabKeyNavigation(false);
+    table_->setSelectionBehavior(QAbstractItemView::SelectRows);
+    table_->setSelectionMode(QAbstractItemView::SingleSelection);
+    table_->horizontalHeader()->hide();
+    table_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
+    table_->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    table_->verticalHeader()->setMinimumSectionSize(1);
+    table_->verticalHeader()->setDefaultSectionSize(table_->fontMetrics().height() + 5);
+    table_->setColumnWidth(1, table_->fontMetrics().horizontalAdvance("✗ impossible  "));
+    grade_->setObjectName("grade");
+    grade_->setContentsMargins(6, 0, 6, 4);
+    position_->setObjectName("position");
+    widget = titled({position_, button("back", "◀", "Step &Back", Qt::Key_F7, Qt::Key_Left, -1),
+                     button("forward", "▶", "Step &Forward", Qt::Key_F8, Qt::Key_Right, 1)},
+                    {grade_, table_});
+    setParent(widget);
+    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [this](const QModelIndex& cell) {
+              if (!is_following_ && cell.isValid()) session_.select_step(cell.row());
+            });
+    connect(table_, &QTableView::clicked, this,
+            [this](const QModelIndex& cell) { session_.select_step(cell.row()); });
+    connect(&session, &Session::shown, this, &TracePanel::load);
+    connect(&session, &Session::selected, this, &TracePanel::follow);
+    load();
+  }
+
+  QWidget* widget;
+
+ private:
+  QToolButton* button(const QString& name, const QString& sign, const QString& title, Qt::Key anywhere,
+                      Qt::Key in_table, int distance) {
+    const auto step = [this, distance] {
+      session_.select_step(std::max(table_->currentIndex().row() + distance, 0));
+    };
+    auto* action = new QAction(title, this);
+    action->setObjectName(name);
+    action->setShortcut(anywhere);
+    connect(action, &QAction::triggered, this, step);
+    table_->addAction(title, in_table, this, step)->setShortcutContext(Qt::WidgetShortcut);
+    QToolButton* result =
+        tool_button(sign, QString(title).remove('&') + " (" + action->shortcut().toString() + ")");
+    connect(result, &QToolButton::clicked, this, step);
+    return result;
+  }
+
+  void load() {
+    widget->setHidden(session_.trace() == nullptr);
+    if (session_.trace() == nullptr) return grade_->clear();
+    const Counterexample& counterexample = *session_.result()->counterexample;
+    if (counterexample.grade == Grade::Confirmed) return grade_->setText("Confirmed: this run was replayed.");
+    grade_->setText(QString("⚠ PUTATIVE (%1): a path of the model. %2")
+                        .arg(qt(to_string(counterexample.grade)),
+                             counterexample.infeasible_at
+                                 ? QString("No run takes its step %1.").arg(*counterexample.infeasible_at)
+                                 : "No run is known to follow it."));
+  }
+
+  // The first step that the selection stands for, from the present one on and round again.
+  std::optional<std::size_t> step_of_selection(const Run::Trace& trace) const {
+    if (session_.selection().step) return session_.selection().step;
+    const Subject subject = session_.selected_in(session_.run()->outcome.program.get());
+    for (std::size_t i = 0; i < trace.subjects.size(); ++i) {
+      const std::size_t step = (i + std::max(table_->currentIndex().row(), 0)) % trace.subjects.size();
+      if (subject.is_lit_by(trace.subjects[step])) return step;
+    }
+    return std::nullopt;
+  }
+
+  void follow() {
+    const Run::Trace* trace = session_.trace();
+    if (trace == nullptr) return;
+    const std::optional<std::size_t> step = step_of_selection(*trace);
+    is_following_ = true;
+    step ? table_->selectRow(static_cast<int>(*step)) : table_->clearSelection();
+    is_following_ = false;
+    position_->setText(step ? QString("Trace: step %1 of %2, depth %3")
+                                  .arg(*step)
+                                  .arg(trace->steps.size() - 1)
+                                  .arg(trace->steps[*step].depth)
+                            : "Trace: " + qt(counted(trace->steps.size() - 1, "step")));
+  }
+
+  Session& session_;
+  QTableView* table_ = new QTableView;
+  QLabel* position_ = heading("Trace");
+  QLabel* grade_ = plain_label();
+  bool is_following_ = false;
+};
+
+}  // namespace
+
+QWidget* results_panel(Document& document, Session& session) {
+  auto* sheet =
+      new Sheet("results", [&session](const Colours& colours) { return results_text(session, colours); });
+  QLabel* stale = plain_label({}, Tone::Faint);
+  stale->setObjectName("stale");
+  stale->setWordWrap(false);
+  stale->setMinimumWidth(0);
+  const auto mark_stale = [=, &session] {
+    stale->setText(session.is_stale() ? "⚠ out of date: press F5" : "");
+  };
+  QObject::connect(&document, &Document::changed, sheet, mark_stale);
+  QObject::connect(&session, &Session::shown, sheet, mark_stale);
+  QObject::connect(&session, &Session::shown, sheet, &Sheet::refresh);
+  QObject::connect(
+      sheet, &QTextBrowser::anchorClicked, sheet,
+      [&session](const QUrl& link) { session.show(session.run(), link.toString().toULong()); },
+      Qt::QueuedConnection);
+  QObject::connect(
+      sheet->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, sheet,
+      [sheet](const QSizeF& size) {
+        sheet->setFixedHeight(std::min(static_cast<int>(size.height()) + 2, tallest_results));
+      },
+      Qt::QueuedConnection);
+  sheet->refresh();
+  return titled({heading("Results"), stale}, {sheet});
+}
+
+QWidget* trace_panel(Session& session) { return (new TracePanel(session))->widget; }
+
+QWidget* details_panel(Session& session) {
+  auto* unused = new QCheckBox("Unused formulae");
+  unused->setObjectName("unused");
+  unused->setToolTip("Also list the shared formulae that their receiver did not need");
+  auto* sheet = new Sheet(
+      "details", [=, &session](const Colours&) { return details_text(session, unused->isChecked()); });
+  QObject::connect(&session, &Session::selected, sheet, &Sheet::refresh);
+  QObject::connect(unused, &QCheckBox::toggled, sheet, &Sheet::refresh);
+  QObject::connect(
+      sheet, &QTextBrowser::anchorClicked, sheet,
+      [&session](const QUrl& link) { follow_link(session, link.toString()); }, Qt::QueuedConnection);
+  sheet->refresh();
+  return titled({heading("Selection"), unused}, {sheet});
+}
+
+}  // namespace hector::gui

@@ -1,0 +1,51 @@
+// Colours, fonts and icons, and the few widgets that every panel makes the same way.
+//
+// Qt guesses whether a label's or a tooltip's text is markup. Users' text therefore goes only into a
+// `plain_label`, or through `markup`.
+#pragma once
+
+#include <QColor>
+#include <QString>
+#include <cstdint>
+#include <string_view>
+
+#include "core/report/diagram.hpp"
+
+class QFont;
+class QIcon;
+class QLabel;
+class QPalette;
+class QToolButton;
+class QWidget;
+
+namespace hector::gui {
+
+struct Colours {
+  QColor window, paper, rule, ink, faint, accent, lit, shared, safe, unknown, error, wash;
+
+  QColor of(Tone tone) const;
+  QColor of(Verdict verdict) const;
+};
+
+Colours colours_of(bool dark);
+Colours colours_of(const QWidget& widget);
+QPalette palette_of(const Colours& colours);
+
+QFont code_font();
+
+enum class Glyph : std::uint8_t { Home, Open, Save, Run, Build, Compare, Stop, Copy, Logo };
+QIcon icon_of(Glyph glyph, const QColor& colour);
+
+inline QString qt(std::string_view text) { return QString::fromUtf8(text.data(), std::ssize(text)); }
+// Rich text that shows `text` as it is.
+QString markup(const QString& text);
+// With a sign, so that it does not rest on its colour.
+QString verdict_text(Verdict verdict);
+
+// It wraps, and never makes its window wider.
+QLabel* plain_label(const QString& text = {}, Tone tone = Tone::Plain);
+// Shows the cause and the place under it, or hides the label if there is no error.
+void show_error(QLabel& label, const InputError* error);
+QToolButton* tool_button(const QString& text, const QString& tip);
+
+}  // namespace hector::gui

@@ -1,0 +1,14 @@
+find_package(Qt6 REQUIRED COMPONENTS Widgets Svg Test)
+add_compile_options(-O0)
+
+hector_part(gui_driver SOURCES driver.cpp USES hector_gui hector_modules Qt6::Test)
+
+add_executable(hector_gui_tests main.cpp window_test.cpp)
+target_link_libraries(hector_gui_tests PRIVATE hector_gui_driver hector_test_support hector_parity)
+target_compile_definitions(hector_gui_tests PRIVATE HECTOR_PROGRAM="$<TARGET_FILE:hector>")
+add_dependencies(hector_gui_tests hector)
+gtest_discover_tests(hector_gui_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+
+# Takes the pictures in docs/images, and measures the figures in docs/gui.md.
+add_executable(hector_screenshots screenshots.cpp)
+target_link_libraries(hector_screenshots PRIVATE hector_gui_driver)
