@@ -64,8 +64,7 @@ Document::Document(Registry registry, QObject* parent)
   connect(pause_, &QTimer::timeout, this, &Document::read);
   connect(job_, &Job::failed, this, [this](const QString& cause) {
     reading_.error.emplace(name(), cause.toStdString());
-    Q_EMIT was_read();
-    if (waiting_) std::exchange(waiting_, {})();
+    announce_reading();
   });
 }
 
@@ -98,7 +97,7 @@ void Document::replace(Contents contents, bool saved) {
   if (project().program) remember(*project().program);
   if (contents_.project_file) remember(*contents_.project_file);
   if (!keeps_text) reading_ = {};
-  waiting_ = {};
+  waiting_.clear();
   read();
   Q_EMIT replaced();
   Q_EMIT changed();
@@ -113,7 +112,7 @@ void Document::touch() {
 void Document::when_read(std::function<void()> action) {
   if (pause_->isActive()) read();
   if (!job_->is_running()) return action();
-  waiting_ = std::move(action);
+  waiting_.push_back(std::move(action));
 }
 
 // The same text keeps the same Program, so that a kept model and a selection outlive a change of settings.
@@ -136,10 +135,14 @@ void Document::read() {
     return [this, reading, entry] {
       reading_ = reading;
       if (!reading.error) read_entry_ = entry;
-      Q_EMIT was_read();
-      if (waiting_) std::exchange(waiting_, {})();
+      announce_reading();
     };
   });
+}
+
+void Document::announce_reading() {
+  Q_EMIT was_read();
+  for (const std::function<void()>& action : std::exchange(waiting_, {})) action();
 }
 
 bool Document::are_settings_modified() const { return saved_settings_ != settings_text(project()); }

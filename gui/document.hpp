@@ -73,6 +73,7 @@ class Document : public QObject {
  private:
   void touch();
   void read();
+  void announce_reading();
   void remember(const Path& file);
 
   Registry registry_;
@@ -82,7 +83,7 @@ class Document : public QObject {
   std::map<Path, std::string> on_disk_;
   Reading reading_;
   std::string read_entry_;
-  std::function<void()> waiting_;
+  std::vector<std::function<void()>> waiting_;
   QTimer* pause_;
   Job* job_;
 };

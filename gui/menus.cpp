@@ -52,7 +52,7 @@ QAction* Window::named(const QString& name) const { return findChild<QAction*>(n
 
 void Window::make_file_menu() {
   QMenu* menu = menuBar()->addMenu("&File");
-  add(menu, "new", "&New Program", QKeySequence::New, [this] { new_program(); });
+  add(menu, "new", "&New", QKeySequence::New, [this] { new_program(); });
   add(menu, "open", "&Open…", QKeySequence::Open, [this] { files_->open(); });
   recent_ = menu->addMenu("Open &Recent");
   add(menu, "save", "&Save", QKeySequence::Save, [this] { files_->save(); });
@@ -135,10 +135,10 @@ void Window::make_tool_bar() {
   bar->setIconSize({18, 18});
   bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   bar->toggleViewAction()->setVisible(false);
-  icons_ = {{named("welcome"), Glyph::Home}, {named("open"), Glyph::Open},
-            {named("save"), Glyph::Save},    {named("run"), Glyph::Run},
-            {named("build"), Glyph::Build},  {named("compare"), Glyph::Compare},
-            {named("cancel"), Glyph::Stop},  {named("command"), Glyph::Copy}};
+  icons_ = {
+      {named("welcome"), Glyph::Home},    {named("new"), Glyph::New},     {named("open"), Glyph::Open},
+      {named("save"), Glyph::Save},       {named("run"), Glyph::Run},     {named("build"), Glyph::Build},
+      {named("compare"), Glyph::Compare}, {named("cancel"), Glyph::Stop}, {named("command"), Glyph::Copy}};
   for (const auto& [action, glyph] : icons_) {
     if (glyph == Glyph::Run || glyph == Glyph::Copy) bar->addSeparator();
     bar->addAction(action);

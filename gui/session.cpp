@@ -115,7 +115,7 @@ void Session::launch(Goal goal) {
           board->statistics = so_far.statistics;
         };
         if (goal == Goal::Build) {
-          const Built built = build_model(program, project.configuration, registry, budget, progress);
+          const Built built = build_model({program, {}, project.configuration}, registry, budget, progress);
           return [this, kept = built.kept, run = run_of(project, built.outcome)] {
             kept_ = kept;
             kept_abstraction_ = abstraction_text(run->project.configuration);

@@ -55,6 +55,7 @@ QFont code_font() {
 
 QIcon icon_of(Glyph glyph, const QColor& colour) {
   constexpr std::array paths{"M3 10 10 3l7 7M5 9v8h10V9",
+                             "M4.5 2.5h7l4 4v11h-11zM10 8.5v6M7 11.5h6",
                              "M2.5 16V4h5l2 2h6v3M2.5 16l3-7H18l-3 7z",
                              "M3.5 3.5H14L16.5 6v10.5h-13zM6.5 3.5v4h6v-4M6.5 16.5v-5h7v5",
                              "M5.5 3.5 16 10 5.5 16.5z",

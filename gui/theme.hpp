@@ -33,7 +33,7 @@ QPalette palette_of(const Colours& colours);
 
 QFont code_font();
 
-enum class Glyph : std::uint8_t { Home, Open, Save, Run, Build, Compare, Stop, Copy, Logo };
+enum class Glyph : std::uint8_t { Home, New, Open, Save, Run, Build, Compare, Stop, Copy, Logo };
 QIcon icon_of(Glyph glyph, const QColor& colour);
 
 inline QString qt(std::string_view text) { return QString::fromUtf8(text.data(), std::ssize(text)); }

@@ -128,22 +128,22 @@ ModuleInfo recording_of(const KeptModel& kept) {
 
 }  // namespace
 
-Built build_model(const std::shared_ptr<const Program>& program, Configuration configuration,
-                  const Registry& registry, Budget& budget, const Progress& progress) {
-  configuration.determinise = false;
+Built build_model(Request request, const Registry& registry, Budget& budget, const Progress& progress) {
+  request.properties = default_properties(*request.program);
+  request.whole_model = true;
+  request.configuration.determinise = false;
   Built built;
   const auto keep_latest = [&](const Outcome& so_far, bool has_new_result) {
     if (progress) progress(so_far, has_new_result);
     if (!has_new_result || !so_far.model || !so_far.model->closed) return;
     if (built.kept && built.kept->model == so_far.model) return;
     try {
-      built.kept = keep(so_far.model, configuration.sharing, budget);
+      built.kept = keep(so_far.model, request.configuration.sharing, budget);
     } catch (const LimitReached&) {
       return;  // The check meets the same limit, and reports it.
     }
   };
-  built.outcome =
-      check({program, default_properties(*program), configuration, true}, registry, budget, keep_latest);
+  built.outcome = check(request, registry, budget, keep_latest);
   return built;
 }
 

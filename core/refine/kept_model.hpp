@@ -28,9 +28,8 @@ struct Built {
   std::shared_ptr<const KeptModel> kept;  // Null if a limit came before any model was closed.
 };
 
-// Throws InputError for bad module options.
-Built build_model(const std::shared_ptr<const Program>& program, Configuration configuration,
-                  const Registry& registry, Budget& budget, const Progress& progress = {});
+// Ignores the request's properties. Throws InputError for bad module options.
+Built build_model(Request request, const Registry& registry, Budget& budget, const Progress& progress = {});
 
 // As `check`, for the program that `kept` was built from. What it cannot decide is checked afresh; the other
 // results refer to its model.

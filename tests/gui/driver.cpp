@@ -82,7 +82,7 @@ std::vector<Verdict> Driver::verdicts() {
 }
 
 void Driver::wait_for(const std::function<bool()>& condition) {
-  if (!QTest::qWaitFor(condition, 300'000)) throw std::runtime_error("the window never got there");
+  if (!QTest::qWaitFor(condition, 120'000)) throw std::runtime_error("the window never got there");
 }
 
 void Driver::settle() {
