@@ -1,11 +1,14 @@
+#include <QAbstractTextDocumentLayout>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QCompleter>
 #include <QDoubleSpinBox>
 #include <QGridLayout>
+#include <QKeyEvent>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QStringListModel>
 #include <QToolButton>
@@ -38,21 +41,51 @@ constexpr auto patterns = std::to_array<Pattern>({
     {Kind::Trace, "Trace to", "method:location", "via", "optional"},
 });
 
+// One line of text that wraps, so that all of a long formula is in sight.
+class FormulaEdit : public QPlainTextEdit {
+ public:
+  FormulaEdit() {
+    setTabChangesFocus(true);
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    const auto fit = [this] {
+      setFixedHeight(std::max(document()->lineCount(), 1) * QFontMetrics(code_font()).lineSpacing() + 12);
+    };
+    connect(document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this, fit,
+            Qt::QueuedConnection);
+    fit();
+  }
+
+ private:
+  void keyPressEvent(QKeyEvent* event) override {
+    if (event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter) QPlainTextEdit::keyPressEvent(event);
+  }
+};
+
 // One property with formulae or locations of its own.
 class Row : public QWidget {
  public:
-  Row(const Pattern& pattern, QAbstractItemModel* places) : kind_(pattern.kind) {
+  Row(const Pattern& pattern, QAbstractItemModel* places, const std::function<void(Row&)>& edited)
+      : kind_(pattern.kind) {
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins({});
     grid->setSpacing(3);
     grid->setColumnMinimumWidth(0, fontMetrics().horizontalAdvance("Trace to "));
     const auto add_field = [&](const QString& title, const char* example) {
-      auto* field = new QLineEdit;
+      QWidget* field = nullptr;
+      if (const auto changed = [this, edited] { edited(*this); }; kind_ == Kind::Trace) {
+        auto* line = new QLineEdit;
+        line->setCompleter(new QCompleter(places, line));
+        connect(line, &QLineEdit::textChanged, this, changed);
+        field = line;
+      } else {
+        auto* area = new FormulaEdit;
+        connect(area, &QPlainTextEdit::textChanged, this, changed);
+        field = area;
+      }
       field->setObjectName(qt(key_of(kind_)) + (fields.empty() ? "" : ".second"));
       field->setAccessibleName(title);
       field->setFont(code_font());
-      field->setPlaceholderText(example);
-      if (kind_ == Kind::Trace) field->setCompleter(new QCompleter(places, field));
+      field->setProperty("placeholderText", example);
       grid->addWidget(new QLabel(title), static_cast<int>(fields.size()), 0);
       grid->addWidget(field, static_cast<int>(fields.size()), 1);
       fields.push_back(field);
@@ -68,12 +101,18 @@ class Row : public QWidget {
   // Empty while nothing is typed.
   std::optional<Question> question() const {
     Question result{kind_};
-    for (const QLineEdit* field : fields)
-      result.arguments.emplace_back("property", field->text().remove(QChar::Null).toStdString());
+    for (const QWidget* field : fields)
+      result.arguments.emplace_back("property",
+                                    printable(field->property(text_property()).toString().toStdString()));
     if (std::ranges::all_of(result.arguments, [](const Snippet& each) { return each.text().empty(); }))
       return std::nullopt;
     if (kind_ == Kind::Trace && result.arguments.back().text().empty()) result.arguments.pop_back();
     return result;
+  }
+
+  void fill(const Question& question) {
+    for (std::size_t i = 0; i < question.arguments.size(); ++i)
+      fields[i]->setProperty(text_property(), qt(printable(question.arguments[i].text())));
   }
 
   void validate(const Program* program) {
@@ -88,10 +127,12 @@ class Row : public QWidget {
     }
   }
 
-  std::vector<QLineEdit*> fields;
+  std::vector<QWidget*> fields;
   QToolButton* const remove = tool_button("✕", "Remove this property");
 
  private:
+  const char* text_property() const { return kind_ == Kind::Trace ? "text" : "plainText"; }
+
   Kind kind_;
   QLabel* error_ = plain_label({}, Tone::Error);
 };
@@ -104,7 +145,7 @@ class CheckForm : public QWidget {
     column->addLayout(named_boxes());
     column->addLayout(list_);
     column->addWidget(add_button(), 0, Qt::AlignLeft);
-    column->addStretch();
+    column->addStretch(1);
     column->addLayout(settings());
     connect(&document, &Document::replaced, this, &CheckForm::load);
     connect(&document, &Document::was_read, this, &CheckForm::read_program);
@@ -173,16 +214,13 @@ class CheckForm : public QWidget {
   }
 
   Row* add_row(const Pattern& pattern) {
-    Row* row = rows_.emplace_back(new Row(pattern, places_));
+    Row* row = rows_.emplace_back(new Row(pattern, places_, [this](Row& edited) {
+      if (is_loading_) return;
+      store();
+      edited.validate(document_.reading().program.get());
+      if (const std::optional<Question> question = edited.question()) focused_(*question);
+    }));
     list_->addWidget(row);
-    for (QLineEdit* field : row->fields) {
-      connect(field, &QLineEdit::textChanged, this, [this, row] {
-        if (is_loading_) return;
-        store();
-        row->validate(document_.reading().program.get());
-        if (const std::optional<Question> question = row->question()) focused_(*question);
-      });
-    }
     connect(row->remove, &QToolButton::clicked, this, [this, row] {
       std::erase(rows_, row);
       row->deleteLater();
@@ -204,12 +242,8 @@ class CheckForm : public QWidget {
     is_loading_ = true;
     qDeleteAll(std::exchange(rows_, {}));
     for (const Question& question : document_.project().questions) {
-      if (question.kind == Kind::Named) continue;
-      const Row* row = add_row(*std::ranges::find(patterns, question.kind, &Pattern::kind));
-      for (std::size_t i = 0; i < question.arguments.size(); ++i) {
-        row->fields[i]->setText(qt(printable(question.arguments[i].text())));
-        row->fields[i]->setCursorPosition(0);
-      }
+      if (question.kind != Kind::Named)
+        add_row(*std::ranges::find(patterns, question.kind, &Pattern::kind))->fill(question);
     }
     show_named();
     const QSignalBlocker blocker(timeout_);

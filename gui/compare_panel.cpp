@@ -116,7 +116,9 @@ class ComparePanel : public QSplitter {
   }
 
   static void draw(const Side& side, StateId focus) {
-    side.view->draw([model = side.model, focus] { return model_diagram(*model, {.focus = focus}); });
+    side.view->draw([model = side.model, focus] {
+      return model_diagram(*model, {.focus = focus, .fold = is_worth_folding(*model)});
+    });
   }
 
   void list(const std::vector<Difference>& found) {

@@ -84,7 +84,7 @@ class Details {
                           (exchange.for_property ? ", for the property" : ""))));
     }
     if (unused > 0 && !with_unused_) item(faint(QString("%1 unused, hidden").arg(unused)));
-    if (unused == 0 && shared.empty()) item(faint("Nothing was shared."));
+    if (unused == 0 && shared.empty() && model_.modules.size() > 1) item(faint("Nothing was shared."));
   }
 
   void edge(EdgeId id) {

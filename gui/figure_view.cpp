@@ -17,8 +17,10 @@ namespace {
 using Shape = Diagram::Node::Shape;
 
 // A figure that does not fit at the smaller of these scrolls, so that its text can always be read.
-constexpr double least_automatic_zoom = 0.8;
+constexpr double least_automatic_zoom = 0.75;
 constexpr double most_automatic_zoom = 1.25;
+constexpr double comfortable_zoom = 0.85;
+constexpr std::size_t most_nodes_laid_out_twice = 40;
 constexpr double zoom_step = 1.25;
 constexpr double layout_seconds = 30;
 constexpr double longest_image_side = 16'000;
@@ -114,9 +116,10 @@ void FigureView::draw(std::function<Diagram()> make) {
       [this, make = std::move(make)](Budget& budget) -> Job::Then {
         Diagram diagram = make();
         if (diagram.nodes.empty()) return [this, note = qt(diagram.note)] { show_message(note); };
-        return [this, figure = std::move(lay_out({std::move(diagram)}, budget).front())] {
-          figure_ = figure;
-          setSceneRect(0, 0, figure.width, figure.height);
+        std::vector<Diagram> diagrams{diagram};
+        if (diagram.nodes.size() <= most_nodes_laid_out_twice) diagrams.push_back(narrowed(diagram));
+        return [this, layouts = lay_out(std::move(diagrams), budget)] {
+          layouts_ = layouts;
           settle();
           Q_EMIT drawn();
         };
@@ -127,6 +130,7 @@ void FigureView::draw(std::function<Diagram()> make) {
 void FigureView::show_message(const QString& message) {
   job_->abandon();
   figure_.reset();
+  layouts_.clear();
   message_ = message;
   is_zoomed_by_user_ = false;
   setSceneRect(0, 0, 1, 1);
@@ -134,15 +138,23 @@ void FigureView::show_message(const QString& message) {
   Q_EMIT drawn();
 }
 
-double FigureView::whole_zoom() const {
-  return std::min((width() - 6) / figure_->width, (height() - 6) / figure_->height);
+double FigureView::whole_zoom(const Figure& figure) const {
+  return std::min((width() - 6) / figure.width, (height() - 6) / figure.height);
 }
 
 void FigureView::set_zoom(double zoom) { setTransform(QTransform::fromScale(zoom, zoom)); }
 
 void FigureView::settle() {
-  if (!figure_) return;
-  if (!is_zoomed_by_user_) set_zoom(std::clamp(whole_zoom(), least_automatic_zoom, most_automatic_zoom));
+  if (layouts_.empty()) return;
+  const double usual = whole_zoom(layouts_.front());
+  figure_ = usual < comfortable_zoom && whole_zoom(layouts_.back()) > 1.05 * usual ? layouts_.back()
+                                                                                   : layouts_.front();
+  setSceneRect(0, 0, figure_->width, figure_->height);
+  // What must scroll anyway does so at its natural size, as far as the width allows.
+  const double whole = whole_zoom(*figure_);
+  const double across = std::clamp((width() - 24) / figure_->width, least_automatic_zoom, 1.0);
+  if (!is_zoomed_by_user_)
+    set_zoom(whole < least_automatic_zoom ? across : std::min(whole, most_automatic_zoom));
   // With no selection, where the graph starts.
   const auto top = std::ranges::min_element(figure_->bodies, {}, [&](const Figure::Body& body) {
     return figure_->diagram.sideways ? body.box.x : body.box.y;
@@ -158,8 +170,8 @@ void FigureView::zoom_by(double factor) {
 
 void FigureView::fit_whole() {
   if (!figure_) return;
-  is_zoomed_by_user_ = whole_zoom() < least_automatic_zoom;
-  set_zoom(std::min(whole_zoom(), most_automatic_zoom));
+  is_zoomed_by_user_ = whole_zoom(*figure_) < least_automatic_zoom;
+  set_zoom(std::min(whole_zoom(*figure_), most_automatic_zoom));
 }
 
 std::optional<QRectF> FigureView::area_of(const Subject& selection) const {

@@ -56,12 +56,13 @@ class FigureView : public QGraphicsView {
 
   std::optional<Hit> hit(QPoint position) const;
   std::optional<QRectF> area_of(const Subject& selection) const;
-  double whole_zoom() const;
+  double whole_zoom(const Figure& figure) const;
   void set_zoom(double zoom);
   void settle();
 
   Job* job_;
   std::optional<Figure> figure_;
+  std::vector<Figure> layouts_;  // The usual one, and perhaps a narrower one.
   QString message_;
   Subject selection_;
   QPoint pressed_at_;

@@ -94,14 +94,14 @@ class ModelPanel : public QObject {
     errors_->setObjectName("next_error");
     fold_->setObjectName("fold");
     fold_->setToolTip("Draw a straight run of states as one arrow. A double click opens it.");
-    fold_->setChecked(true);
+
     values_->setObjectName("values");
     values_->setToolTip("Write each state's facts inside it");
     connect(&session, &Session::shown, this, &ModelPanel::load);
     connect(&session, &Session::selected, this, &ModelPanel::follow);
     connect(view_, &FigureView::clicked, this, [this](const Subject& subject) { session_.select(subject); });
     connect(view_, &FigureView::opened, this, &ModelPanel::open);
-    connect(fold_, &QCheckBox::toggled, this, &ModelPanel::draw);
+    connect(fold_, &QCheckBox::clicked, this, &ModelPanel::draw);
     connect(values_, &QCheckBox::toggled, this, &ModelPanel::draw);
     connect(search_, &QLineEdit::returnPressed, this, &ModelPanel::search);
     connect(search_, &QLineEdit::textChanged, this, &ModelPanel::forget_matches);
@@ -124,6 +124,7 @@ class ModelPanel : public QObject {
       if (const Run::Trace* trace = session_.trace()) {
         for (const Subject& subject : trace->subjects) settings_.trace.push_back(subject.transition);
       }
+      fold_->setChecked(is_worth_folding(*model_));
       settings_.focus = state_near(*model_, session_.selection().subject);
       draw();
     }

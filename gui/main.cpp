@@ -30,7 +30,7 @@ int main(int argc, char** argv) {
     std::cerr << "hector-gui: error: expected at most one file\n";
     return 2;
   }
-  QApplication::setStyle("Fusion");
+  hector::gui::use_style();
   hector::gui::Window window(hector::builtin_modules(),
                              QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation));
   window.show();

@@ -163,10 +163,13 @@ class TracePanel : public QObject {
     table_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
     table_->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     table_->verticalHeader()->setMinimumSectionSize(1);
+    table_->verticalHeader()->setMinimumWidth(24);
+    table_->verticalHeader()->setDefaultAlignment(Qt::AlignCenter);
     table_->verticalHeader()->setDefaultSectionSize(table_->fontMetrics().height() + 5);
     table_->setColumnWidth(1, table_->fontMetrics().horizontalAdvance("✗ impossible  "));
     grade_->setObjectName("grade");
-    grade_->setContentsMargins(6, 0, 6, 4);
+    grade_->setMargin(3);
+    grade_->setIndent(3);
     position_->setObjectName("position");
     widget = titled({position_, button("back", "◀", "Step &Back", Qt::Key_F7, Qt::Key_Left, -1),
                      button("forward", "▶", "Step &Forward", Qt::Key_F8, Qt::Key_Right, 1)},
@@ -206,7 +209,10 @@ class TracePanel : public QObject {
     widget->setHidden(session_.trace() == nullptr);
     if (session_.trace() == nullptr) return grade_->clear();
     const Counterexample& counterexample = *session_.result()->counterexample;
-    if (counterexample.grade == Grade::Confirmed) return grade_->setText("Confirmed: this run was replayed.");
+    const bool is_real = counterexample.grade == Grade::Confirmed;
+    grade_->setForegroundRole(is_real ? QPalette::WindowText : QPalette::LinkVisited);
+    grade_->setFrameShape(is_real ? QFrame::NoFrame : QFrame::Box);
+    if (is_real) return grade_->setText("Confirmed: this run was replayed.");
     grade_->setText(QString("⚠ PUTATIVE (%1): a path of the model. %2")
                         .arg(qt(to_string(counterexample.grade)),
                              counterexample.infeasible_at

@@ -133,7 +133,9 @@ void Session::launch(Goal goal) {
           for (const double share : {0.5, 1.0}) {
             const Budget::Slice slice(budget, share);
             project.configuration.sharing = request.configuration.sharing = !request.configuration.sharing;
+            const double earlier = budget.elapsed_seconds();
             runs.push_back(run_of(project, check(request, registry, budget, progress)));
+            runs.back()->outcome.statistics.seconds -= earlier;
           }
         }
         return [this, goal, runs] { accept(goal, runs); };

@@ -47,6 +47,8 @@ class Session : public QObject {
 
   void start(Goal goal);
   void cancel();
+  // Forgets every run, and the kept model.
+  void clear();
   bool is_busy() const { return busy_; }
 
   const std::vector<std::shared_ptr<const Run>>& runs() const { return runs_; }
@@ -88,7 +90,6 @@ class Session : public QObject {
   void accept(Goal goal, const std::vector<std::shared_ptr<Run>>& runs);
   void watch();
   void stop();
-  void clear();
 
   Document& document_;
   Job* job_;

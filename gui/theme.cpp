@@ -1,8 +1,11 @@
 #include "gui/theme.hpp"
 
+#include <QApplication>
 #include <QIcon>
 #include <QLabel>
 #include <QPainter>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QSvgRenderer>
 #include <QToolButton>
 #include <array>
@@ -10,6 +13,28 @@
 #include "core/report/wording.hpp"
 
 namespace hector::gui {
+namespace {
+
+// Fusion outlines a check box in a darker shade of the window, which a dark palette does not have.
+class Style : public QProxyStyle {
+ public:
+  Style() : QProxyStyle("Fusion") {}
+
+  void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
+    QProxyStyle::drawPrimitive(element, option, painter, widget);
+    if (element != PE_IndicatorCheckBox || option->palette.window().color().lightness() >= 128) return;
+    painter->save();
+    painter->setPen(option->palette.placeholderText().color());
+    painter->setBrush(Qt::NoBrush);
+    painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+    painter->restore();
+  }
+};
+
+}  // namespace
+
+void use_style() { QApplication::setStyle(new Style); }
 
 QColor Colours::of(Tone tone) const { return std::array{ink, faint, shared, error}.at(index(tone)); }
 QColor Colours::of(Verdict verdict) const { return std::array{safe, unknown, error}.at(index(verdict)); }
@@ -40,9 +65,10 @@ QPalette palette_of(const Colours& colours) {
   palette.setColor(QPalette::Highlight, colours.lit);
   palette.setColor(QPalette::Link, colours.accent);
   palette.setColor(QPalette::Mid, colours.rule);
-  // Two roles carry our tones, so that a label follows a change of theme by itself.
+  // Three roles carry our tones, so that a label follows a change of theme by itself.
   palette.setColor(QPalette::PlaceholderText, colours.faint);
   palette.setColor(QPalette::BrightText, colours.error);
+  palette.setColor(QPalette::LinkVisited, colours.unknown);
   return palette;
 }
 

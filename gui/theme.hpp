@@ -31,6 +31,9 @@ Colours colours_of(bool dark);
 Colours colours_of(const QWidget& widget);
 QPalette palette_of(const Colours& colours);
 
+// For the whole application: one style on every desktop, since only that one follows our palettes.
+void use_style();
+
 QFont code_font();
 
 enum class Glyph : std::uint8_t { Home, New, Open, Save, Run, Build, Compare, Stop, Copy, Logo };

@@ -80,7 +80,7 @@ LessonStrip::LessonStrip()
     : title_(title({}, 1.05)), text_(plain_label()), back_(new QPushButton("Back")), next_(new QPushButton) {
   setBackgroundRole(QPalette::Highlight);
   setAutoFillBackground(true);
-  title_->setFixedWidth(15 * fontMetrics().averageCharWidth() + 40);
+  title_->setFixedWidth(title_->fontMetrics().horizontalAdvance("Temporal properties") + 16);
   text_->setObjectName("lesson");
   text_->setTextFormat(Qt::MarkdownText);
   text_->setTextInteractionFlags(Qt::TextBrowserInteraction);

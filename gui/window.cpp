@@ -123,25 +123,33 @@ QWidget* Window::make_workbench() {
   QWidget* heap = heap_panel(*session_);
 
   QWidget* left = split(Qt::Vertical, "inputs", {editor_pane(editor_, *document_), forms_}, {330, 300});
-  QWidget* middle = split(Qt::Vertical, "figures", {views_, heap}, {400, 230});
+  QWidget* middle = split(Qt::Vertical, "figures", {views_, heap}, {420, 210});
   QWidget* right = column(
       {results_panel(*document_, *session_),
        split(Qt::Vertical, "outputs", {trace_panel(*session_), details_panel(*session_)}, {240, 240})});
-  // Two models side by side need the room of the editor and the heap.
+  // Two models side by side need the room of the editor and the heap. The heap appears when there is first
+  // one to show, and then stays for the run, so that the model does not jump at each click.
+  const auto wants_heap = std::make_shared<bool>(false);
   const auto arrange = [=, this] {
     const bool compares = views_->currentWidget()->objectName() == "compare_page";
+    const Selection& selection = session_->selection();
+    *wants_heap |=
+        (selection.step || selection.subject.state != StateId::None) && !selection.program->fields.empty();
     left->setVisible(!compares);
-    heap->setVisible(!compares && session_->run() && !session_->run()->outcome.program->fields.empty());
+    heap->setVisible(!compares && *wants_heap);
   };
+  connect(session_, &Session::shown, left, [=] { *wants_heap = false; });
+  connect(session_, &Session::selected, left, arrange);
   connect(views_, &QTabWidget::currentChanged, left, arrange);
-  connect(session_, &Session::shown, left, arrange);
 
   strip_ = new LessonStrip;
   problem_ = plain_label({}, Tone::Error);
   problem_->setObjectName("problem");
   problem_->setMargin(6);
   problem_->hide();
-  return column({strip_, problem_, split(Qt::Horizontal, "columns", {left, middle, right}, {410, 520, 350})});
+  QSplitter* columns = split(Qt::Horizontal, "columns", {left, middle, right}, {400, 540, 340});
+  columns->setStretchFactor(2, 0);
+  return column({strip_, problem_, columns});
 }
 
 void Window::make_status_bar() {
@@ -218,6 +226,7 @@ void Window::report(const QString& problem) {
 void Window::open_lesson(std::size_t lesson) {
   if (!files_->may_discard()) return;
   lesson_ = lesson;
+  session_->clear();
   const Lesson& chosen = lessons_.at(lesson);
   document_->replace(chosen.contents(link_in(chosen.pages.join(' ')), document_->registry()));
   forms_->setCurrentIndex(asked(document_->project()).back().kind == Question::Kind::Named ? 0 : 1);

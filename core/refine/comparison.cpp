@@ -17,21 +17,46 @@ constexpr std::size_t max_cases = 32;
 
 using Facts = std::vector<std::string>;
 
+// The heaps at a location, by their outline, each with what is definitely noted of its nodes.
+using Heaps = std::map<Facts, std::set<Facts>>;
+
 struct Place {
   StateId first = StateId::None;
   std::set<Facts> cases;
   Facts common;
-  std::set<std::uint64_t> heaps;
+  Heaps heaps;
 };
 
-std::uint64_t fingerprint(const HeapPicture& heap) {
-  std::uint64_t hash = 0;
+// A node's name means nothing in another run, so it goes by the variables that point to it.
+void add_heap(Heaps& heaps, const HeapPicture& heap) {
+  Facts names;
   for (const HeapPicture::Node& node : heap.nodes)
-    hash = mix(mix(hash, Hash()(node.notes)), node.summary ? 1 : 0);
+    names.emplace_back(node.is_null ? "null" : node.summary ? "many" : "one");
+  for (const auto& [variable, to] : heap.pointers) names[to] += " " + variable;
+  Facts outline = names;
   for (const auto& [from, to, field, maybe] : heap.links)
-    hash = mix(mix(mix(mix(hash, from), to), Hash()(field)), maybe ? 1 : 0);
-  for (const auto& [variable, to] : heap.pointers) hash = mix(mix(hash, Hash()(variable)), to);
-  return hash;
+    outline.push_back(fmt::format("{}|{}|{}|{}", names[from], field, names[to], maybe));
+  Facts notes;
+  for (std::size_t i = 0; i < heap.nodes.size(); ++i) {
+    for (const std::string& note : heap.nodes[i].notes) {
+      if (!note.ends_with('?')) notes.push_back(names[i] + "|" + note);
+    }
+  }
+  std::ranges::sort(outline);
+  std::ranges::sort(notes);
+  heaps[outline].insert(notes);
+}
+
+// Whether each inner heap is an outer one, perhaps with more notes. No heap at all says nothing.
+bool are_within(const Heaps& inner, const Heaps& outer) {
+  if (inner.empty() || outer.empty()) return outer.empty();
+  return std::ranges::all_of(inner, [&](const auto& entry) {
+    const auto same = outer.find(entry.first);
+    return same != outer.end() && std::ranges::all_of(entry.second, [&](const Facts& notes) {
+             return std::ranges::any_of(
+                 same->second, [&](const Facts& fewer) { return std::ranges::includes(notes, fewer); });
+           });
+  });
 }
 
 IdVector<LocationId, Place> places_of(const Model& model, const Budget& budget) {
@@ -43,7 +68,7 @@ IdVector<LocationId, Place> places_of(const Model& model, const Budget& budget) 
     for (std::size_t module = 0; module < model.modules.size(); ++module) {
       Description description = model.describe(state, module);
       std::ranges::move(description.facts, std::back_inserter(facts));
-      if (description.heap) place.heaps.insert(fingerprint(*description.heap));
+      if (description.heap) add_heap(place.heaps, *description.heap);
     }
     sort_unique(facts);
     if (place.first == StateId::None) place = {state, {}, facts, std::move(place.heaps)};
@@ -90,7 +115,7 @@ std::string text_of(const Place& place) {
     cases.push_back(own.empty() ? "" : "(" + joined(own, ", ") + ")");
   }
   if (std::ranges::count(cases, "") == 0) parts.push_back(joined(cases, " or "));
-  if (!place.heaps.empty()) parts.push_back(counted(place.heaps.size(), "heap"));
+  if (!place.heaps.empty()) parts.push_back(counted(place.heaps.size(), "heap shape"));
   return parts.empty() ? "nothing known" : joined(parts, ", ");
 }
 
@@ -114,8 +139,7 @@ std::vector<Difference> differences(const Model& left, const Model& right, std::
   Solver solver(budget);
   const auto is_within = [&](LocationId location, const Place& inner, const Place& outer) {
     if (inner.first == StateId::None || outer.first == StateId::None) return inner.first == StateId::None;
-    if (!outer.heaps.empty() && (inner.heaps.empty() || !std::ranges::includes(outer.heaps, inner.heaps)))
-      return false;
+    if (!are_within(inner.heaps, outer.heaps)) return false;
     return inner.cases == outer.cases ||
            solver.check({formula_of(program, location, inner), !formula_of(program, location, outer)})
                    .result == Satisfiability::Unsat;

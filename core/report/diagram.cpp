@@ -13,6 +13,7 @@ namespace {
 using Shape = Diagram::Node::Shape;
 
 constexpr std::size_t line_length = 27;
+constexpr std::size_t narrow_line_length = 15;
 constexpr std::size_t most_lines = 5;
 // Graphviz takes seconds over a graph much larger than this, and nobody can read one.
 constexpr std::size_t most_locations = 120;
@@ -115,12 +116,38 @@ void add_wrapped(Diagram::Lines& lines, const Diagram::Line& line) {
   }
 }
 
+Diagram narrowed(Diagram diagram) {
+  const auto narrow = [](Diagram::Lines& lines) {
+    for (Diagram::Line& line : std::exchange(lines, {})) {
+      // After the statement's name if that helps, and otherwise at a space.
+      while (line.text.size() > narrow_line_length) {
+        std::size_t end = line.text.find_first_of("( ", 2);
+        if (end != std::string::npos && (line.text[end] != '(' || line.text[0] == ' ')) {
+          const std::size_t comma = line.text.rfind(", ", narrow_line_length);
+          end = comma != std::string::npos ? comma + 1 : line.text.rfind(' ', narrow_line_length);
+        }
+        if (end == std::string::npos || end < 2) break;
+        const std::string rest = line.text.substr(end + 1);
+        lines.push_back(
+            {line.text.substr(0, line.text[end] == '(' ? end + 1 : end), line.tone, line.subject});
+        line.text = " " + rest;
+      }
+      lines.push_back(std::move(line));
+    }
+  };
+  for (Diagram::Node& node : diagram.nodes) narrow(node.lines);
+  for (Diagram::Arrow& arrow : diagram.arrows) narrow(arrow.lines);
+  return diagram;
+}
+
 std::string edge_label(const Program& program, EdgeId id) {
   const Edge& edge = program.edges[id];
   const std::string statement = program.statement_text(id);
   const bool fails = program.locations[edge.to].fault != Fault::None && !statement.starts_with("assume") &&
                      !edge.guard.is(Op::True);
-  if (!fails) return statement;
+  if (!fails)
+    return statement.starts_with("free") && std::holds_alternative<Skip>(edge.action) ? "free(null)"
+                                                                                      : statement;
   // An assertion's formula is on the edge beside this one already.
   return statement.substr(0, statement.find_first_of("( ")) + " fails";
 }

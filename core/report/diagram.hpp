@@ -74,6 +74,8 @@ struct Diagram {
 
 // Adds `line`, broken at spaces to a width that keeps a graph compact, and cut short if it is very long.
 void add_wrapped(Diagram::Lines& lines, const Diagram::Line& line);
+// The same diagram with shorter lines, for a view that is taller than it is wide.
+Diagram narrowed(Diagram diagram);
 // The edge's statement, saying so if the edge is the one on which it fails.
 std::string edge_label(const Program& program, EdgeId edge);
 

@@ -44,7 +44,8 @@ class Page {
     for (const Result& result : outcome.results) {
       if (result.counterexample && (worst_ == nullptr || result.verdict > worst_->verdict)) worst_ = &result;
     }
-    if (worst_ != nullptr) model_ = worst_->model.get();
+    // An outcome with no model may be of a run that is still going, whose modules must not be read.
+    if (worst_ != nullptr && model_ != nullptr) model_ = worst_->model.get();
   }
 
   std::string text() {
@@ -160,9 +161,8 @@ class Page {
       const std::size_t count = file->line_of(file->text().size() - (file->text().ends_with('\n') ? 1 : 0));
       text += "<ol class=\"listing\">";
       for (std::uint32_t line = 1; line <= std::min(count, most_source_lines); ++line) {
-        text +=
-            fmt::format("<li{}>{}</li>\n", edges.contains(line) ? " data-edge=\"" + edges[line] + "\"" : "",
-                        escaped(file->line(line)));
+        text += fmt::format("<li{}>{}</li>", edges.contains(line) ? " data-edge=\"" + edges[line] + "\"" : "",
+                            escaped(file->line(line)));
       }
       text += "</ol>";
       if (count > most_source_lines)
@@ -244,7 +244,7 @@ class Page {
 
   std::string model() {
     if (model_ == nullptr) return "";
-    ModelView view{.fold = model_->states.size() > ModelView().most_states};
+    ModelView view{.fold = is_worth_folding(*model_)};
     if (worst_ != nullptr) {
       for (const Subject& subject : trace_subjects(*worst_)) view.trace.push_back(subject.transition);
       view.focus = worst_->counterexample->path.back().state;

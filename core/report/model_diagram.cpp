@@ -176,8 +176,8 @@ class Sketch {
   }
 
   void add_arrow(const Link& link) {
-    Diagram::Arrow arrow{
-        link.from == StateId::None ? diagram_.add({.shape = Shape::Dot}) : nodes_.at(link.from), 0};
+    if (link.from == StateId::None && !start_) start_ = diagram_.add({.shape = Shape::Dot});
+    Diagram::Arrow arrow{link.from == StateId::None ? *start_ : nodes_.at(link.from), 0};
     if (link.to != StateId::None) {
       arrow.to = nodes_.at(link.to);
     } else {
@@ -208,6 +208,7 @@ class Sketch {
   std::vector<const Transition*> trace_;
   std::vector<Link> links_;
   std::map<StateId, std::size_t> nodes_;
+  std::optional<std::size_t> start_;
   Diagram diagram_;
   bool is_cut_ = false;
 };

@@ -19,6 +19,9 @@ struct ModelView {
   std::vector<const Transition*> trace;  // Drawn heavy.
 };
 
+// A small model is clearer with all its states.
+inline bool is_worth_folding(const Model& model) { return model.states.size() > 12; }
+
 Diagram model_diagram(const Model& model, const ModelView& view);
 
 // As in `eq(t1,1)`.

@@ -136,6 +136,13 @@ TEST(Comparison, FindsACorrelationThatNoSingleFactShows) {
   EXPECT_EQ(found.back().sides[1].knows, "not reached");
 }
 
+TEST(Comparison, AHeapWithMoreNotesIsSharper) {
+  const auto found = compared(project_file("examples/lessons/09-shape-needs-numbers/log.hec"),
+                              "{shape: {}, trivector: {predicates: [tick > 0]}}", "{shape: {}}");
+  ASSERT_FALSE(found.empty());
+  EXPECT_EQ(found.front().sharper, 0);
+}
+
 TEST(Comparison, NamesNoSideWhereEachKnowsSomethingElse) {
   const auto found = compared("method(main, [], [x, y]).", "{trivector: {predicates: [x == 0]}}",
                               "{trivector: {predicates: [y == 0]}}");

@@ -16,15 +16,21 @@ Project read(const std::string& yaml) {
   return read_project(Source::of("test.yml", yaml), builtin_modules());
 }
 
-constexpr const char* everything = R"(version: 1
+constexpr const char* everything = R"yaml(version: 1
 program: "my folder/a.hec"
 entry: "null"
 properties:
   - leaks
-  - always: "!('\"};' > 0)" - never : "x == 1" -
-                                      until : -"x == 0" - true - ltl : "[] x >= 0" -
-                                                                       trace_to : "main:1" via
-    : "main:0" modules : constants : {}
+  - always: "!('\"};' > 0)"
+  - never: "x == 1"
+  - until:
+      - "x == 0"
+      - true
+  - ltl: "[] x >= 0"
+  - trace_to: "main:1"
+    via: "main:0"
+modules:
+  constants: {}
   trivector:
     closure_axioms: true
     predicates:
@@ -40,72 +46,71 @@ refine: false
 prefer_strong: true
 determinise: true
 timeout: 2.5
-)";
+)yaml";
 
 TEST(Project, IsWrittenAsItWasRead) {
-    EXPECT_EQ(project_text(read(everything)), everything);
-    EXPECT_EQ(project_text(read("modules: {}")), "version: 1\nmodules: {}\n");
-    EXPECT_EQ(read(everything).questions.at(1).arguments.at(0).text(), R"(!('"};' > 0))");
-  }
+  EXPECT_EQ(project_text(read(everything)), everything);
+  EXPECT_EQ(project_text(read("modules: {}")), "version: 1\nmodules: {}\n");
+  EXPECT_EQ(read(everything).questions.at(1).arguments.at(0).text(), R"(!('"};' > 0))");
+}
 
-  TEST(Project, ErrorsPointAtTheirPlace) {
-    const auto error = [](const std::string& yaml) { return error_of([&] { read(yaml); }); };
-    EXPECT_THAT(error("properties:\n  - alway: x"),
-                StartsWith("2:5: unknown kind of property 'alway'; did you mean 'always'?"));
-    EXPECT_THAT(error("properties:\n  - until: [a]"), StartsWith("2:5: 'until' takes a list of two"));
-    EXPECT_THAT(error("properties:\n  - always: a\n    never: b"),
-                StartsWith("3:5: each property is an item"));
-    EXPECT_THAT(error("properties: assertions"), StartsWith("1:13: expected a list"));
-    EXPECT_THAT(error("program:"), StartsWith("1:1: expected a file's name"));
-    EXPECT_THAT(error("timeout: .inf"), StartsWith("1:10: 'timeout' is a positive number"));
-  }
+TEST(Project, ErrorsPointAtTheirPlace) {
+  const auto error = [](const std::string& yaml) { return error_of([&] { read(yaml); }); };
+  EXPECT_THAT(error("properties:\n  - alway: x"),
+              StartsWith("2:5: unknown kind of property 'alway'; did you mean 'always'?"));
+  EXPECT_THAT(error("properties:\n  - until: [a]"), StartsWith("2:5: 'until' takes a list of two"));
+  EXPECT_THAT(error("properties:\n  - always: a\n    never: b"), StartsWith("3:5: each property is an item"));
+  EXPECT_THAT(error("properties: assertions"), StartsWith("1:13: expected a list"));
+  EXPECT_THAT(error("program:"), StartsWith("1:1: expected a file's name"));
+  EXPECT_THAT(error("timeout: .inf"), StartsWith("1:10: 'timeout' is a positive number"));
+}
 
-  Scratch::Output shell(const Scratch& scratch, const std::string& command) {
-    scratch.write("command.sh", "hector() { '" HECTOR_PROGRAM "' \"$@\"; }\n" + command + "\n");
-    return scratch.run("sh command.sh");
-  }
+Scratch::Output shell(const Scratch& scratch, const std::string& command) {
+  scratch.write("command.sh", "hector() { '" HECTOR_PROGRAM "' \"$@\"; }\n" + command + "\n");
+  return scratch.run("sh command.sh");
+}
 
-  TEST(Project, TheCommandLineTakesItsProgramAndPropertiesUnlessFlagsOverride) {
-    const Scratch scratch;
-    std::filesystem::create_directory(scratch.path() / "in");
-    scratch.write("in/a.hec", "method(main, [], [x]).");
-    scratch.write("in/a.yml", "program: a.hec\nproperties: [never: x == 0]");
-    scratch.write("bare.yml", "sharing: true");
-    EXPECT_EQ(shell(scratch, "hector check --config in/a.yml").status, 1);
-    EXPECT_EQ(shell(scratch, "hector check --config in/a.yml --always 'x == 0'").status, 0);
-    EXPECT_THAT(shell(scratch, "hector check --config bare.yml").err, HasSubstr("names no 'program'"));
-    EXPECT_THAT(shell(scratch, "hector check --config in/a.yml --html in/a.hec").err,
-                HasSubstr("would overwrite an input"));
-  }
+TEST(Project, TheCommandLineTakesItsProgramAndPropertiesUnlessFlagsOverride) {
+  const Scratch scratch;
+  std::filesystem::create_directory(scratch.path() / "in");
+  scratch.write("in/a.hec", "method(main, [], [x]).");
+  scratch.write("in/a.yml", "program: a.hec\nproperties: [never: x == 0]");
+  scratch.write("bare.yml", "sharing: true");
+  EXPECT_EQ(shell(scratch, "hector check --config in/a.yml").status, 1);
+  EXPECT_EQ(shell(scratch, "hector check --config in/a.yml --always 'x == 0'").status, 0);
+  EXPECT_THAT(shell(scratch, "hector check --config bare.yml").err, HasSubstr("names no 'program'"));
+  EXPECT_THAT(shell(scratch, "hector check --config in/a.yml --html in/a.hec").err,
+              HasSubstr("would overwrite an input"));
+}
 
-  TEST(Project, ItsCommandKeepsEveryWordAsText) {
-    const Scratch scratch;
-    const std::string program =
-        "/*\nPROGRAM\n$(touch made) */ method(main, ['$(touch made)'], [x]). edge(main, 0, skip, 1).";
-    Project project = read(R"(
+TEST(Project, ItsCommandKeepsEveryWordAsText) {
+  const Scratch scratch;
+  const std::string program =
+      "/*\nPROGRAM\n$(touch made) */ method(main, ['$(touch made)'], [x]). edge(main, 0, skip, 1).";
+  Project project = read(R"(
 properties: [never: "-x > '$(touch made)'", always: "-x==0", trace_to: "main:1"]
 modules: {trivector: {predicates: ["'$(touch made)' > 0", x == 0]}}
 sharing: false)");
-    const auto expect_verdicts = [&](const std::string& command) {
-      const Scratch::Output output = shell(scratch, command);
-      EXPECT_EQ(output.status, 1) << command << output.err;
-      EXPECT_THAT(output.out, HasSubstr("-x > '$(touch made)': a run violates it"));
-      EXPECT_THAT(output.out, HasSubstr("-x==0: proved by trivector\n"));
-    };
-    expect_verdicts(command_line(project, program));
-    project.questions.push_back({Question::Kind::Trace, {{"", "main:0"}}});
-    project.program = scratch.path() / "it's.hec";
-    scratch.write("it's.hec", program);
-    expect_verdicts(command_line(project));
-    EXPECT_FALSE(exists(scratch.path() / "made"));
-  }
+  const auto expect_verdicts = [&](const std::string& command) {
+    const Scratch::Output output = shell(scratch, command);
+    EXPECT_EQ(output.status, 1) << command << output.err;
+    EXPECT_THAT(output.out, HasSubstr("-x > '$(touch made)': a run violates it"));
+    EXPECT_THAT(output.out, HasSubstr("-x==0: proved by trivector\n"));
+  };
+  expect_verdicts(command_line(project, program));
+  project.questions.push_back({Question::Kind::Trace, {{"", "main:0"}}});
+  project.program = scratch.path() / "it's.hec";
+  scratch.write("it's.hec", program);
+  expect_verdicts(command_line(project));
+  EXPECT_FALSE(exists(scratch.path() / "made"));
+}
 
-  TEST(Project, ItsCommandUsesFlagsWhereTheySuffice) {
-    EXPECT_EQ(
-        command_line(read(
-            "program: /a.hec\nproperties: [memory]\nmodules: {constants: {}, trivector: {}}\nrefine: false")),
-        "hector check /a.hec --property memory --modules constants,trivector --no-refine");
-  }
+TEST(Project, ItsCommandUsesFlagsWhereTheySuffice) {
+  EXPECT_EQ(
+      command_line(read(
+          "program: /a.hec\nproperties: [memory]\nmodules: {constants: {}, trivector: {}}\nrefine: false")),
+      "hector check /a.hec --property memory --modules constants,trivector --no-refine");
+}
 
-  }  // namespace
-  }  // namespace hector::testing
+}  // namespace
+}  // namespace hector::testing

@@ -55,8 +55,7 @@ TEST(Parity, TheProofNeedsEachModuleAndSharing) {
 
 TEST(Parity, TheTutorialQuotesTheCodeAsItIs) {
   const std::string tutorial = project_file("docs/writing-a-module.md");
-  const std::string code =
-      project_file("examples/parity/parity.cpp") + project_file("tests/examples/parity_test.cpp");
+  const std::string code = project_file("examples/parity/parity.cpp");
   constexpr std::string_view opening = "```cpp\n";
   std::size_t quotations = 0;
   for (std::size_t at = tutorial.find(opening); at != std::string::npos;

@@ -41,6 +41,10 @@ void take_pictures(const QString& folder) {
   shoot(user, folder + "/sharing");
   go_to(user, "sharing", 3);
   shoot(user, folder + "/compare");
+  go_to(user, "shapes", 2);
+  user.type("search", "main:pop\n");
+  for (int i = 0; i < 2; ++i) user.press("search", Qt::Key_Return);
+  shoot(user, folder + "/shape");
   user.trigger("dark");
   go_to(user, "ltl", 1);
   shoot(user, folder + "/automaton");
@@ -110,7 +114,7 @@ void measure() {
 
 int main(int argc, char** argv) try {
   const QApplication application(argc, argv);
-  QApplication::setStyle("Fusion");
+  hector::gui::use_style();
   const QStringList arguments = QApplication::arguments().mid(1);
   if (arguments == QStringList("--measure")) {
     hector::gui::measure();

@@ -288,7 +288,7 @@ TEST(Window, DrawsPartOfAModelOfAHundredThousandStates) {
 TEST(Window, FoldsAStraightRunAndOpensIt) {
   Driver user;
   QByteArray program = "method(main, [], [x]).\n";
-  for (int i = 0; i < 12; ++i)
+  for (int i = 0; i < 22; ++i)
     program += QString("edge(main, %1, assConst(x, %1), %2).\n").arg(i).arg(i + 1).toUtf8();
   user.open(user.write("a.hec", program));
   user.trigger("run");
@@ -296,7 +296,7 @@ TEST(Window, FoldsAStraightRunAndOpensIt) {
   user.click_on("model", "more steps", true);
   EXPECT_THAT(user.drawn_text("model"), Says("s6 "));
   user.type("search", "x==1\n");
-  EXPECT_EQ(user.text("matches"), "1/3");
+  EXPECT_EQ(user.text("matches"), "1/11");
   const double zoom = user.view("model").zoom();
   user.press("model", Qt::Key_Plus);
   EXPECT_GT(user.view("model").zoom(), zoom);
@@ -349,7 +349,8 @@ TEST(Window, RecoversWorkAfterACrash) {
   Driver::wait_for([&] {
     const QFileInfoList copies =
         QDir(user.path("home/unsaved")).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot);
-    return !copies.isEmpty() && user.read(copies.front().filePath() + "/untitled.hec").startsWith("% mine");
+    return !copies.isEmpty() &&
+           user.read("home/unsaved/" + copies.front().fileName() + "/untitled.hec").startsWith("% mine");
   });
   EXPECT_TRUE(user.window().files().recoverable().isEmpty());
   user.restart();

@@ -4,4 +4,5 @@ modules:
   trivector:
     predicates:
       twice: [n == 0]
+      main: []
 refine: false

@@ -1,0 +1,6 @@
+program: stack.hec
+properties: [memory]
+modules:
+  shape:
+    ignore_fields: [next]
+refine: false

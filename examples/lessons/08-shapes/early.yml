@@ -1,0 +1,4 @@
+program: early.hec
+properties: [memory]
+modules:
+  shape: {}

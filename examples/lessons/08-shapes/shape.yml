@@ -1,0 +1,4 @@
+program: stack.hec
+properties: [memory, leaks]
+modules:
+  shape: {}

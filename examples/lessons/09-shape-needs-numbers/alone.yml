@@ -1,0 +1,5 @@
+program: log.hec
+properties: [assertions]
+modules:
+  shape: {}
+refine: false

@@ -1,0 +1,7 @@
+program: log.hec
+properties: [assertions]
+modules:
+  shape: {}
+  trivector:
+    predicates: [tick > 0]
+refine: false

@@ -1,0 +1,5 @@
+program: bill.hec
+properties: [assertions]
+modules:
+  trivector: {}
+refine: false

@@ -1,0 +1,6 @@
+program: bill.hec
+properties: [assertions]
+modules:
+  trivector: {}
+  shape: {}
+refine: false
