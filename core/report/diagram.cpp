@@ -19,6 +19,7 @@ constexpr std::size_t most_lines = 5;
 constexpr std::size_t most_locations = 120;
 constexpr std::size_t most_monitor_states = 32;
 constexpr std::size_t most_arrows = 300;
+constexpr std::size_t most_candidates = 256;
 
 Diagram::Lines wrapped(std::string text, Tone tone = Tone::Plain, const Subject& subject = {}) {
   Diagram::Lines lines;
@@ -46,14 +47,23 @@ std::string guard_text(const Property& property, const Monitor::Move& move) {
   return joined(ways, " || ");
 }
 
-// The transition of `source` that makes the step to `moment`.
-const Transition* transition_to(const Model& model, StateId source, StateId exit, const Moment& moment) {
-  if (moment.state == StateId::None || (moment.edge && source == StateId::None)) return nullptr;
-  for (const Transition& each : moment.edge ? model.transitions(source) : std::span(model.initial)) {
-    if (each.target == moment.state && each.exit == exit && subject_of(each).edge == moment.edge)
-      return &each;
-  }
-  return nullptr;
+using Ways = std::vector<const Transition*>;
+
+// The transitions out of `sources` that can make the step to `moment`. A return must come through `exits`.
+Ways ways_to(const Model& model, const Moment& moment, const std::vector<StateId>& sources,
+             const std::vector<StateId>& exits) {
+  Ways ways;
+  const auto take = [&](std::span<const Transition> transitions) {
+    for (const Transition& each : transitions) {
+      if (each.target == StateId::None || subject_of(each).edge != moment.edge) continue;
+      if (model.states[each.target].location != moment.location) continue;
+      if (moment.state != StateId::None && each.target != moment.state) continue;
+      if (each.exit == StateId::None || std::ranges::binary_search(exits, each.exit)) ways.push_back(&each);
+    }
+  };
+  if (!moment.edge) take(model.initial);
+  for (const StateId source : sources) take(model.transitions(source));
+  return ways;
 }
 
 }  // namespace
@@ -73,23 +83,29 @@ Subject subject_of(const Transition& transition) {
           .transition = &transition};
 }
 
+// A run that was found by search has no states of the model. A closed model covers it all the same, so where
+// only one state can be reached along its edges, that is the one.
 std::vector<Subject> trace_subjects(const Result& result) {
   std::vector<Subject> subjects;
   if (!result.counterexample) return subjects;
   const Model& model = *result.model;
-  std::vector<StateId> callers;
-  StateId previous = StateId::None;
+  std::vector<std::vector<StateId>> callers;
+  std::vector<StateId> here;
+  bool is_tracking = true;
   for (const Moment& moment : result.counterexample->path) {
-    StateId source = std::exchange(previous, moment.state);
-    StateId exit = StateId::None;
+    Subject& subject = subjects.emplace_back(Subject{moment.location, moment.state, moment.edge});
+    is_tracking &= (model.closed || moment.state != StateId::None) && here.size() <= most_candidates;
+    if (!is_tracking) continue;
     const Action* action = moment.edge ? &model.program->edges[*moment.edge].action : nullptr;
-    if (std::get_if<Call>(action) != nullptr) callers.push_back(source);
-    if (std::get_if<Return>(action) != nullptr) {
-      exit = std::exchange(source, callers.back());
-      callers.pop_back();
-    }
-    subjects.push_back(
-        {moment.location, moment.state, moment.edge, transition_to(model, source, exit, moment)});
+    const bool returns = std::get_if<Return>(action) != nullptr;
+    if (std::get_if<Call>(action) != nullptr) callers.push_back(here);
+    const Ways ways = ways_to(model, moment, returns ? callers.back() : here, here);
+    if (returns) callers.pop_back();
+    here.clear();
+    for (const Transition* way : ways) here.push_back(way->target);
+    sort_unique(here);
+    if (here.size() == 1) subject.state = here.front();
+    if (ways.size() == 1) subject.transition = ways.front();
   }
   return subjects;
 }

@@ -246,8 +246,9 @@ class Page {
     if (model_ == nullptr) return "";
     ModelView view{.fold = is_worth_folding(*model_)};
     if (worst_ != nullptr) {
-      for (const Subject& subject : trace_subjects(*worst_)) view.trace.push_back(subject.transition);
-      view.focus = worst_->counterexample->path.back().state;
+      const std::vector<Subject> subjects = trace_subjects(*worst_);
+      for (const Subject& subject : subjects) view.trace.push_back(subject.transition);
+      view.focus = state_near(*model_, subjects.back());
     }
     Diagram diagram = model_diagram(*model_, view);
     std::string cards;

@@ -72,7 +72,7 @@ TEST(Figure, FoldingLosesNoStateAndAFocusIsAlwaysShown) {
   }
 }
 
-TEST(Figure, ATraceNamesItsTransitionsAcrossCalls) {
+TEST(Figure, ARunFoundBySearchIsPlacedInTheModelAcrossCalls) {
   const Outcome outcome = run(project_file("examples/withdraw.hec"));
   for (const Subject& subject : trace_subjects(outcome.results.front())) {
     ASSERT_NE(subject.transition, nullptr);

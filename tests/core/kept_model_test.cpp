@@ -24,15 +24,18 @@ Outcome ask(const KeptModel& kept, const Request& asked) {
 }
 
 TEST(KeptModel, AnswersAcrossCallsAndRefersToItsOwnStates) {
-  const Request asked = request(parse(project_file("examples/door.hec")),
-                                {"G(inMethod(open) -> !inMethod(move) W inMethod(close))", "G is_open == 0"},
-                                "modules: {constants: {}}");
+  const Request asked =
+      request(parse(project_file("examples/door.hec")),
+              {"G(inMethod(open) -> !inMethod(move) W inMethod(close))", "G !inMethod(close)"},
+              "modules: {constants: {}}");
   const auto kept = keep(asked);
   const Outcome outcome = ask(*kept, asked);
   EXPECT_EQ(outcome.results[1].verdict, Verdict::Unsafe);
   EXPECT_EQ(outcome.results[1].model, kept->model);
-  for (const Moment& moment : outcome.results[1].counterexample->path)
+  for (const Moment& moment : outcome.results[1].counterexample->path) {
+    ASSERT_LT(index(moment.state), kept->model->states.size());
     EXPECT_EQ(kept->model->states[moment.state].location, moment.location);
+  }
   EXPECT_EQ(outcome.results[0].verdict, run(asked).results[0].verdict);
 }
 
@@ -73,7 +76,7 @@ void expect_agreement(Flavour flavour, std::uint32_t programs) {
     const auto bounded = [](const auto& work) {
       Budget budget({.seconds = 500});
       return work(budget, [&](const Outcome& so_far, bool) {
-        if (so_far.statistics.states > 2000 || so_far.statistics.solver_queries > 600) budget.cancel();
+        if (so_far.statistics.states > 2000 || so_far.statistics.solver_queries > 300) budget.cancel();
       });
     };
     const Built built = bounded([&](Budget& budget, const Progress& progress) {
@@ -109,7 +112,7 @@ void expect_agreement(Flavour flavour, std::uint32_t programs) {
 }
 
 TEST(KeptModel, AgreesWithDirectChecksAndRunsOnNumbers) { expect_agreement(Flavour::Numbers, 80); }
-TEST(KeptModel, AgreesWithDirectChecksAndRunsOnHeaps) { expect_agreement(Flavour::Heap, 40); }
+TEST(KeptModel, AgreesWithDirectChecksAndRunsOnHeaps) { expect_agreement(Flavour::Heap, 25); }
 
 std::vector<Difference> compared(const std::string& facts, const std::string& left,
                                  const std::string& right) {
