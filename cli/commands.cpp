@@ -36,6 +36,7 @@ std::vector<Snippet> comma_separated(const char* flag, const std::string& list) 
 std::vector<Question> questions_of(const Arguments& arguments) {
   using Kind = Question::Kind;
   std::vector<Question> all;
+  all.reserve(arguments.properties.size());
   for (const std::string& name : arguments.properties) all.push_back({Kind::Named, {{"--property", name}}});
   for (const std::string& text : arguments.ltl) all.push_back({Kind::Ltl, {{"--ltl", text}}});
   for (const std::string& text : arguments.always) all.push_back({Kind::Always, {{"--always", text}}});

@@ -128,11 +128,11 @@ class ComparePanel : public QSplitter {
                                : " One model was cut short, so this is not the whole picture.";
     if (found.empty()) return headline_->setText("The two runs know the same at every location." + caveat);
     const Program& program = *sides_[0].model->program;
-    for (const auto& [location, sides, sharper] : found) {
+    for (const auto& [location, knows, sharper] : found) {
       auto* item = new QTreeWidgetItem(table_, {qt(program.location_text(location))});
       for (int i = 0; i < 2; ++i) {
-        item->setText(i + 1, (sharper == static_cast<std::size_t>(i) ? "▲ " : "") + qt(sides.at(i).knows));
-        item->setToolTip(i + 1, markup(qt(sides.at(i).knows)));
+        item->setText(i + 1, (sharper == static_cast<std::size_t>(i) ? "▲ " : "") + qt(knows.at(i)));
+        item->setToolTip(i + 1, markup(qt(knows.at(i))));
       }
     }
     const std::optional<std::size_t> sharper = found.front().sharper;

@@ -70,10 +70,11 @@ class Details {
     if (transition.exit != StateId::None)
       line(faint("Across the call, by the summary that ends in ") + link(transition.exit));
     if (!transition.definite) line(faint("Weak: the monitor's guard is only possibly true."));
-    Exchanges shared = model_.shared_on(transition);
-    const auto unused =
-        static_cast<std::size_t>(std::ranges::stable_partition(shared, &Exchange::used).size());
-    if (!with_unused_) shared.resize(shared.size() - unused);
+    const Exchanges& all = model_.shared_on(transition);
+    Exchanges shared;
+    std::ranges::copy_if(all, std::back_inserter(shared), &Exchange::used);
+    const std::size_t unused = all.size() - shared.size();
+    if (with_unused_) std::ranges::remove_copy_if(all, std::back_inserter(shared), &Exchange::used);
     for (const Exchange& exchange : std::span(shared).first(std::min(shared.size(), most_facts))) {
       item(QString("%1 %2<br>%3")
                .arg(code(formula_text(exchange)),

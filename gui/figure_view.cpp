@@ -188,11 +188,6 @@ std::optional<QRectF> FigureView::area_of(const Subject& selection) const {
   return std::nullopt;
 }
 
-std::optional<QPoint> FigureView::position_of(const Subject& selection) const {
-  const std::optional<QRectF> area = area_of(selection);
-  return area ? std::optional(mapFromScene(area->center())) : std::nullopt;
-}
-
 bool FigureView::light(const Subject& selection) {
   selection_ = selection;
   viewport()->update();

@@ -24,8 +24,6 @@ class FigureView : public QGraphicsView {
 
   // Lights what stands for the selection, and scrolls to it. False if it is not in the figure.
   bool light(const Subject& selection);
-  // In the viewport, of the first part that the selection lights.
-  std::optional<QPoint> position_of(const Subject& selection) const;
 
   double zoom() const { return transform().m11(); }
   void zoom_by(double factor);

@@ -121,7 +121,8 @@ class Steps : public QAbstractTableModel {
     if (cell.row() >= rowCount({})) return {};
     const TraceStep& step = session_.trace()->steps[cell.row()];
     const QString text =
-        cell.column() == 0 ? QString("│ ").repeated(std::min(step.depth, deepest_indent)) + qt(step.statement)
+        cell.column() == 0 ? QString("│ ").repeated(static_cast<int>(std::min(step.depth, deepest_indent))) +
+                                 qt(step.statement)
                            : effect(step);
     if (role == Qt::DisplayRole) return text;
     if (role == Qt::ToolTipRole) return markup(text);

@@ -34,9 +34,7 @@ QString label_of(const Configuration& configuration) {
   QStringList names;
   for (const ModuleChoice& choice : configuration.modules.value_or(std::vector<ModuleChoice>()))
     names << qt(choice.name);
-  const QString modules = !configuration.modules ? "automatic"
-                          : names.isEmpty()      ? "no module"
-                                                 : names.join(" + ");
+  QString modules = !configuration.modules ? "automatic" : names.isEmpty() ? "no module" : names.join(" + ");
   if (configuration.modules && names.size() < 2) return modules;
   return modules + (configuration.sharing ? ", sharing on" : ", sharing off");
 }

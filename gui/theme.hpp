@@ -39,7 +39,7 @@ QFont code_font();
 enum class Glyph : std::uint8_t { Home, New, Open, Save, Run, Build, Compare, Stop, Copy, Logo };
 QIcon icon_of(Glyph glyph, const QColor& colour);
 
-inline QString qt(std::string_view text) { return QString::fromUtf8(text.data(), std::ssize(text)); }
+inline QString qt(std::string_view text) { return QString::fromUtf8(QByteArrayView(text)); }
 // Rich text that shows `text` as it is.
 QString markup(const QString& text);
 // With a sign, so that it does not rest on its colour.

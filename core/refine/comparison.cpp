@@ -153,7 +153,7 @@ std::vector<Difference> differences(const Model& left, const Model& right, std::
     const bool left_within = is_within(location, a, b);
     const bool right_within = is_within(location, b, a);
     if (left_within && right_within) continue;
-    found.push_back({location, {{{a.first, text_of(a)}, {b.first, text_of(b)}}}, std::nullopt});
+    found.push_back({location, {text_of(a), text_of(b)}, std::nullopt});
     if (left_within || right_within) found.back().sharper = left_within ? 0 : 1;
   }
   return found;

@@ -15,13 +15,8 @@
 namespace hector {
 
 struct Difference {
-  struct Side {
-    StateId state = StateId::None;  // The first one there.
-    std::string knows;
-  };
-
   LocationId location{};
-  std::array<Side, 2> sides;
+  std::array<std::string, 2> knows;
   std::optional<std::size_t> sharper;  // The side that is shown to imply the other.
 };
 

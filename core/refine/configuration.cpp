@@ -170,6 +170,7 @@ class Reader {
   std::vector<Question> questions(const Snippet& key, const YAML::Node& node) const {
     if (!node.IsSequence()) throw InputError(value_range(key, node), "expected a list of properties");
     std::vector<Question> all;
+    all.reserve(node.size());
     for (const YAML::Node& item : node) all.push_back(question(item));
     return all;
   }

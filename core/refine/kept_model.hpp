@@ -16,7 +16,7 @@ struct KeptModel {
   // What is known in one state: a list for each module, or one list if they share.
   using Knowledge = std::vector<std::vector<Expr>>;
 
-  // Closed, and with a monitor that can always stay in its first state, so that it covers every run.
+  // Closed, and built for `assertions` and `memory`: no other property may cut a run short.
   std::shared_ptr<const Model> model;
   // Taken while the modules' solver and budget were alive.
   IdVector<StateId, std::uint32_t> knowledge_at;

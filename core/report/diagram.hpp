@@ -77,10 +77,10 @@ void add_wrapped(Diagram::Lines& lines, const Diagram::Line& line);
 // The same diagram with shorter lines, for a view that is taller than it is wide.
 Diagram narrowed(Diagram diagram);
 // The edge's statement, saying so if the edge is the one on which it fails.
-std::string edge_label(const Program& program, EdgeId edge);
+std::string edge_label(const Program& program, EdgeId id);
 
 // The control-flow graph; of a large method, the part around `focus`.
-Diagram flow_diagram(const Program& program, MethodId method, std::optional<LocationId> focus = std::nullopt);
+Diagram flow_diagram(const Program& program, MethodId id, std::optional<LocationId> focus = std::nullopt);
 Diagram heap_diagram(const HeapPicture& heap);
 // The bad-prefix automaton. Throws LimitReached if it is too large to make.
 Diagram monitor_diagram(const Property& property, bool deterministic);

@@ -173,8 +173,8 @@ class Page {
 
   std::string step_row(const Result& result, std::size_t position, const TraceStep& step,
                        const Subject& subject) {
-    std::vector<std::string> values;
-    for (const std::string& fact : step.facts) values.push_back(code(fact));
+    std::vector<std::string> values(step.facts.size());
+    std::ranges::transform(step.facts, values.begin(), code);
     for (const auto& [name, value, changed] : step.variables) {
       values.push_back(fmt::format("<code class=\"{}\">{} = {}</code>", changed ? "changed" : "same",
                                    escaped(name), value));

@@ -134,9 +134,9 @@ TEST(Comparison, FindsACorrelationThatNoSingleFactShows) {
   const auto found = compared(project_file("examples/scaled.hec"), "{trivector: {}}", "{monomial: {}}");
   ASSERT_FALSE(found.empty());
   EXPECT_EQ(found.front().sharper, 1);
-  EXPECT_EQ(found.front().sides[0].knows, "nothing known");
-  EXPECT_THAT(found.front().sides[1].knows, HasSubstr(" or "));
-  EXPECT_EQ(found.back().sides[1].knows, "not reached");
+  EXPECT_EQ(found.front().knows[0], "nothing known");
+  EXPECT_THAT(found.front().knows[1], HasSubstr(" or "));
+  EXPECT_EQ(found.back().knows[1], "not reached");
 }
 
 TEST(Comparison, AHeapWithMoreNotesIsSharper) {

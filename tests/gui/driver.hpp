@@ -45,7 +45,7 @@ class Driver {
   // Of a label or a text area.
   QString text(const QString& name);
   // Every line of a figure.
-  QString drawn_text(const QString& view);
+  QString drawn_text(const QString& name);
   std::vector<Verdict> verdicts();
 
   // Each of these then waits until all background work is done.
@@ -56,7 +56,7 @@ class Driver {
   void press(const QString& widget, Qt::Key key, Qt::KeyboardModifiers modifiers = {});
   void show(const QString& page);
   // On the first part of a figure with this in its text.
-  void click_on(const QString& view, const QString& text, bool twice = false);
+  void click_on(const QString& name, const QString& text, bool twice = false);
   void follow(const QString& link);
   void settle();
   static void wait_for(const std::function<bool()>& condition);

@@ -126,10 +126,11 @@ TEST(Window, OneSelectionDrivesEveryView) {
   ASSERT_EQ(lit.size(), 1);
   EXPECT_THAT(lit.front().cursor.selectedText(), Says("assConst(x, 0)"));
   EXPECT_EQ(user.find<QTableView>("trace").currentIndex().row(), 2);
-  EXPECT_TRUE(user.view("model").position_of(user.session().selection().subject));
+  const QImage with_first = user.view("model").grab().toImage();
 
   user.press("editor", Qt::Key_Up);
   EXPECT_THAT(user.text("details"), Says("s0 → s1 assConst(t, 1)"));
+  EXPECT_NE(user.view("model").grab().toImage(), with_first);
   EXPECT_EQ(user.find<QTableView>("trace").currentIndex().row(), 1);
 }
 
