@@ -25,3 +25,6 @@ endif()
 if(HECTOR_BENCHMARKS)
   add_subdirectory(bench)
 endif()
+
+# Last, since it visits every target.
+include(cmake/Precompiled.cmake)

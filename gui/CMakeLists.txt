@@ -8,10 +8,11 @@ hector_part(gui
 set_target_properties(hector_gui PROPERTIES AUTOMOC ON)
 target_compile_definitions(hector_gui PUBLIC QT_NO_KEYWORDS HECTOR_VERSION="${PROJECT_VERSION}")
 # The work is done in the library and in Qt. Optimising the code between them only slows the build.
-target_compile_options(hector_gui PRIVATE $<$<CONFIG:Release>:-O0>)
+target_compile_options(hector_gui PRIVATE -O0)
 
 file(GLOB_RECURSE lesson_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/lessons/*)
 qt_add_resources(hector_gui lessons PREFIX / BASE ${PROJECT_SOURCE_DIR}/examples FILES ${lesson_files})
 
 add_executable(hector-gui main.cpp)
+target_compile_options(hector-gui PRIVATE -O0)
 target_link_libraries(hector-gui PRIVATE hector_gui hector_modules)
