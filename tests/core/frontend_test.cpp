@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "core/frontend/facts.hpp"
@@ -120,10 +121,7 @@ TEST(Facts, BadStatementsGetThePositionAndTheCause) {
 
 TEST(Facts, ShorthandsThatExplodeAreRefused) {
   std::string facts = "method(m, [n], []). shorthand(s0, n > 0). edge(m, 0, assume(s60), 1).";
-  for (int i = 1; i <= 60; ++i) {
-    const std::string previous = "s" + std::to_string(i - 1);
-    facts += "shorthand(s" + std::to_string(i) + ", or(" + previous + ", " + previous + ")).";
-  }
+  for (int i = 1; i <= 60; ++i) facts += fmt::format("shorthand(s{0}, or(s{1}, s{1})).", i, i - 1);
   EXPECT_THAT(error(facts), HasSubstr("more than 200000 parts"));
 }
 
