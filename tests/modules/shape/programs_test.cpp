@@ -113,9 +113,9 @@ TEST(Shape, AUsersPredicateRelatesTwoLinks) {
   const std::string facts = R"(field(next, ref). field(skip, ref). method(m, [], [x:ref, t:ref, u:ref]).
     edge(m, 0, new(x), 1). edge(m, 1, new(t), 2). edge(m, 2, fieldRead(u, x, next), 3). edge(m, 3, fieldWrite(t, skip, u), 4).
     edge(m, 4, fieldWrite(t, next, x), 5). edge(m, 5, assVar(x, t), 1).
-    edge(m, 1, assume(x != null), 6). edge(m, 6, assert(x->skip == x->next->next), 7).
-    edge(m, 7, fieldRead(x, x, next), 8). edge(m, 8, assume(x != null), 6).)";
-  EXPECT_EQ(verdict(facts, {}, shape_only), Unknown);
+    edge(m, 1, assert(forall P: P->skip == P->next->next), 6).)";
+  EXPECT_EQ(verdict(facts, {}, "modules: {shape: {predicates: []}}"), Unknown);
+  EXPECT_EQ(verdict(facts, {}, shape_only), Safe);  // It takes the predicate from the assertion.
   EXPECT_EQ(verdict(facts, {}, "modules: {shape: {predicates: ['P->skip == P->next->next']}}"), Safe);
 }
 
