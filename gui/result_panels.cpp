@@ -94,6 +94,10 @@ QString results_text(const Session& session, const Colours& colours) {
                      markup(qt(result.property)), is_shown ? " ◂" : "", markup(qt(result.reason)));
   }
   text += "</table>";
+  for (const std::string& warning : outcome.warnings) {
+    text += QString("<p><b style='color:%1'>⚠ Warning:</b> %2</p>")
+                .arg(colours.unknown.name(), markup(qt(warning)));
+  }
   for (const std::string& assumption : outcome.assumptions)
     text += "<p class=faint>Assuming " + markup(qt(assumption)) + "</p>";
   return text;

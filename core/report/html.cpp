@@ -142,6 +142,9 @@ class Page {
                           code(result.property), escaped(result.reason));
     }
     text += "</table>";
+    for (const std::string& warning : outcome_.warnings)
+      text +=
+          R"(<p class="warning"><strong class="unknown">⚠ Warning:</strong> )" + escaped(warning) + "</p>\n";
     for (const std::string& assumption : outcome_.assumptions)
       text += "<p class=\"note\">Assuming " + code(assumption) + "</p>\n";
     return text;

@@ -157,6 +157,12 @@ TEST(Page, MarksAPutativeTrace) {
               ::testing::AllOf(HasSubstr("Putative ("), HasSubstr("no run takes this step")));
 }
 
+TEST(Page, WarnsOfAProofThatSaysLittle) {
+  const Outcome outcome = run("method(m, [], []). edge(m, 0, skip, 1). edge(m, '<b>', skip, asserterror).");
+  const std::string told = browse(html_report(outcome), "tell(seen('.warning').join());")[0];
+  EXPECT_THAT(told, ::testing::AllOf(HasSubstr("Warning:"), HasSubstr("no edge leads to m:<b>")));
+}
+
 TEST(Page, IsWrittenWithoutGraphvizToo) {
   const Scratch scratch;
   scratch.write("a.hec", awkward_names);

@@ -148,6 +148,16 @@ TEST(Window, MarksAnErrorInPlaceAndUndoesIt) {
   EXPECT_FALSE(user.window().isWindowModified());
 }
 
+TEST(Window, WarnsOfAProofThatSaysLittle) {
+  Driver user;
+  user.open(
+      user.write("a.hec", "method(m, [], []). edge(m, 0, skip, 1). edge(m, '<b>', skip, asserterror)."));
+  user.trigger("run");
+  EXPECT_THAT(user.verdicts(), Each(Safe));
+  EXPECT_THAT(user.text("results"), Says("Warning: "));
+  EXPECT_THAT(user.text("results"), Says("no edge leads to m:<b>"));
+}
+
 TEST(Window, MakesAFormForAModuleThatItHasNeverHeardOf) {
   Driver user(with_probe());
   user.open(user.write("a.hec", two_cells));
