@@ -4,6 +4,7 @@
 #include <QHBoxLayout>
 #include <QHeaderView>
 #include <QLabel>
+#include <QScrollBar>
 #include <QTableView>
 #include <QTextBrowser>
 #include <QToolButton>
@@ -186,6 +187,10 @@ class TracePanel : public QObject {
             });
     connect(table_, &QTableView::clicked, this,
             [this](const QModelIndex& cell) { session_.select_step(cell.row()); });
+    // The panels around it take their room only after a step has been selected.
+    connect(
+        table_->verticalScrollBar(), &QScrollBar::rangeChanged, this,
+        [this] { table_->scrollTo(table_->currentIndex()); }, Qt::QueuedConnection);
     connect(&session, &Session::shown, this, &TracePanel::load);
     connect(&session, &Session::selected, this, &TracePanel::follow);
     load();

@@ -209,6 +209,10 @@ Diagram flow_diagram(const Program& program, MethodId id, std::optional<Location
 
 Diagram heap_diagram(const HeapPicture& heap) {
   Diagram diagram{.sideways = true};
+  if (heap.pointers.empty() && heap.nodes.size() == 1 && heap.nodes.front().is_null) {
+    diagram.add({wrapped("no object is tracked here", Tone::Faint), Shape::Bare});
+    return diagram;
+  }
   for (const HeapPicture::Node& node : heap.nodes) {
     Diagram::Lines lines = wrapped(node.name);
     for (const std::string& note : node.notes) add_wrapped(lines, {note, Tone::Faint});

@@ -259,6 +259,16 @@ TEST(Window, StepsATraceBothWaysByKeyboard) {
   EXPECT_THAT(user.drawn_text("heap"), Not(Says("#2")));
 }
 
+TEST(Window, KeepsTheSelectedStepInView) {
+  Driver user;
+  user.open(lessons + "09-shape-needs-numbers/alone.yml");
+  user.trigger("run");
+  const QTableView& trace = user.find<QTableView>("trace");
+  ASSERT_GT(trace.currentIndex().row(), 10);
+  EXPECT_TRUE(trace.viewport()->rect().contains(trace.visualRect(trace.currentIndex())));
+  EXPECT_THAT(user.drawn_text("heap"), Says("no object is tracked"));
+}
+
 TEST(Window, DrawsAnAbstractHeapInTvlasNotation) {
   Driver user(with_probe());
   user.open(user.write("a.hec", two_cells));
