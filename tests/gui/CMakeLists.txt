@@ -9,6 +9,6 @@ target_compile_definitions(hector_gui_tests PRIVATE HECTOR_PROGRAM="$<TARGET_FIL
 add_dependencies(hector_gui_tests hector)
 gtest_discover_tests(hector_gui_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 
-# Takes the pictures in docs/images, and measures the figures in docs/gui.md.
+# Takes the pictures in docs/images, and measures the figures in docs/performance.md.
 add_executable(hector_screenshots screenshots.cpp)
 target_link_libraries(hector_screenshots PRIVATE hector_gui_driver)
