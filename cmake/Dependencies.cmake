@@ -12,3 +12,26 @@ add_library(Z3::Z3 UNKNOWN IMPORTED)
 set_target_properties(Z3::Z3 PROPERTIES
   IMPORTED_LOCATION ${Z3_LIBRARY}
   INTERFACE_INCLUDE_DIRECTORIES ${Z3_INCLUDE_DIR})
+
+# LLVM's own package would enable C and pull in much that is not needed. Its static libraries are used because
+# loading the shared one takes longer than most checks of fact programs do.
+find_program(LLVM_CONFIG NAMES llvm-config-19 llvm-config REQUIRED)
+function(ask_llvm variable)
+  execute_process(COMMAND ${LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE answer COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(answer UNIX_COMMAND "${answer}")
+  set(${variable} ${answer} PARENT_SCOPE)
+endfunction()
+ask_llvm(LLVM_VERSION --version)
+if(NOT LLVM_VERSION MATCHES "^19\\.")
+  message(FATAL_ERROR "Hector needs LLVM 19, and ${LLVM_CONFIG} is ${LLVM_VERSION}")
+endif()
+ask_llvm(LLVM_INCLUDE_DIR --includedir)
+ask_llvm(LLVM_BIN_DIR --bindir)
+ask_llvm(LLVM_LIBRARIES --link-static --libfiles irreader linker)
+find_program(CLANG_PROGRAM NAMES clang-19 clang HINTS ${LLVM_BIN_DIR} REQUIRED)
+find_library(ZLIB_LIBRARY z REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
+add_library(LLVM::Reader INTERFACE IMPORTED)
+set_target_properties(LLVM::Reader PROPERTIES
+  INTERFACE_INCLUDE_DIRECTORIES ${LLVM_INCLUDE_DIR}
+  INTERFACE_LINK_LIBRARIES "${LLVM_LIBRARIES};${ZLIB_LIBRARY};${ZSTD_LIBRARY}")

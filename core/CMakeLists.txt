@@ -1,38 +1,17 @@
-hector_part(program
-  SOURCES program/assembly.cpp program/effects.cpp program/formulae.cpp program/graph.cpp
-          program/interpreter.cpp program/program.cpp program/property.cpp
-  USES hector_logic
-  HIDES Boost::headers)
+# Each folder is a library of the sources in it.
+foreach(folder program frontend sharing model check refine report)
+  file(GLOB_RECURSE ${folder}_sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+endforeach()
 
-hector_part(frontend
-  SOURCES frontend/declarations.cpp frontend/facts.cpp frontend/load.cpp frontend/statements.cpp
-  USES hector_program)
-
-hector_part(sharing
-  SOURCES sharing/bus.cpp sharing/module.cpp sharing/options.cpp sharing/predicates.cpp sharing/premises.cpp
-          sharing/step.cpp
-  USES hector_program)
-
-hector_part(model
-  SOURCES model/builder.cpp model/graph.cpp model/model.cpp model/observer.cpp
-  USES hector_sharing)
-
-hector_part(check
-  SOURCES check/counterexample.cpp check/properties.cpp check/search.cpp check/shortest.cpp
-          check/symbolic_run.cpp
-  USES hector_model)
-
-hector_part(refine
-  SOURCES refine/comparison.cpp refine/configuration.cpp refine/kept_model.cpp refine/lineup.cpp
-          refine/project.cpp refine/question.cpp refine/strategy.cpp
-  USES hector_check
-  HIDES yaml-cpp)
-
-hector_part(report
-  SOURCES report/diagram.cpp report/dot.cpp report/figure.cpp report/files.cpp report/html.cpp report/json.cpp
-          report/model_diagram.cpp report/svg.cpp report/text.cpp report/trace.cpp report/wording.cpp
-  USES hector_refine
-  HIDES nlohmann_json::nlohmann_json)
+hector_part(program SOURCES ${program_sources} USES hector_logic HIDES Boost::headers)
+hector_part(frontend SOURCES ${frontend_sources} USES hector_program
+  HIDES Boost::headers LLVM::Reader nlohmann_json::nlohmann_json yaml-cpp)
+hector_part(sharing SOURCES ${sharing_sources} USES hector_program)
+hector_part(model SOURCES ${model_sources} USES hector_sharing)
+hector_part(check SOURCES ${check_sources} USES hector_model HIDES hector_frontend)
+hector_part(refine SOURCES ${refine_sources} USES hector_check HIDES yaml-cpp)
+hector_part(report SOURCES ${report_sources} USES hector_refine HIDES nlohmann_json::nlohmann_json)
+include(frontend/library/Library.cmake)
 
 # The web page's style and script are compiled in, so that the program needs no files beside it.
 file(READ report/page.css PAGE_STYLE)

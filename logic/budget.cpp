@@ -12,6 +12,10 @@ namespace {
 constexpr auto memory_check_interval = std::chrono::milliseconds(5);
 constexpr double longest_seconds = 1e9;  // Keeps the deadline inside the clock's range.
 
+Budget::Clock::time_point after(Budget::Clock::time_point start, double seconds) {
+  return start + std::chrono::duration_cast<Budget::Clock::duration>(std::chrono::duration<double>(std::min(seconds, longest_seconds)));
+}
+
 }  // namespace
 
 std::size_t resident_bytes() {
@@ -23,8 +27,7 @@ std::size_t resident_bytes() {
 
 Budget::Budget(Limits limits)
     : limits_(limits),
-      deadline_(start_ + std::chrono::duration_cast<Clock::duration>(
-                             std::chrono::duration<double>(std::min(limits.seconds, longest_seconds)))) {}
+      deadline_(after(start_, limits.seconds)) {}
 
 std::optional<Limit> Budget::reached() const {
   if (cancelled_.load()) return Limit::Cancelled;
@@ -55,11 +58,8 @@ double Budget::elapsed_seconds() const {
   return std::chrono::duration<double>(Clock::now() - start_).count();
 }
 
-Budget::Slice::Slice(Budget& budget, double fraction) : budget_(budget), outer_(budget.deadline_) {
-  const Clock::time_point now = Clock::now();
-  if (now < outer_) {
-    budget.deadline_ = now + std::chrono::duration_cast<Clock::duration>((outer_ - now) * fraction);
-  }
+Budget::Slice::Slice(Budget& budget, double seconds) : budget_(budget), outer_(budget.deadline_) {
+  budget.deadline_ = std::min(outer_, after(budget.start_, seconds));
 }
 
 }  // namespace hector

@@ -46,10 +46,10 @@ class Budget {
   const Limits& limits() const { return limits_; }
   double elapsed_seconds() const;
 
-  // While it lives, the deadline is only a fraction of the remaining time away.
+  // While it lives, the time limit is at most this many seconds from the start.
   class Slice {
    public:
-    Slice(Budget& budget, double fraction);
+    Slice(Budget& budget, double seconds);
     ~Slice() { budget_.deadline_ = outer_; }
     Slice(const Slice&) = delete;
     Slice& operator=(const Slice&) = delete;

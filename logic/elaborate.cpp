@@ -95,7 +95,8 @@ class Elaboration {
   }
 
   Expr name(const Syntax& syntax) const {
-    if (!is_literal(syntax.name)) return logic_.variable(variable(syntax));
+    if (!is_literal(syntax.name))
+      return scope_.typing ? scope_.typing->name(syntax) : logic_.variable(variable(syntax));
     return syntax.name == "null" ? logic_.null() : logic_.boolean(syntax.name == "true");
   }
 
@@ -109,8 +110,10 @@ class Elaboration {
         const auto [a, b] = operands(syntax, Sort::Bool);
         return builtin->op == Op::Iff ? iff(a, b) : implies(a, b);
       }
-      case Form::Quantifier:
-        return syntax.name == "forall" ? forall(body(syntax, 1)) : exists(body(syntax, 1));
+      case Form::Quantifier: {
+        const Expr among = domain(syntax);
+        return syntax.name == "forall" ? forall_in(among, body(syntax, 1)) : !forall_in(among, !body(syntax, 1));
+      }
       case Form::Control:
         if (scope_.control) return scope_.control(syntax);
         throw InputError(syntax.range, fmt::format("'{}' belongs in a temporal property", syntax.name));
@@ -122,11 +125,24 @@ class Elaboration {
     return builtin->negated ? !positive : positive;
   }
 
+  Expr domain(const Syntax& binder) const {
+    const Syntax& bound = binder.args[0];
+    if (scope_.typing) return scope_.typing->domain(bound);
+    if (!bound.args.empty()) throw InputError(bound.args[0].range, "a fact program has no struct types");
+    return allocated(logic_.bound(0));
+  }
+
   Expr function(const Syntax& syntax) {
+    if (syntax.name == element_operator) {
+      if (!scope_.typing) throw InputError(syntax.range, "a fact program has no arrays");
+      const Expr array = as(Sort::Ref, syntax.args[0]);
+      return scope_.typing->element(syntax, array, as(Sort::Int, syntax.args[1]));
+    }
     if (const auto found = scope_.signature.fields.find(syntax.name);
         found != scope_.signature.fields.end()) {
       expect_arity(syntax, 1);
-      return field(*found->second, as(Sort::Ref, syntax.args[0]));
+      const Expr object = as(Sort::Ref, syntax.args[0]);
+      return scope_.typing ? scope_.typing->member(syntax, object) : field(*found->second, object);
     }
     if (syntax.name == "old") {
       if (!scope_.old) throw InputError(syntax.range, "'old' belongs in a module's predicates");
@@ -179,32 +195,34 @@ class Elaboration {
         expect_arity(syntax, 2);
         const Expr a = any(syntax.args[0]);
         if (a.sort() == Sort::Bool) throw InputError(syntax.args[0].range, "formulae are compared with <==>");
-        return equal(a, as(a.sort(), syntax.args[1]));
+        const bool is_c_null = scope_.typing && a.sort() == Sort::Ref && syntax.args[1].name == "0";
+        return equal(a, is_c_null ? logic_.null() : as(a.sort(), syntax.args[1]));
       }
       case Op::Reach: {
         expect_arity(syntax, 3);
-        const Symbol& followed = link(syntax.args[0]);
+        const Expr next = successor(syntax.args[0]);
         const Expr source = as(Sort::Ref, syntax.args[1]);
-        return reach(followed, source, as(Sort::Ref, syntax.args[2]));
+        return reach_by(next, source, as(Sort::Ref, syntax.args[2]));
       }
       default: {
         const Expr step = body(syntax, 2);
         const Expr source = as(Sort::Ref, syntax.args[3]);
-        return closure(step, source, as(Sort::Ref, syntax.args[4]), syntax.name == "rtc");
+        return closure_in(domain(syntax), step, source, as(Sort::Ref, syntax.args[4]), syntax.name == "rtc");
       }
     }
   }
 
-  const Symbol& link(const Syntax& syntax) const {
+  Expr successor(const Syntax& syntax) const {
     const NameMap<const Symbol*>& fields = scope_.signature.fields;
     const auto found = fields.find(expect_name(syntax, "a field"));
     if (found == fields.end())
       throw InputError(syntax.range, unknown_name("field", syntax.name, names_of(fields)));
-    if (found->second->sort != Sort::Ref) {
+    const Expr next = scope_.typing ? scope_.typing->member(syntax, logic_.bound(0)) : field(*found->second, logic_.bound(0));
+    if (next.sort() != Sort::Ref) {
       throw InputError(syntax.range,
                        fmt::format("'reach' follows references, but '{}' holds an integer", syntax.name));
     }
-    return *found->second;
+    return next;
   }
 
   const Scope& scope_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,18 @@
 #include "logic/syntax.hpp"
 
 namespace hector {
+
+// What a formula's parts mean where variables and members have C's types. Each throws InputError.
+class Typing {
+ public:
+  virtual ~Typing() = default;
+  virtual Expr name(const Syntax& name) const = 0;
+  // `use` is an access, or the first argument of a `reach`.
+  virtual Expr member(const Syntax& use, Expr object) const = 0;
+  virtual Expr element(const Syntax& use, Expr array, Expr index) const = 0;
+  // What #0 must be to count for this bound variable.
+  virtual Expr domain(const Syntax& variable) const = 0;
+};
 
 // What names mean where a formula stands.
 struct Scope {
@@ -31,6 +44,8 @@ struct Scope {
   std::function<void(Expr)> divides_by = {};
   // Variables bound around the whole, outermost first, as given to `expand`.
   std::vector<std::string> open = {};
+  // If set, it reads the names and the fields.
+  std::shared_ptr<const Typing> typing = {};
 };
 
 // Throws InputError, also if the result is not of the `expected` sort.

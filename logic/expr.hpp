@@ -5,7 +5,11 @@
 // those names are equal, and substitution cannot capture.
 //
 // A binder carries its domain as an argument, normally `allocated(#0)`. With that, everything that a
-// statement can change is a Variable, Field or Allocated node, and a weakest precondition is a substitution.
+// statement can change is a Variable, Field, Allocated or Read node, and a weakest precondition is a
+// substitution.
+//
+// Integers are mathematical: machine arithmetic is arithmetic under a Wrap. A reference is an object and a
+// byte offset, which in a fact program is always 0.
 #pragma once
 
 #include <compare>
@@ -16,6 +20,7 @@
 #include <string>
 #include <vector>
 
+#include "logic/floats.hpp"
 #include "logic/integer.hpp"
 
 namespace hector {
@@ -28,27 +33,30 @@ struct Symbol {
   Sort sort;
   Kind kind;
   std::uint32_t slot;  // Its place among the globals, its method's variables, or the fields.
+  Width width = {};    // The values of an integer. For a reference, bounded if it may have an offset.
 };
 
-// Which state a variable or a heap read speaks of. The last two occur only in the step of a return.
+// Which state a variable or a heap read speaks of. The last three occur only in steps.
 enum class Time : std::uint8_t {
   Now,
   Entry,        // When the current method was entered: `old(x)`.
   Call,         // In the caller, just before the call.
   CallerEntry,  // When the caller was entered.
+  Next,         // After the step, where that cannot be said in terms of the state before.
 };
 
 enum class Op : std::uint8_t {
   True,
   False,
   Number,
+  Object,  // The start of the object number `index`.
   Null,
   Variable,
   Bound,      // `index` binders out.
   Input,      // The arbitrary integer number `index`.
   Fresh,      // The object that the current step allocates. No variable or field holds it yet.
   At,         // Control is at location `index`.
-  Ending,     // The entry method is about to return.
+  Ending,     // The program ends, or the entry method is about to return.
   Leaked,     // Some live object cannot be reached from the globals and the call stack.
   Field,      // (object)
   Allocated,  // (object)
@@ -67,6 +75,19 @@ enum class Op : std::uint8_t {
   Forall,   // (domain, body), each binding #0.
   Reach,    // (successor of #0, source, target)
   Closure,  // (domain of #0, step from #1 to #0, source, target); reflexive if `index` is 1.
+  Wrap,     // (term): the value in `width` that has the same low bits.
+  BitAnd,
+  BitOr,
+  BitXor,
+  ShiftLeft,   // (term, count): 0 unless the count is from 0 to `index` - 1.
+  ShiftRight,  // The same, rounding down.
+  Float,       // (a, b): the FloatOp `index` on bit patterns. To a solver, any function.
+  Advance,     // (pointer, bytes)
+  Base,        // (pointer): the start of its object.
+  Offset,      // (pointer)
+  Address,     // (start of an object): where it lies, which a proof may not assume to know.
+  PointerAt,   // (address): into the object that lies there, or else null with that offset.
+  Read,        // (pointer): the `width` bytes there; 0 or null unless all are in a live object.
 };
 
 // What occurs anywhere in an expression, as a bit set.
@@ -79,7 +100,13 @@ constexpr unsigned control = 16;
 constexpr unsigned step = 32;  // Input, Fresh or the caller's time: it has no meaning in a single state.
 constexpr unsigned leak = 64;
 constexpr unsigned nonlinear = 128;
+constexpr unsigned machine = 256;  // A width or an offset.
+constexpr unsigned bits = 512;     // A bit operation or a shift.
+constexpr unsigned floats = 1024;
 }  // namespace feature
+
+// Every object's address has this bit or a higher one.
+constexpr std::uint8_t lowest_address_bit = 28;
 
 class Logic;
 struct Node;
@@ -94,6 +121,7 @@ class Expr {
   Sort sort() const;
   Time time() const;
   std::uint32_t index() const;
+  Width width() const;
   const Symbol& symbol() const;
   const Integer& number() const;
   std::span<const Expr> args() const;
@@ -106,6 +134,10 @@ class Expr {
   std::uint32_t open_depth() const;
   // Nodes when written out as a tree, saturating.
   std::uint32_t size() const;
+  // An integer term is below 2 to the `magnitude`, and at least minus that.
+  static constexpr unsigned unbounded = UINT16_MAX;
+  unsigned magnitude() const;
+  bool may_be_negative() const;
 
   // Ordered by creation, never by address, so that runs are repeatable.
   std::uint32_t id() const;
@@ -125,8 +157,11 @@ struct Node {
   Op op;
   Sort sort;
   Time time = Time::Now;
-  std::uint8_t features = 0;
+  bool may_be_negative = true;
+  Width width = {};
+  std::uint16_t features = 0;
   std::uint32_t index = 0;
+  std::uint16_t magnitude = Expr::unbounded;
   const Symbol* symbol = nullptr;
   const Integer* number = nullptr;
   const Expr* args = nullptr;
@@ -141,6 +176,9 @@ inline Op Expr::op() const { return node_->op; }
 inline Sort Expr::sort() const { return node_->sort; }
 inline Time Expr::time() const { return node_->time; }
 inline std::uint32_t Expr::index() const { return node_->index; }
+inline Width Expr::width() const { return node_->width; }
+inline unsigned Expr::magnitude() const { return node_->magnitude; }
+inline bool Expr::may_be_negative() const { return node_->may_be_negative; }
 inline const Symbol& Expr::symbol() const { return *node_->symbol; }
 inline const Integer& Expr::number() const { return *node_->number; }
 inline std::span<const Expr> Expr::args() const { return {node_->args, node_->arity}; }
@@ -168,10 +206,15 @@ class Logic {
     return intern({.op = Op::Number, .sort = Sort::Int, .number = &value});
   }
   Expr variable(const Symbol& symbol, Time time = Time::Now) {
-    return intern({.op = Op::Variable, .sort = symbol.sort, .time = time, .symbol = &symbol});
+    return intern({.op = Op::Variable, .sort = symbol.sort, .time = time, .width = symbol.width, .symbol = &symbol});
   }
   Expr bound(std::uint32_t index) { return intern({.op = Op::Bound, .sort = Sort::Ref, .index = index}); }
-  Expr input(std::uint32_t index) { return intern({.op = Op::Input, .sort = Sort::Int, .index = index}); }
+  Expr input(std::uint32_t index, Width width = {}) {
+    return intern({.op = Op::Input, .sort = Sort::Int, .width = width, .index = index});
+  }
+  Expr object(std::uint32_t index) {
+    return index == 0 ? null_ : intern({.op = Op::Object, .sort = Sort::Ref, .index = index});
+  }
   Expr fresh() { return intern({.op = Op::Fresh, .sort = Sort::Ref}); }
   Expr at(std::uint32_t location) { return intern({.op = Op::At, .sort = Sort::Bool, .index = location}); }
   Expr ending() { return intern({.op = Op::Ending, .sort = Sort::Bool}); }
@@ -196,6 +239,7 @@ Expr field(const Symbol& field, Expr object, Time time = Time::Now);
 Expr allocated(Expr object, Time time = Time::Now);
 // `op` is Add, Subtract, Multiply, Divide or Modulo.
 Expr arithmetic(Op op, Expr a, Expr b);
+// Also for BitAnd, BitOr and BitXor.
 Integer arithmetic(Op op, const Integer& a, const Integer& b);
 Expr if_then_else(Expr condition, Expr then, Expr otherwise);
 Expr equal(Expr a, Expr b);
@@ -213,8 +257,35 @@ Expr forall(Expr body);
 Expr exists(Expr body);
 Expr reach(const Symbol& link, Expr source, Expr target);
 Expr closure(Expr step, Expr source, Expr target, bool reflexive);
+// The same three, with the domain of #0 or its successor given.
+Expr forall_in(Expr domain, Expr body);
+Expr reach_by(Expr successor, Expr source, Expr target);
+Expr closure_in(Expr domain, Expr step, Expr source, Expr target, bool reflexive);
+
+// Whether the term's magnitude shows that it is a value of `width`, and the formula that says so.
+bool fits(Expr term, Width width);
+Expr within(Expr term, Width width);
+Expr wrap(Expr term, Width width);
+// `op` is BitAnd, BitOr or BitXor.
+Expr bitwise(Op op, Expr a, Expr b);
+// `op` is ShiftLeft or ShiftRight, and `limit` at most 256.
+Expr shift(Op op, Expr term, Expr count, std::uint32_t limit);
+// 1 where it holds, and else 0.
+Expr indicator(Expr formula);
+Expr float_operation(FloatOp op, Width result, Expr a, Expr b);
+// The value of an operator from integers to an integer. One with a single argument ignores `b`.
+Integer compute(Expr node, const Integer& a, const Integer& b);
+
+Expr advance(Expr pointer, Expr bytes);
+Expr base(Expr pointer);
+Expr offset(Expr pointer);
+// Its object's address, which is a value of `width`, plus its offset.
+Expr address(Expr pointer, Width width);
+Expr pointer_at(Expr number);
+Expr read(Expr pointer, Sort sort, Width width, Time time = Time::Now);
 
 // `original`'s operator on other arguments, folded again.
 Expr rebuild(Expr original, std::span<const Expr> args);
+Expr rebuild_machine_term(Expr original, std::span<const Expr> args);
 
 }  // namespace hector

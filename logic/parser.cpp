@@ -206,7 +206,7 @@ Syntax Parser::prefixed(Kind kind, std::string name, int precedence) {
 }
 
 bool Parser::at_field_access() const {
-  if (!token_.is("->")) return false;
+  if (!token_.is("->") && (!token_.is(".") || dialect_ == Dialect::Facts)) return false;
   const Token name = ahead(1);
   return name.is_name() && signature_.fields.contains(name.name()) && !ahead(2).is("(");
 }
@@ -219,8 +219,13 @@ Syntax Parser::operand() {
   if (token_.is("-")) return prefixed(Kind::Apply, "minus", Unary);
   const Range first = token_.range;
   Syntax syntax = primary();
-  while (at_field_access()) {
-    advance();
+  while (at_field_access() || (token_.is("[") && !ahead(1).is("]"))) {
+    if (advance().is("[")) {
+      std::vector<Syntax> args = list_of(std::move(syntax), expression(Loosest));
+      expect("]");
+      syntax = node(Kind::Apply, std::string(element_operator), std::move(args), first);
+      continue;
+    }
     const Token name = advance();
     syntax = node(Kind::Apply, name.name(), list_of(std::move(syntax)), first);
   }
@@ -228,8 +233,16 @@ Syntax Parser::operand() {
 }
 
 Syntax Parser::quantifier(const Token& head, std::string name) {
+  std::vector<Syntax> type;
+  if (token_.is("(")) {
+    advance();
+    advance();
+    type = list_of(leaf(Kind::Typed, advance()));
+    expect(")");
+  }
   if (!token_.is_name()) unexpected("the name of a bound variable");
   Syntax variable = leaf(Kind::Name, advance());
+  variable.args = std::move(type);
   expect(":");
   bound_.push_back(variable.name);
   Syntax body = expression(Loosest);
@@ -269,7 +282,8 @@ Syntax Parser::application(const Token& head) {
   if (head.is("∀")) name = "forall";
   if (head.is("∃")) name = "exists";
   if (name == "forall" || name == "exists") {
-    if (!token_.is("(")) return quantifier(head, std::move(name));
+    const bool is_typed = token_.is("(") && ahead(1).text == "struct" && ahead(2).is_name();
+    if (!token_.is("(") || is_typed) return quantifier(head, std::move(name));
     binding = 1;
   }
   if (name == "tc" || name == "rtc") binding = 2;

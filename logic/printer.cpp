@@ -61,11 +61,33 @@ class Printer {
       case Op::Not: return negation(e[0]);
       case Op::Reach: return reachability(e);
       case Op::Closure: return closure(e);
+      default: return machine_term(e);
     }
-    return {};
   }
 
  private:
+  // What only C programs hold. It is printed to be read, and cannot be typed.
+  Text machine_term(Expr e) {
+    const std::string type = fmt::format("{}{}", e.width().is_signed ? "i" : "u", e.width().bits);
+    const auto apply = [&](std::string_view name) { return call(name, each(e.args())); };
+    switch (e.op()) {
+      case Op::Object: return {fmt::format("object#{}", e.index())};
+      case Op::Wrap: return apply(type);
+      case Op::BitAnd: return apply("bitand");
+      case Op::BitOr: return apply("bitor");
+      case Op::BitXor: return apply("bitxor");
+      case Op::ShiftLeft: return apply("shl");
+      case Op::ShiftRight: return apply("shr");
+      case Op::Float: return apply(float_name(FloatOp::decode(e.index())));
+      case Op::Advance: return chain("advance", "+", Level::Sum, e.args());
+      case Op::Base: return apply("base");
+      case Op::Offset: return apply("offset");
+      case Op::Address: return apply("address");
+      case Op::PointerAt: return apply("pointer");
+      default: return apply(timed(e.sort() == Sort::Ref ? "read_pointer" : "read_" + type, e.time()));
+    }
+  }
+
   bool infix() const { return notation_ == Notation::Infix; }
 
   std::string bind() {
@@ -84,6 +106,7 @@ class Printer {
   std::string timed(const std::string& name, Time time) const {
     if (notation_ != Notation::Step && time < Time::Call) return name;
     const bool ends_in_digit = name.back() >= '0' && name.back() <= '9';
+    if (time == Time::Next) return name;
     return fmt::format("{}{}{}", name, ends_in_digit ? "_" : "", time >= Time::Call ? 0 : 1);
   }
 

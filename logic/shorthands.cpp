@@ -52,7 +52,7 @@ class Expansion {
       const std::size_t i = result.args.size();
       if (i < names) {
         // The newline keeps it apart from every name that can be typed.
-        const Syntax bound{Kind::Bound, fmt::format("\n{}", ++binders_), {}, arg.range};
+        const Syntax bound{Kind::Bound, fmt::format("\n{}", ++binders_), arg.args, arg.range};
         if (is_literal(expect_name(arg, "a bound variable")) || (i > 0 && syntax.args[0].is_name(arg.name))) {
           throw InputError(arg.range, fmt::format("'{}' cannot be bound here", arg.name));
         }

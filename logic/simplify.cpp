@@ -40,6 +40,38 @@ Expr add_offset(Expr term, const Integer& amount) {
                    : make(Op::Add, Sort::Int, {base, logic.number(total)});
 }
 
+// Whether all the term's values are above the number (1) or below it (-1).
+int side_of(Expr term, const Integer& number) {
+  if (number < 0 && !term.may_be_negative()) return 1;
+  if (term.magnitude() == Expr::unbounded || (number < 0 ? -1 - number : number).bits() <= term.magnitude())
+    return 0;
+  return number < 0 ? 1 : -1;
+}
+
+Expr compare(Op op, Expr a, Expr b);
+
+// One side is a number, and the other is not.
+Expr compare_with_number(Op op, Expr a, Expr b) {
+  Logic& logic = a.logic();
+  const bool is_upper = b.is(Op::Number);
+  const Expr term = is_upper ? a : b;
+  const Integer& number = (is_upper ? b : a).number();
+  if (term.is(Op::IfThenElse) && term[1].is_constant() && term[2].is_constant()) {
+    const auto holds = [&](Expr value) { return is_upper ? compare(op, value, b) : compare(op, a, value); };
+    return holds(term[1]) == holds(term[2]) ? holds(term[1]) : iff(term[0], holds(term[1]));
+  }
+  if (const int side = side_of(term, number); side != 0)
+    return logic.boolean(op == Op::LessEqual && is_upper == (side < 0));
+  if (op == Op::LessEqual && side_of(term, is_upper ? number + 1 : number - 1) == (is_upper ? -1 : 1))
+    return logic.boolean(true);
+  // A change of signedness alone.
+  if (op == Op::Equal && term.is(Op::Wrap)) {
+    const Width other{term.width().bits, !term.width().is_signed};
+    if (fits(term[0], other)) return equal(term[0], logic.number(number.wrapped(other)));
+  }
+  return make(op, Sort::Bool, {a, b});
+}
+
 Expr compare(Op op, Expr a, Expr b) {
   Logic& logic = a.logic();
   const Shifted left = split_offset(a);
@@ -47,8 +79,8 @@ Expr compare(Op op, Expr a, Expr b) {
   if (left.base == right.base) {
     return logic.boolean(op == Op::Equal ? left.offset == right.offset : left.offset <= right.offset);
   }
-  if (right.base.empty()) return make(op, Sort::Bool, {left.base, logic.number(right.offset - left.offset)});
-  if (left.base.empty()) return make(op, Sort::Bool, {logic.number(left.offset - right.offset), right.base});
+  if (right.base.empty()) return compare_with_number(op, left.base, logic.number(right.offset - left.offset));
+  if (left.base.empty()) return compare_with_number(op, logic.number(left.offset - right.offset), right.base);
   return make(op, Sort::Bool, {a, b});
 }
 
@@ -72,41 +104,22 @@ Expr connective(Op op, Logic& logic, std::span<const Expr> operands) {
   return flat.size() == 1 ? flat.front() : logic.intern({.op = op, .sort = Sort::Bool}, flat);
 }
 
-Expr forall_in(Expr domain, Expr body) {
-  if (domain.is(Op::False) || body.is(Op::True) || body == domain) return body.logic().boolean(true);
-  return make(Op::Forall, Sort::Bool, {domain, body});
-}
-
-Expr reach_by(Expr successor, Expr source, Expr target) {
-  Logic& logic = source.logic();
-  if (source == target) return logic.boolean(true);
-  if (source.is(Op::Null) && successor.is(Op::Field)) return equal(target, source);
-  if (successor.is(Op::Null)) return equal(source, target) || equal(target, successor);
-  return make(Op::Reach, Sort::Bool, {successor, source, target});
-}
-
-Expr closure_in(Expr domain, Expr step, Expr source, Expr target, bool reflexive) {
-  Logic& logic = step.logic();
-  if (reflexive && source == target) return logic.boolean(true);
-  if (domain.is(Op::False) || step.is(Op::False) || source.is(Op::Null) || target.is(Op::Null)) {
-    return reflexive ? equal(source, target) : logic.boolean(false);
-  }
-  return logic.intern({.op = Op::Closure, .sort = Sort::Bool, .index = reflexive ? 1U : 0U},
-                      std::initializer_list<Expr>{domain, step, source, target});
-}
-
 bool names_no_object(Expr term) { return term.is(Op::Null) || term.is(Op::Fresh); }
+// A field and liveness belong to the whole object.
+Expr whole(Expr pointer) { return pointer.is(Op::Advance) || pointer.is(Op::Base) ? whole(pointer[0]) : pointer; }
 bool predates_step(Expr term) { return term.is(Op::Null) || term.is(Op::Variable) || term.is(Op::Field); }
 
 }  // namespace
 
 Expr field(const Symbol& field, Expr object, Time time) {
+  object = whole(object);
   if (names_no_object(object)) return object.logic().zero(field.sort);
   return object.logic().intern({.op = Op::Field, .sort = field.sort, .time = time, .symbol = &field},
                                std::span(&object, 1));
 }
 
 Expr allocated(Expr object, Time time) {
+  object = whole(object);
   if (names_no_object(object)) return object.logic().boolean(false);
   return object.logic().intern({.op = Op::Allocated, .sort = Sort::Bool, .time = time},
                                std::span(&object, 1));
@@ -119,6 +132,9 @@ Integer arithmetic(Op op, const Integer& a, const Integer& b) {
     case Op::Multiply: return a * b;
     case Op::Divide: return a / b;
     case Op::Modulo: return a % b;
+    case Op::BitAnd: return a & b;
+    case Op::BitOr: return a | b;
+    case Op::BitXor: return a ^ b;
     default: throw std::logic_error("not an arithmetic operator");
   }
 }
@@ -154,7 +170,13 @@ Expr equal(Expr a, Expr b) {
   if (a == b) return a.logic().boolean(true);
   if (a.is_constant() || (!b.is_constant() && b < a)) std::swap(a, b);
   if (a.sort() == Sort::Int) return compare(Op::Equal, a, b);
-  if ((a.is(Op::Fresh) && predates_step(b)) || (b.is(Op::Fresh) && predates_step(a))) {
+  const Expr root = a.is(Op::Advance) ? a[0] : a;
+  const Expr other_root = b.is(Op::Advance) ? b[0] : b;
+  if (root == other_root) {
+    const auto moved = [](Expr pointer) { return pointer.is(Op::Advance) ? pointer[1] : pointer.logic().number(0); };
+    return equal(moved(a), moved(b));
+  }
+  if ((root.is_constant() && other_root.is_constant()) || (a.is(Op::Fresh) && predates_step(b)) || (b.is(Op::Fresh) && predates_step(a))) {
     return a.logic().boolean(false);
   }
   return make(Op::Equal, Sort::Bool, {a, b});
@@ -183,6 +205,29 @@ Expr iff(Expr a, Expr b) {
   return make(Op::Iff, Sort::Bool, {a, b});
 }
 
+Expr forall_in(Expr domain, Expr body) {
+  if (domain.is(Op::False) || body.is(Op::True) || body == domain) return body.logic().boolean(true);
+  return make(Op::Forall, Sort::Bool, {domain, body});
+}
+
+Expr reach_by(Expr successor, Expr source, Expr target) {
+  Logic& logic = source.logic();
+  if (source == target) return logic.boolean(true);
+  if (source.is(Op::Null) && successor.is(Op::Field)) return equal(target, source);
+  if (successor.is(Op::Null)) return equal(source, target) || equal(target, successor);
+  return make(Op::Reach, Sort::Bool, {successor, source, target});
+}
+
+Expr closure_in(Expr domain, Expr step, Expr source, Expr target, bool reflexive) {
+  Logic& logic = step.logic();
+  if (reflexive && source == target) return logic.boolean(true);
+  if (domain.is(Op::False) || step.is(Op::False) || source.is(Op::Null) || target.is(Op::Null)) {
+    return reflexive ? equal(source, target) : logic.boolean(false);
+  }
+  return logic.intern({.op = Op::Closure, .sort = Sort::Bool, .index = reflexive ? 1U : 0U},
+                      std::initializer_list<Expr>{domain, step, source, target});
+}
+
 Expr forall(Expr body) { return forall_in(allocated(body.logic().bound(0)), body); }
 Expr exists(Expr body) { return !forall(!body); }
 
@@ -209,7 +254,9 @@ Expr rebuild(Expr original, std::span<const Expr> args) {
     case Op::Forall: return forall_in(args[0], args[1]);
     case Op::Reach: return reach_by(args[0], args[1], args[2]);
     case Op::Closure: return closure_in(args[0], args[1], args[2], args[3], original.index() == 1);
-    default: return arithmetic(original.op(), args[0], args[1]);
+    default:
+      if (original.op() >= Op::Wrap) return rebuild_machine_term(original, args);
+      return arithmetic(original.op(), args[0], args[1]);
   }
 }
 

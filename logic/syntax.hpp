@@ -26,7 +26,7 @@ struct Syntax {
     Number,
     Apply,     // name(args)
     List,      // [args]
-    Typed,     // args[0]:args[1]
+    Typed,     // args[0]:args[1]; or, as a bound variable's argument, the struct `name`
     Temporal,  // G, X, W, F or U on args
     Bound,     // A bound variable after expansion; `name` is unique to its binder.
   };
@@ -64,6 +64,9 @@ struct Signature {
   NameMap<Shorthand> shorthands;
   std::set<std::string, std::less<>> variables;  // Of every method, and the globals.
 };
+
+// The name under which `a[i]` is applied.
+constexpr std::string_view element_operator = "[]";
 
 inline bool is_literal(std::string_view name) { return name == "true" || name == "false" || name == "null"; }
 

@@ -3,6 +3,7 @@
 #include "modules/constants/constants.hpp"
 #include "modules/monomial/monomial.hpp"
 #include "modules/shape/shape.hpp"
+#include "modules/symbolic/symbolic.hpp"
 #include "modules/trivector/trivector.hpp"
 
 namespace hector {
@@ -13,6 +14,7 @@ Registry builtin_modules() {
       trivector_module(),
       monomial_module(),
       shape_module(),
+      symbolic_module(),
   };
 }
 

@@ -2,82 +2,142 @@
 
 #include <algorithm>
 
-#include "core/check/symbolic_run.hpp"
+#include "core/check/shortest.hpp"
+#include "core/program/symbolic/run.hpp"
 
 namespace hector {
 namespace {
 
-bool is_violating_run(const Counterexample& counterexample, const Trial& trial) {
-  const Interpreter interpreter(trial.program, trial.budget);
-  std::vector<Valuation> run;
-  const bool follows = replay(trial.program, counterexample, trial.budget, [&](const ConcreteState& state) {
-    run.push_back(interpreter.valuation(state, trial.property));
-  });
-  return follows && !holds_on(trial.property.formula, run);
+constexpr std::size_t most_runs_along_a_path = 64;
+constexpr std::size_t steps_between_polls = 1024;
+
+bool is_invariant(const Temporal& formula) {
+  return formula.parts().size() == 2 && formula.parts().back().op == Temporal::Op::Always;
 }
 
-const Monitor::Move& move_between(const Monitor& monitor, const std::vector<MonitorState>& sources,
-                                  MonitorState target) {
-  for (const MonitorState source : sources) {
-    for (const Monitor::Move& move : monitor.states[source].moves) {
-      if (move.target == target) return move;
+bool is_violating_run(const Counterexample& counterexample, const Trial& trial) {
+  const Interpreter interpreter(trial.program, trial.budget);
+  const Property& property = trial.property;
+  // A search ends a run where it first violates an invariant, and such a run may have millions of steps.
+  std::size_t skipped = is_invariant(property.formula) ? counterexample.path.size() - 1 : 0;
+  std::vector<Valuation> run;
+  const bool follows = replay(trial.program, counterexample, trial.budget, [&](const ConcreteState& state) {
+    if (skipped > 0) {
+      --skipped;
+    } else if (property.sees_all || !trial.program.locations[state.location()].silent) {
+      run.push_back(interpreter.valuation(state, property));
+    }
+  });
+  return follows && !run.empty() && !holds_on(property.formula, run);
+}
+
+void judge(Counterexample& counterexample, const Trial& trial) {
+  if (!is_violating_run(counterexample, trial)) return;
+  const auto guess = std::ranges::find_if(counterexample.path, [&](const Moment& moment) {
+    return trial.program.locations[moment.location].is_guess;
+  });
+  if (guess == counterexample.path.end()) {
+    counterexample.grade = Grade::Confirmed;
+  } else {
+    counterexample.guess_at = guess - counterexample.path.begin();
+  }
+}
+
+// The runs that can go on to `moment`. False if some were left out.
+bool follow(std::vector<SymbolicRun>& runs, const Moment& moment, std::span<const MonitorState> sources, const Trial& trial) {
+  const auto keep_where = [&](const auto& formula) {
+    std::erase_if(runs, [&](SymbolicRun& run) { return !run.condition().assume(run.ground(formula(run))); });
+  };
+  bool is_complete = true;
+  if (moment.edge) {
+    keep_where([&](const SymbolicRun&) { return trial.program.edges[*moment.edge].guard; });
+    std::vector<SymbolicRun> others;
+    for (SymbolicRun& run : runs) is_complete = run.take(*moment.edge, false, others) && is_complete;
+    for (SymbolicRun& other : others) {
+      is_complete = is_complete && runs.size() < most_runs_along_a_path;
+      if (runs.size() < most_runs_along_a_path) runs.push_back(std::move(other));
     }
   }
-  throw std::logic_error("a path does not follow the monitor");
+  keep_where([&](const SymbolicRun& run) {
+    Expr moves = trial.program.logic->boolean(false);
+    for (const MonitorState source : sources) {
+      for (const auto& [target, guard] : trial.observer.moves(source, moment.location, run.is_outermost())) {
+        if (target == moment.monitor) moves = moves || guard;
+      }
+    }
+    return moves;
+  });
+  return is_complete;
 }
 
 void solve_and_replay(Counterexample& counterexample, const Trial& trial) {
-  const Monitor& monitor = trial.observer.monitor();
-  SymbolicRun run(trial.program, trial.budget);
-  std::vector<std::size_t> conditions_at;  // How long the path condition is at each moment.
-  std::vector<MonitorState> sources = monitor.initial;
+  Oracle oracle(*trial.program.logic, trial.solver);
+  std::vector<SymbolicRun> runs{{trial.program, oracle, trial.budget}};
+  if (!runs[0].condition().assume(runs[0].ground(trial.program.methods[trial.program.entry].precondition))) runs.clear();
+  std::span<const MonitorState> sources = trial.observer.monitor().initial;
+  bool is_complete = true;
   for (const Moment& moment : counterexample.path) {
     trial.budget.poll();
-    if (moment.edge) {
-      run.assume(run.ground(trial.program.edges[*moment.edge].guard));
-      if (!run.is_contradictory()) run.take(*moment.edge);
-    }
-    if (!run.is_contradictory()) {
-      const Monitor::Move& move = move_between(monitor, sources, moment.monitor);
-      run.assume(run.ground(trial.observer.guard(move, moment.location, run.is_outermost())));
-    }
-    sources = {moment.monitor};
-    conditions_at.push_back(run.conditions().size());
-    if (run.is_contradictory()) break;
+    is_complete = follow(runs, moment, sources, trial) && is_complete;
+    sources = {&moment.monitor, 1};
+    if (!runs.empty()) continue;
+    if (is_complete) counterexample.infeasible_at = &moment - counterexample.path.data();
+    return;
   }
-
-  Solver::Answer answer = trial.solver.solve(run.conditions(), run.inputs());
-  if (answer.result == Satisfiability::Sat) {
-    counterexample.inputs = std::move(answer.values);
-    if (is_violating_run(counterexample, trial)) counterexample.grade = Grade::Confirmed;
-  } else if (answer.result == Satisfiability::Unsat) {
-    const auto first = std::ranges::partition_point(conditions_at, [&](std::size_t length) {
-      return trial.solver.solve(std::span(run.conditions()).first(length), {}).result !=
-             Satisfiability::Unsat;
-    });
-    counterexample.infeasible_at =
-        std::min<std::size_t>(first - conditions_at.begin(), conditions_at.size() - 1);
+  for (const SymbolicRun& run : runs) {
+    counterexample.inputs = run.script().inputs;
+    judge(counterexample, trial);
+    if (counterexample.grade == Grade::Confirmed) return;
   }
 }
+
+// A concrete run, step by step.
+class Replay {
+ public:
+  Replay(const Program& program, const Inputs& inputs, const Budget& budget)
+      : program_(program),
+        inputs_(inputs.values),
+        budget_(budget),
+        interpreter_(program, budget, false),
+        next_input_(std::ranges::count(program.methods[program.entry].parameters(), Sort::Int, &Symbol::sort)) {
+    if (inputs_.size() >= next_input_) state = interpreter_.start(inputs);
+  }
+
+  bool take(EdgeId edge) {
+    if (++steps_ % steps_between_polls == 0) budget_.poll();
+    const bool reads_input = std::holds_alternative<Havoc>(program_.edges[edge].action);
+    if (!interpreter_.is_enabled(*state, edge) || (reads_input && next_input_ == inputs_.size())) return false;
+    interpreter_.take(*state, edge, reads_input ? inputs_[next_input_++] : 0);
+    return true;
+  }
+
+  std::optional<EdgeId> take_first_enabled() {
+    for (const EdgeId edge : program_.locations[state->location()].outgoing) {
+      if (program_.locations[program_.edges[edge].to].fault == Fault::None && take(edge)) return edge;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<ConcreteState> state;
+
+ private:
+  const Program& program_;
+  const std::vector<Integer>& inputs_;
+  const Budget& budget_;
+  Interpreter interpreter_;
+  std::size_t next_input_;
+  std::size_t steps_ = 0;
+};
 
 }  // namespace
 
 bool replay(const Program& program, const Counterexample& counterexample, const Budget& budget,
             const std::function<void(const ConcreteState&)>& visitor) {
-  const Interpreter interpreter(program, budget);
-  auto next_input = static_cast<std::size_t>(
-      std::ranges::count(program.methods[program.entry].parameters(), Sort::Int, &Symbol::sort));
-  if (counterexample.inputs.size() < next_input) return false;
-  std::optional<ConcreteState> state = interpreter.start(counterexample.inputs);
-  if (!state) return false;
+  Replay run(program, counterexample.inputs, budget);
+  if (!run.state) return false;
   for (const Moment& moment : counterexample.path) {
-    budget.poll();
-    if (moment.edge) {
-      if (!interpreter.is_enabled(*state, *moment.edge)) return false;
-      const bool reads_input = std::holds_alternative<Havoc>(program.edges[*moment.edge].action);
-      interpreter.take(*state, *moment.edge, reads_input ? counterexample.inputs.at(next_input++) : 0);
-    }
-    visitor(*state);
+    if (moment.edge && !run.take(*moment.edge)) return false;
+    visitor(*run.state);
   }
   return true;
 }
@@ -88,6 +148,34 @@ void confirm(Counterexample& counterexample, const Trial& trial) {
   } catch (const LimitReached& limit) {
     if (limit.limit() != Limit::Size) throw;  // Numbers too large to replay leave the path undecided.
   }
+}
+
+std::optional<Counterexample> perform(const Script& script, const Trial& trial) {
+  if (script.steps > max_path_length) return std::nullopt;
+  Counterexample found{.inputs = script.inputs};
+  try {
+    Replay run(trial.program, script.inputs, trial.budget);
+    if (!run.state) return std::nullopt;
+    found.path.reserve(script.steps + 1);
+    found.path.push_back({std::nullopt, run.state->location()});
+    auto choice = script.choices.begin();
+    for (std::size_t step = 0; step < script.steps; ++step) {
+      std::optional<EdgeId> edge;
+      if (choice == script.choices.end() || choice->step != step) {
+        edge = run.take_first_enabled();
+      } else if (run.take(choice->edge)) {
+        edge = choice++->edge;
+      }
+      if (!edge) return std::nullopt;
+      found.path.push_back({edge, run.state->location()});
+    }
+    run.state.reset();
+    judge(found, trial);
+  } catch (const LimitReached& limit) {
+    if (limit.limit() != Limit::Size) throw;
+  }
+  if (found.grade != Grade::Confirmed && !found.guess_at) return std::nullopt;
+  return found;
 }
 
 }  // namespace hector

@@ -10,6 +10,7 @@
 #include "core/model/model.hpp"
 #include "core/model/observer.hpp"
 #include "core/program/interpreter.hpp"
+#include "core/program/script.hpp"
 #include "logic/solver/solver.hpp"
 
 namespace hector {
@@ -24,15 +25,17 @@ enum class Grade : std::uint8_t {
 struct Moment {
   std::optional<EdgeId> edge;  // How it was reached; empty for the first.
   LocationId location;
-  MonitorState monitor;
-  StateId state = StateId::None;  // In the model, if the path was taken from there.
+  // If the path was taken from a model.
+  MonitorState monitor{};
+  StateId state = StateId::None;
 };
 
 struct Counterexample {
   Grade grade = Grade::Weak;
   std::vector<Moment> path;
-  // If confirmed: the entry method's integer parameters, then the value of each `havoc` in turn.
-  std::vector<Integer> inputs;
+  Inputs inputs;  // If it was replayed.
+  // If it was replayed, but through a location that is a guess: the first such moment.
+  std::optional<std::size_t> guess_at;
   // If the solver showed that no run follows the path: the first moment that none gets to.
   std::optional<std::size_t> infeasible_at;
 };
@@ -53,5 +56,8 @@ struct Trial {
 // Solves the path for inputs and replays it. The grade becomes Confirmed only if the concrete run violates
 // the property by its definition: neither the solver nor the monitor is trusted for that.
 void confirm(Counterexample& counterexample, const Trial& trial);
+
+// The run that a script describes, if it violates the property: confirmed, or else through a guess.
+std::optional<Counterexample> perform(const Script& script, const Trial& trial);
 
 }  // namespace hector

@@ -7,7 +7,6 @@
 #include <map>
 
 #include "core/model/observer.hpp"
-#include "core/program/effects.hpp"
 #include "core/program/formulae.hpp"
 #include "logic/budget.hpp"
 #include "logic/lexer.hpp"
@@ -28,8 +27,46 @@ Syntax apply(std::string name, std::vector<Syntax> args) {
   return {Kind::Apply, std::move(name), std::move(args), range};
 }
 
-Expr control_atom(const Program& program, MethodId current, const Syntax& atom) {
+// Whether the method's next statement at `location` is on that line of a file with that name, or of any file.
+bool is_before_line(const Program& program, LocationId location, std::string_view file, const std::string& line) {
+  for (const EdgeId id : program.locations[location].outgoing) {
+    const Edge& edge = program.edges[id];
+    const Source& source = *edge.source.source;
+    if (edge.source.begin == edge.source.end) {
+      if (edge.to > location && program.locations[edge.to].silent && edge.guard.is(Op::True) && is_before_line(program, edge.to, file, line))
+        return true;
+    } else if (std::to_string(source.line_of(edge.source.begin)) == line &&
+               (file.empty() || source.name() == file || source.name().ends_with("/" + std::string(file)))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// In C a place is a line of a function, or of a file.
+Expr at_line(const Program& program, MethodId current, const Syntax& atom, std::map<const Syntax*, Expr>& known) {
+  const auto [entry, is_new] = known.try_emplace(&atom);
+  if (is_new) {
+    const std::string& owner = expect_name(atom.args[0], "a function or a file");
+    const bool is_function = program.methods_by_name.contains(owner);
+    const std::string line = location_name(atom.args[1]);
+    std::vector<Expr> places;
+    for (const Method& method : program.methods) {
+      if (method.is_hidden || (is_function && method.name != owner)) continue;
+      for (const LocationId location : method.locations) {
+        if (is_before_line(program, location, is_function ? "" : owner, line)) places.push_back(program.logic->at(index(location)));
+      }
+    }
+    if (places.empty())
+      throw InputError(atom.range, fmt::format("no statement that can be called starts on line {} of '{}'", line, owner));
+    entry->second = disjunction(*program.logic, places);
+  }
+  return program.logic->boolean(!program.methods[current].is_hidden) && entry->second;
+}
+
+Expr control_atom(const Program& program, MethodId current, const Syntax& atom, std::map<const Syntax*, Expr>& lines) {
   expect_arity(atom, atom.name == "at" ? 2 : 1);
+  if (program.machine && atom.name == "at") return at_line(program, current, atom, lines);
   const MethodId method = program.find_method(expect_name(atom.args[0], "a method"), atom.args[0].range);
   if (method != current || atom.name != "at") return program.logic->boolean(method == current);
   const std::string name = location_name(atom.args[1]);
@@ -54,12 +91,16 @@ Proposition read_proposition(const Program& program, const Syntax& syntax,
   std::map<const Syntax*, Readings> readings;
   std::vector<const Syntax*> in_order;
   Proposition proposition{std::string(syntax.range.text()), {}};
-  for (const MethodId method : program.methods.ids()) {
-    Scope plain = scope_of(program, method);
-    plain.control = [&](const Syntax& atom) { return control_atom(program, method, atom); };
+  std::map<const Syntax*, Expr> lines;
+  const auto read_in = [&](MethodId method, ScopeId id) {
+    Scope plain = scope_of(program, method, id, syntax);
+    plain.control = [&](const Syntax& atom) { return control_atom(program, method, atom, lines); };
     Scope scope = plain;
+    const std::vector<std::string> visible = plain.typing ? plain.visible() : std::vector<std::string>();
     scope.is_absent = [&](const Syntax& atom) {
-      const auto is_visible = [&](const Syntax* name) { return plain.variable(name->name) != nullptr; };
+      const auto is_visible = [&](const Syntax* name) {
+        return plain.typing ? std::ranges::count(visible, name->name) != 0 : plain.variable(name->name) != nullptr;
+      };
       if (!readings.contains(&atom)) in_order.push_back(&atom);
       Readings& reading = readings[&atom];
       if (!std::ranges::all_of(variable_names(atom), is_visible)) return true;
@@ -73,7 +114,10 @@ Proposition read_proposition(const Program& program, const Syntax& syntax,
       reading.any_good = true;
       return false;
     };
-    proposition.in_method.add(elaborate(syntax, scope, Sort::Bool));
+    proposition.in_scope.add(elaborate(syntax, scope, Sort::Bool));
+  };
+  for (const MethodId method : program.methods.ids()) {
+    for (const ScopeId scope : program.methods[method].scopes) read_in(method, scope);
   }
   for (const Syntax* atom : in_order) {
     if (readings[atom].any_good) continue;
@@ -92,7 +136,7 @@ Property from_syntax(const Program& program, std::string name, const Syntax& syn
       Proposition proposition = read_proposition(program, part, property.warnings);
       std::vector<Proposition>& all = property.propositions;
       auto same = std::ranges::find_if(all, [&](const Proposition& known) {
-        return std::ranges::equal(known.in_method, proposition.in_method);
+        return std::ranges::equal(known.in_scope, proposition.in_scope);
       });
       if (same == all.end()) same = all.insert(same, std::move(proposition));
       return static_cast<std::uint32_t>(same - all.begin());
@@ -106,23 +150,15 @@ Property from_syntax(const Program& program, std::string name, const Syntax& syn
 
 Syntax read(const Program& program, const Snippet& text) { return read_formula(program, text.range(), true); }
 
-template <typename Bad>
-Property invariant(const Program& program, const std::string& name, std::string text, std::string violation,
-                   Bad bad) {
-  Property property{name, {}, {{std::move(text), {}}}, std::move(violation)};
-  for (const MethodId method : program.methods.ids()) property.propositions[0].in_method.add(bad(method));
-  property.formula.add(Temporal::Op::Always, {property.formula.add(Literal{0, false})});
-  return property;
-}
-
-Expr at_fault(const Program& program, MethodId method, Fault fault) {
-  for (const LocationId location : program.methods[method].locations) {
-    if (program.locations[location].fault == fault) return program.logic->at(index(location));
+Syntax at_place(const Program& program, const Snippet& place) {
+  if (program.machine) {
+    const std::string_view text = place.text();
+    const std::size_t colon = text.rfind(':');
+    if (colon == std::string_view::npos || colon + 1 == text.size() || text.find_first_not_of("0123456789", colon + 1) != std::string_view::npos)
+      throw InputError(place.range(), "expected FILE:LINE, as in main.c:12");
+    return apply("at", {{Kind::Name, std::string(text.substr(0, colon)), {}, place.range()},
+                        {Kind::Number, std::string(text.substr(colon + 1)), {}, place.range()}});
   }
-  return program.logic->boolean(false);
-}
-
-Syntax at_place(const Snippet& place) {
   Lexer lexer(place.range(), Dialect::Formula);
   const Token method = lexer.next();
   const bool has_colon = lexer.next().is(":");
@@ -139,44 +175,6 @@ Syntax at_place(const Snippet& place) {
 }
 
 }  // namespace
-
-std::vector<std::string> property_names() { return {"assertions", "memory", "leaks", "cleanup"}; }
-
-Property named_property(const Program& program, const Snippet& text) {
-  Logic& logic = *program.logic;
-  const std::string name(text.text());
-  const Expr allocates = logic.boolean(program.effects->allocates(program.entry));
-  if (name == "assertions") {
-    return invariant(program, name, "at asserterror", "fails an assertion",
-                     [&](MethodId method) { return at_fault(program, method, Fault::Assertion); });
-  }
-  if (name == "memory") {
-    return invariant(program, name, "at memerror", "makes an invalid access or free",
-                     [&](MethodId method) { return at_fault(program, method, Fault::Memory); });
-  }
-  if (name == "leaks") {
-    return invariant(program, name, "an object is lost", "loses the last reference to a live object",
-                     [&](MethodId) { return allocates && logic.leaked(); });
-  }
-  if (name == "cleanup") {
-    Property cleanup = invariant(program, name, "ending with a live object",
-                                 "ends with an object that is not freed", [&](MethodId method) {
-                                   return method != program.entry
-                                              ? logic.boolean(false)
-                                              : allocates && logic.ending() && exists(logic.boolean(true));
-                                 });
-    cleanup.assumptions = {"a run that blocks or fails has nothing to clean up"};
-    return cleanup;
-  }
-  if (name == "overflow" || name == "races" || name == "deadlock") {
-    throw InputError(text.range(), fmt::format("'{}' does not apply to a fact program", name));
-  }
-  throw InputError(text.range(), unknown_name("property", name, property_names()));
-}
-
-std::vector<Property> default_properties(const Program& program) {
-  return {named_property(program, {"", "assertions"}), named_property(program, {"", "memory"})};
-}
 
 Property ltl_property(const Program& program, const Snippet& formula) {
   return from_syntax(program, std::string(formula.text()), read(program, formula));
@@ -198,13 +196,14 @@ Property until_property(const Program& program, const Snippet& holds, const Snip
 }
 
 Property trace_property(const Program& program, const Snippet& target, const std::optional<Snippet>& via) {
-  Syntax syntax = temporal("G", {apply("not", {at_place(target)})});
+  Syntax syntax = temporal("G", {apply("not", {at_place(program, target)})});
   std::string place(target.text());
   if (via) {
-    syntax = temporal("G", {apply("implies", {at_place(*via), std::move(syntax)})});
+    syntax = temporal("G", {apply("implies", {at_place(program, *via), std::move(syntax)})});
     place += fmt::format(" via {}", via->text());
   }
   Property property = from_syntax(program, "trace to " + place, syntax);
+  property.sees_all = true;
   property.violation = "reaches " + place;
   return property;
 }

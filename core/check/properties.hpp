@@ -5,15 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/program/property.hpp"
+#include "core/check/named.hpp"
 
 namespace hector {
-
-// The names that `named_property` accepts.
-std::vector<std::string> property_names();
-Property named_property(const Program& program, const Snippet& text);
-// `assertions` and `memory`.
-std::vector<Property> default_properties(const Program& program);
 
 Property ltl_property(const Program& program, const Snippet& formula);
 Property always_property(const Program& program, const Snippet& formula);
@@ -21,7 +15,8 @@ Property never_property(const Program& program, const Snippet& formula);
 // The weak until.
 Property until_property(const Program& program, const Snippet& holds, const Snippet& released_by);
 
-// Violated by a run that reaches `target`, having been at `via` if that is given. Both are `METHOD:LOCATION`.
+// Violated by a run that reaches `target`, having been at `via` if that is given. Both are `METHOD:LOCATION`,
+// or for C `FILE:LINE`.
 Property trace_property(const Program& program, const Snippet& target, const std::optional<Snippet>& via);
 
 }  // namespace hector

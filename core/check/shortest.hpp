@@ -9,7 +9,7 @@
 namespace hector {
 
 // Through nested calls, the shortest path can be exponentially longer than the model is large.
-constexpr std::size_t max_path_length = 2'000'000;
+constexpr std::size_t max_path_length = 20'000'000;
 
 // `property` is a position in the model's list. With `strong`, only definite transitions are taken.
 // Throws LimitReached, also for a path past the limit above.

@@ -6,7 +6,25 @@
 
 namespace hector {
 
+namespace {
+
 using Kind = Transition::Kind;
+
+// A path has its own call stack, so its context says only whether that has one frame.
+constexpr ContextId inner_context{1};
+
+class MonitorLookout final : public Lookout {
+ public:
+  MonitorLookout(Guide& guide, MonitorState state) : guide_(guide), state_(state) {}
+  bool matters(EdgeId edge) const override { return guide_.matters(edge); }
+  Expr alarm(LocationId location, bool outermost) override { return guide_.alarm(state_, location, outermost); }
+
+ private:
+  Guide& guide_;
+  MonitorState state_;
+};
+
+}  // namespace
 
 Builder::Builder(std::shared_ptr<const Program> program, const Bus& bus, const Observer& observer,
                  const Budget& budget)
@@ -18,8 +36,19 @@ Builder::Builder(std::shared_ptr<const Program> program, const Bus& bus, const O
       graph_(bus.modules().size()),
       first_at_(program_.locations.size(), StateId::None),
       contexts_(1),
-      exchanges_(std::make_shared<Interner<Exchanges, ExchangesId>>()) {
+      exchanges_(std::make_shared<Interner<Exchanges, ExchangesId>>()), agenda_({program_order()}) {
   exchanges_->intern({});
+}
+
+Builder::Builder(std::shared_ptr<const Program> program, const Bus& bus, const Observer& observer,
+                 const Budget& budget, Guide& guide, std::vector<Priority> orders)
+    : Builder(std::move(program), bus, observer, budget) {
+  paths_ = &dynamic_cast<PathModule&>(module(0));
+  guide_ = &guide;
+  if (orders.empty()) {
+    for (const SearchOrder order : paths_->orders()) orders.push_back(priority_of(order, program_, guide));
+  }
+  agenda_ = Agenda(std::move(orders));
 }
 
 void Builder::advance() {
@@ -27,11 +56,8 @@ void Builder::advance() {
   budget_.poll();
   if (!std::exchange(started_, true)) {
     start();
-  } else if (!pending_.empty()) {
-    const StateId state = pending_.top().state;
-    pending_.pop();
-    is_pending_[state] = false;
-    expand(state);
+  } else if (!agenda_.empty()) {
+    paths_ != nullptr ? pursue(agenda_.take()) : expand(agenda_.take());
   }
   broken_ = was_broken;
 }
@@ -55,6 +81,29 @@ void Builder::expand(StateId state) {
   }
 }
 
+void Builder::pursue(StateId state) {
+  const std::size_t work_before = paths_->work();
+  const MonitorState monitor = graph_[state].monitor;
+  MonitorLookout lookout(*guide_, monitor);
+  for (const PathModule::Stop& stop : paths_->pursue(graph_.values(state)[0], lookout)) {
+    observe({state, {.kind = Kind::Step, .edge = stop.edge}, stop.location, monitor,
+             stop.outermost ? ContextId::Outermost : inner_context, {}, stop.steps},
+            {stop.value});
+    paths_->release(stop.value);
+  }
+  agenda_.charge(paths_->work() - work_before);
+}
+
+void Builder::add_path(const Arrival& arrival, MonitorState monitor, Value value) {
+  paths_->hold(value);
+  if (const std::optional<std::size_t> property = observer_.monitor().states[monitor].violates) {
+    violations_.emplace_back(*property, value);
+    return;
+  }
+  const State state{arrival.location, monitor, arrival.context};
+  agenda_.add({graph_.add(state, {&value, 1}), state, arrival.transition.edge, arrival.steps});
+}
+
 // Of a call and an exit, whichever is expanded last makes the return: a pending one is passed over.
 void Builder::follow(StateId state, EdgeId edge) {
   const Step step = Step::along(program_, edge);
@@ -67,7 +116,7 @@ void Builder::follow(StateId state, EdgeId edge) {
   for (const ContextId callee : std::exchange(entered_, {})) {
     contexts_[callee].calls.emplace(state, edge);
     for (const Visit& exit : contexts_[callee].exits) {
-      if (!is_pending_[exit.first]) go_back({state, edge}, exit);
+      if (!agenda_.has(exit.first)) go_back({state, edge}, exit);
     }
   }
 }
@@ -80,7 +129,7 @@ void Builder::notify_callers(const Visit& exit) {
       return transition.kind == Kind::Call && transition.edge == call.second &&
              transition.target == context.entry;
     };
-    if (is_pending_[call.first] || !graph_.has_link(call.first, still_calls)) continue;
+    if (agenda_.has(call.first) || !graph_.has_link(call.first, still_calls)) continue;
     graph_.unlink_if(call.first, [&](const Transition& transition) {
       return transition.edge == call.second && Visit(transition.exit, transition.exit_edge) == exit;
     });
@@ -112,22 +161,19 @@ void Builder::arrive(const Arrival& arrival, const std::vector<Bus::Tuple>& tupl
 // modules keep the dependencies between propositions.
 void Builder::observe(const Arrival& arrival, const Bus::Tuple& values) {
   const Monitor& monitor = observer_.monitor();
-  const std::vector<Monitor::Move>& moves = monitor.states[arrival.monitor].moves;
   const bool outermost = arrival.context == ContextId::Outermost && arrival.transition.kind != Kind::Call;
-  const auto guard_of = [&](const Monitor::Move& move) {
-    return observer_.guard(move, arrival.location, outermost);
-  };
+  const std::vector<Observer::Move> moves = observer_.moves(arrival.monitor, arrival.location, outermost);
   // The run ends at an error location, so a state there that violates nothing would only repeat one that
   // does.
   const bool only_violations = program_.locations[arrival.location].fault != Fault::None &&
-                               std::ranges::any_of(moves, [&](const Monitor::Move& move) {
-                                 return monitor.states[move.target].violates && guard_of(move).is(Op::True);
+                               std::ranges::any_of(moves, [&](const Observer::Move& move) {
+                                 return monitor.states[move.target].violates && move.guard.is(Op::True);
                                });
-  for (const Monitor::Move& move : moves) {
+  for (const Observer::Move& move : moves) {
     if (only_violations && !monitor.states[move.target].violates) continue;
-    const Expr guard = guard_of(move);
-    if (guard.is_constant()) {
-      if (guard.is(Op::True)) connect(arrival, move.target, values, true, arrival.log);
+    const Expr guard = move.guard;
+    if (guard.is(Op::True)) {
+      connect(arrival, move.target, values, true, arrival.log);
       continue;
     }
     Exchanges log;
@@ -142,6 +188,7 @@ void Builder::observe(const Arrival& arrival, const Bus::Tuple& values) {
     if (kept.empty()) record_refusal(arrival, log);
     log.insert(log.begin(), arrival.log.begin(), arrival.log.end());
     for (const Bus::Tuple& tuple : kept) connect(arrival, move.target, tuple, answer == Truth::True, log);
+    if (paths_ != nullptr && answer == Truth::Unknown && !kept.empty()) paths_->release(kept[0][0]);
   }
 }
 
@@ -154,6 +201,7 @@ void Builder::record_refusal(const Arrival& arrival, const Exchanges& log) {
 
 void Builder::connect(const Arrival& arrival, MonitorState monitor, const Bus::Tuple& values, bool definite,
                       const Exchanges& log) {
+  if (paths_ != nullptr) return add_path(arrival, monitor, values[0]);
   Transition transition = arrival.transition;
   transition.definite = definite;
   ++transitions_made_;
@@ -204,7 +252,6 @@ StateId Builder::absorb(const State& state, const Bus::Tuple& values, Merge how)
   bool changed = false;
   const auto add = [&] {
     changed = true;
-    is_pending_.add(false);
     return graph_.add(state, values);
   };
   StateId& first = first_at_[state.location];
@@ -223,9 +270,7 @@ StateId Builder::absorb(const State& state, const Bus::Tuple& values, Merge how)
 
 void Builder::schedule(StateId id) {
   const State& state = graph_[id];
-  if (is_pending_[id] || observer_.monitor().states[state.monitor].violates) return;
-  is_pending_[id] = true;
-  pending_.push({std::uint64_t{~index(state.context)} << 32U | index(state.location), id});
+  if (!observer_.monitor().states[state.monitor].violates) agenda_.add({id, state, {}, 0});
 }
 
 Model Builder::model() const {

@@ -6,11 +6,11 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <queue>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "core/model/agenda.hpp"
 #include "core/model/graph.hpp"
 #include "core/model/observer.hpp"
 
@@ -24,10 +24,17 @@ class Builder {
 
   Builder(std::shared_ptr<const Program> program, const Bus& bus, const Observer& observer,
           const Budget& budget);
+  // For a bus that has only a PathModule. A state is then a place where a path forks or the monitor moves, and
+  // no transitions are kept. `orders` replace the module's own.
+  Builder(std::shared_ptr<const Program> program, const Bus& bus, const Observer& observer,
+          const Budget& budget, Guide& guide, std::vector<Priority> orders = {});
 
   // Expands one state. Throws LimitReached, after which the model can never be closed.
   void advance();
-  bool is_closed() const { return started_ && !broken_ && pending_.empty(); }
+  bool is_closed() const { return started_ && !broken_ && agenda_.empty(); }
+  // The paths that have violated a property since the last call, each with the property's position. The caller
+  // releases their values.
+  std::vector<std::pair<std::size_t, Value>> take_violations() { return std::exchange(violations_, {}); }
 
   std::size_t states() const { return graph_.size(); }
   // With those that were replaced: a measure of the work done that does not depend on the machine.
@@ -55,12 +62,6 @@ class Builder {
     std::vector<std::pair<Bus::Tuple, ContextId>> exact;
     std::optional<ContextId> widened;
   };
-  // The newest context first, then the program's order: a callee and a loop settle before what follows them.
-  struct Pending {
-    std::uint64_t priority;
-    StateId state;
-    auto operator<=>(const Pending&) const = default;
-  };
   // A step that the modules have taken, before the monitor has read where it ends.
   struct Arrival {
     StateId source;
@@ -69,10 +70,13 @@ class Builder {
     MonitorState monitor;
     ContextId context;  // Ignored for a call.
     Exchanges log;
+    std::size_t steps = 0;  // Of a path.
   };
 
   void start();
   void expand(StateId state);
+  void pursue(StateId state);
+  void add_path(const Arrival& arrival, MonitorState monitor, Value value);
   void follow(StateId state, EdgeId edge);
   void notify_callers(const Visit& exit);
   void go_back(const Visit& call, const Visit& exit);
@@ -99,8 +103,10 @@ class Builder {
   IdVector<ContextId, Context> contexts_;
   std::map<std::vector<std::uint32_t>, Family> families_;
   std::shared_ptr<Interner<Exchanges, ExchangesId>> exchanges_;
-  std::priority_queue<Pending, std::vector<Pending>, std::greater<>> pending_;
-  IdVector<StateId, bool> is_pending_;
+  Agenda agenda_;
+  PathModule* paths_ = nullptr;
+  Guide* guide_ = nullptr;
+  std::vector<std::pair<std::size_t, Value>> violations_;
   std::vector<ContextId> entered_;  // By the call that is being followed.
   std::size_t transitions_made_ = 0;
   bool started_ = false;

@@ -1,5 +1,8 @@
 #include "core/model/observer.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace hector {
 
 Monitor monitor_of(const Property& property, bool deterministic) {
@@ -19,6 +22,25 @@ Observer::Observer(const Program& program, const std::vector<const Property*>& p
     for (const Proposition& proposition : property->propositions) propositions_.push_back(&proposition);
   }
   monitor_ = combine(monitors, offsets);
+
+  for (const Monitor::State& state : monitor_.states) sees_all_.add(state.violates && properties[*state.violates]->sees_all);
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (const MonitorState state : monitor_.states.ids()) {
+      const auto sees_all = [&](const Monitor::Move& move) -> bool { return sees_all_[move.target]; };
+      if (!sees_all_[state] && std::ranges::any_of(monitor_.states[state].moves, sees_all)) sees_all_[state] = grew = true;
+    }
+  }
+}
+
+std::vector<Observer::Move> Observer::moves(MonitorState from, LocationId location, bool outermost) const {
+  const bool is_silent = program_.locations[location].silent;
+  if (is_silent && !sees_all_[from]) return {{from, program_.logic->boolean(true)}};
+  std::vector<Move> found;
+  for (const Monitor::Move& move : monitor_.states[from].moves) {
+    if (is_silent && !sees_all_[move.target]) continue;
+    if (const Expr when = guard(move, location, outermost); !when.is(Op::False)) found.push_back({move.target, when});
+  }
+  return found;
 }
 
 Expr Observer::guard(const Monitor::Move& move, LocationId location, bool outermost) const {

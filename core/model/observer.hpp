@@ -14,19 +14,28 @@ Monitor monitor_of(const Property& property, bool deterministic);
 
 class Observer {
  public:
+  struct Move {
+    MonitorState target;
+    Expr guard;
+  };
+
   // A violating state of the monitor gives the position of its property in `properties`.
   Observer(const Program& program, const std::vector<const Property*>& properties, bool deterministic);
 
   const Monitor& monitor() const { return monitor_; }
   const std::vector<std::string>& names() const { return names_; }
-  // When the move can be made on arriving at `location`. `outermost` says that the stack has one frame.
-  Expr guard(const Monitor::Move& move, LocationId location, bool outermost) const;
+  // What the monitor may do on arriving at `location`. No guard is false. At a silent location, a property that
+  // does not see it stays as it is. `outermost` says that the stack has one frame.
+  std::vector<Move> moves(MonitorState from, LocationId location, bool outermost) const;
 
  private:
+  Expr guard(const Monitor::Move& move, LocationId location, bool outermost) const;
+
   const Program& program_;
   std::vector<const Proposition*> propositions_;
   std::vector<std::string> names_;
   Monitor monitor_;
+  IdVector<MonitorState, bool> sees_all_;  // It leads to the violation of a property that does.
 };
 
 }  // namespace hector

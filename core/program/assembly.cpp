@@ -7,6 +7,7 @@
 
 #include "core/program/effects.hpp"
 #include "core/program/graph.hpp"
+#include "logic/rewrite.hpp"
 
 namespace hector {
 namespace {
@@ -47,11 +48,13 @@ LocationId Assembly::location(MethodId method, const std::string& name, Fault fa
       [&](std::uint32_t id) {
         return locations[LocationId{id}].method == method && locations[LocationId{id}].name == name;
       },
-      [&] {
-        has_edges_.push_back(false);
-        is_entered_.push_back(false);
-        return locations.add({name, method, fault});
-      })};
+      [&] { return add(Location{.name = name, .method = method, .fault = fault, .scope = ScopeId{index(method)}}); })};
+}
+
+LocationId Assembly::add(Location location) {
+  has_edges_.push_back(false);
+  is_entered_.push_back(false);
+  return program_->locations.add(std::move(location));
 }
 
 void Assembly::add(Edge edge) {
@@ -108,10 +111,46 @@ IdVector<LocationId, LocationId> Assembly::number_in_order() {
   return renumbered;
 }
 
+// Temporaries live briefly, so each use is followed back to its assignments.
+void Assembly::find_awaited() {
+  const Program& program = *program_;
+  Machine& machine = *program_->machine;
+  machine.awaited.resize(program.locations.size());
+  IdVector<LocationId, std::vector<const Edge*>> incoming(program.locations.size());
+  for (const Edge& edge : program.edges) {
+    if (!std::holds_alternative<Return>(edge.action)) incoming[edge.to].push_back(&edge);
+  }
+  const auto follow_back = [&](Expr variable, LocationId use) {
+    const std::uint32_t slot = variable.symbol().slot;
+    if (variable.symbol().kind != Symbol::Kind::Local || !machine.is_temporary[index(program.locations[use].method)][slot])
+      return;
+    for (std::vector<LocationId> pending{use}; !pending.empty();) {
+      const LocationId location = pending.back();
+      pending.pop_back();
+      if (std::ranges::count(machine.awaited[index(location)], slot) != 0) continue;
+      machine.awaited[index(location)].push_back(slot);
+      for (const Edge* edge : incoming[location]) {
+        if (written(edge->action) != variable) pending.push_back(edge->from);
+      }
+    }
+  };
+  for (const Edge& edge : program.edges) {
+    std::vector<Expr> used = operands(edge.action);
+    used.push_back(edge.guard);
+    for (const Expr term : used) {
+      if (!term.has(feature::variable)) continue;
+      for (const Expr variable : occurrences(term, Op::Variable)) follow_back(variable, edge.from);
+    }
+  }
+}
+
 std::shared_ptr<const Program> Assembly::finish() {
   Program& program = *program_;
   by_name_ = {};
-  warn_of_unreachable_edges();
+  if (!program.machine) {
+    warn_of_unreachable_edges();
+    for (const MethodId id : program.methods.ids()) program.methods[id].scopes = {index(id), index(id) + 1};
+  }
   add_implied_returns();
   const IdVector<LocationId, LocationId> renumbered = number_in_order();
   permute(program.locations, renumbered);
@@ -124,6 +163,7 @@ std::shared_ptr<const Program> Assembly::finish() {
     }
   }
   group_edges_by_source(program);
+  if (program.machine) find_awaited();
   program.effects = std::make_shared<const Effects>(program);
   return std::move(program_);
 }

@@ -20,6 +20,9 @@ class Assembly {
   // The location with this name, made on first use. `finish` renumbers them.
   LocationId location(MethodId method, const std::string& name, Fault fault = Fault::None);
 
+  // One that is not looked up by its name.
+  LocationId add(Location location);
+
   // Adds nothing if the guard is false, but the location then no longer counts as one without edges.
   void add(Edge edge);
 
@@ -29,6 +32,7 @@ class Assembly {
  private:
   void warn_of_unreachable_edges();
   void add_implied_returns();
+  void find_awaited();
   IdVector<LocationId, LocationId> number_in_order();
 
   std::shared_ptr<Program> program_ = std::make_shared<Program>();

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t allocation_bit = 0;
 constexpr std::size_t release_bit = 1;
-constexpr std::size_t first_symbol_bit = 2;
+constexpr std::size_t bytes_bit = 2;
+constexpr std::size_t first_symbol_bit = 3;
 
 }  // namespace
 
@@ -34,6 +35,7 @@ Effects::Effects(const Program& program) : globals_(program.globals.size()) {
     const MethodId method = program.locations[edge.from].method;
     boost::dynamic_bitset<>& bits = changes_[cycle_[index(method)]].bits;
     if (std::holds_alternative<Allocate>(edge.action)) bits.set(allocation_bit);
+    if (hector::changes_bytes(edge.action)) bits.set(bytes_bit);
     if (std::holds_alternative<Free>(edge.action)) bits.set(release_bit);
     if (const auto* store = std::get_if<Store>(&edge.action)) bits.set(bit(*store->field));
     const Expr target = written(edge.action);
@@ -62,6 +64,7 @@ bool Effects::writes(MethodId method, const Symbol& symbol) const {
 bool Effects::allocates(MethodId method) const {
   return changes_[cycle_[index(method)]].bits[allocation_bit];
 }
+bool Effects::changes_bytes(MethodId method) const { return changes_[cycle_[index(method)]].bits[bytes_bit]; }
 bool Effects::frees(MethodId method) const { return changes_[cycle_[index(method)]].bits[release_bit]; }
 
 }  // namespace hector

@@ -21,6 +21,7 @@ class Effects {
   bool writes(MethodId method, const Symbol& symbol) const;
   bool allocates(MethodId method) const;
   bool frees(MethodId method) const;
+  bool changes_bytes(MethodId method) const;
   // Whether a call from one to the other can come back to the first.
   bool is_recursive(MethodId caller, MethodId callee) const {
     return cycle_[index(caller)] == cycle_[index(callee)];

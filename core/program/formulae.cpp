@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "core/program/typing.hpp"
 #include "logic/parser.hpp"
 #include "logic/shorthands.hpp"
 
@@ -25,6 +26,17 @@ Scope scope_of(const Program& program, MethodId method) {
             return names;
           },
   };
+}
+
+Scope scope_of(const Program& program, MethodId method, ScopeId scope, const Syntax& formula) {
+  if (!program.machine) return scope_of(program, method);
+  const auto visible = [&program, scope] {
+    std::vector<std::string> names{"NULL"};
+    for (const Named* variable : program.machine->visible(scope)) names.push_back(variable->name);
+    return names;
+  };
+  return {.logic = *program.logic, .signature = program.signature, .visible = visible,
+          .typing = typing_of(program, scope, formula)};
 }
 
 Syntax read_formula(const Program& program, const Range& text, bool temporal,

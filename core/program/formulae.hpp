@@ -9,8 +9,10 @@
 
 namespace hector {
 
-// The scope of a formula that stands in `method`.
+// The scope of a formula that stands in `method`. For C these are the variables that the representation has.
 Scope scope_of(const Program& program, MethodId method);
+// The scope of the parts of `formula` at a location of `method`. For C these are the source's variables.
+Scope scope_of(const Program& program, MethodId method, ScopeId scope, const Syntax& formula);
 
 // Parses all of `text` and expands its shorthands. `open` names variables that are bound around it.
 Syntax read_formula(const Program& program, const Range& text, bool temporal,

@@ -1,112 +1,136 @@
 #include "core/program/interpreter.hpp"
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 
 namespace hector {
 namespace {
 
-Datum zero(Sort sort) { return sort == Sort::Ref ? Datum(ObjectId::Null) : Datum(Integer(0)); }
-
-std::vector<Datum> zeros(std::span<const Symbol* const> symbols) {
-  std::vector<Datum> values;
-  values.reserve(symbols.size());
-  for (const Symbol* symbol : symbols) values.push_back(zero(symbol->sort));
-  return values;
-}
-
-void write(ConcreteState& state, Expr variable, Datum value) {
-  const Symbol& symbol = variable.symbol();
-  (symbol.kind == Symbol::Kind::Global ? state.globals : state.stack.back().variables)[symbol.slot] =
-      std::move(value);
-}
+// High enough for `pointer_at`, and unlike any number that a program is likely to hold.
+constexpr Wide first_address = 0x1A3C5000;
+static_assert(first_address >> lowest_address_bit != 0);
 
 class Evaluation {
  public:
-  Evaluation(const ConcreteState& state, const Budget& budget, std::vector<ObjectId> bound = {})
-      : state_(state), budget_(budget), bound_(std::move(bound)) {}
+  Evaluation(const ConcreteState& state, const Budget& budget, std::vector<ObjectId>* bound = nullptr)
+      : state_(state), locals_(state.stack.back().variables.data()), budget_(budget), bound_(bound) {}
 
+  // Most terms are leaves, and those take no call.
   Datum value(Expr term) {
-    switch (term.op()) {
-      case Op::Number: return term.number();
-      case Op::Null: return ObjectId::Null;
-      case Op::Variable: return variable(term);
-      case Op::Bound: return bound_[bound_.size() - 1 - term.index()];
-      case Op::Field: return state_.heap[object(term[0])].fields[term.symbol().slot];
-      case Op::IfThenElse: return value(term[holds(term[0]) ? 1 : 2]);
-      default: return arithmetic(term.op(), number(term[0]), number(term[1]));
+    if (term.is(Op::Number)) return term.number();
+    if (term.is(Op::Variable) && term.time() == Time::Now) {
+      const Symbol& symbol = term.symbol();
+      return symbol.kind == Symbol::Kind::Global ? state_.globals[symbol.slot] : locals_[symbol.slot];
     }
+    return compound(term);
   }
 
   bool holds(Expr formula) {
-    const auto part_holds = [&](Expr part) { return holds(part); };
     switch (formula.op()) {
       case Op::True: return true;
       case Op::False: return false;
-      case Op::Leaked: return !lost_objects(state_).empty();
-      case Op::Allocated: return state_.heap[object(formula[0])].live;
       case Op::Equal: return value(formula[0]) == value(formula[1]);
-      case Op::LessEqual: return number(formula[0]) <= number(formula[1]);
+      case Op::LessEqual: return value(formula[0]) <= value(formula[1]);
       case Op::Not: return !holds(formula[0]);
-      case Op::And: return std::ranges::all_of(formula.args(), part_holds);
-      case Op::Or: return std::ranges::any_of(formula.args(), part_holds);
+      case Op::And:
+      case Op::Or:
+        for (const Expr part : formula.args()) {
+          if (holds(part) == formula.is(Op::Or)) return formula.is(Op::Or);
+        }
+        return formula.is(Op::And);
       case Op::Iff: return holds(formula[0]) == holds(formula[1]);
-      case Op::Forall:
-        return std::ranges::all_of(domain(formula[0]),
-                                   [&](ObjectId each) { return holds_of(formula[1], {each}); });
-      case Op::Reach: return reaches(formula[0], object(formula[1]), object(formula[2]));
-      case Op::Closure: return is_chained(formula, object(formula[2]), object(formula[3]));
-      default: throw std::logic_error("a formula has no meaning in a single state");
+      default: return holds_of_heap(formula);
     }
   }
 
  private:
-  Integer number(Expr term) { return std::get<Integer>(value(term)); }
-  ObjectId object(Expr term) { return std::get<ObjectId>(value(term)); }
-
-  const Datum& variable(Expr term) const {
-    const Symbol& symbol = term.symbol();
-    if (term.time() == Time::Now) return state_.read(symbol);
-    const Frame& frame = state_.stack.back();
-    return (symbol.kind == Symbol::Kind::Global ? frame.entry_globals : frame.entry_variables)[symbol.slot];
+  Datum compound(Expr term) {
+    switch (term.op()) {
+      case Op::Add: return value(term[0]) + value(term[1]);
+      case Op::Subtract: return value(term[0]) - value(term[1]);
+      case Op::Multiply: return value(term[0]) * value(term[1]);
+      case Op::Wrap: return value(term[0]).wrapped(term.width());
+      case Op::IfThenElse: return value(term[holds(term[0]) ? 1 : 2]);
+      case Op::Null: return 0;
+      case Op::Object: return pointer_to(ObjectId{term.index()});
+      case Op::Field: return object(term[0]).fields[term.symbol().slot];
+      case Op::Advance: return advanced(value(term[0]), value(term[1]));
+      case Op::Base: return pointer_to(object_of(value(term[0])));
+      case Op::Offset: return Integer::of(offset_of(value(term[0])));
+      default: return rare(term);
+    }
   }
 
-  bool holds_of(Expr formula, std::initializer_list<ObjectId> objects) {
-    bound_.insert(bound_.end(), objects);
+  [[gnu::noinline]] Datum rare(Expr term) {
+    const Frame& frame = state_.stack.back();
+    switch (term.op()) {
+      case Op::Variable:
+        return (term.symbol().kind == Symbol::Kind::Global ? frame.entry_globals : frame.entry_variables)
+            .at(term.symbol().slot);
+      case Op::Bound: return bound_values_.size() > term.index()
+                                 ? bound_values_[bound_values_.size() - 1 - term.index()]
+                                 : pointer_to(bound_->rbegin()[static_cast<std::ptrdiff_t>(term.index() - bound_values_.size())]);
+      case Op::PointerAt: return state_.pointer_at(value(term[0]));
+      case Op::Read: return state_.load(value(term[0]), term.sort(), term.width());
+      case Op::Address: {
+        const Object& addressed = object(term[0]);
+        if (Integer::of(addressed.address) > term.width().greatest())
+          throw LimitReached(Limit::Size, "a run's objects do not fit its address space");
+        return Integer::of(addressed.address);
+      }
+      default: return compute(term, value(term[0]), value(term[1]));
+    }
+  }
+
+  [[gnu::noinline]] bool holds_of_heap(Expr formula) {
+    switch (formula.op()) {
+      case Op::Leaked: return !lost_objects(state_).empty();
+      case Op::Allocated: return object(formula[0]).live;
+      case Op::Forall:
+        return std::ranges::all_of(domain(formula[0]), [&](const Datum& each) { return holds_of(formula[1], {each}); });
+      case Op::Reach: return reaches(formula[0], value(formula[1]), value(formula[2]));
+      case Op::Closure: return is_chained(formula, value(formula[2]), value(formula[3]));
+      default: throw std::logic_error("a formula has no meaning in a single state");
+    }
+  }
+
+  const Object& object(Expr term) { return state_.heap[object_of(value(term))]; }
+
+  bool holds_of(Expr formula, std::initializer_list<Datum> objects) {
+    bound_values_.insert(bound_values_.end(), objects);
     const bool result = holds(formula);
-    bound_.resize(bound_.size() - objects.size());
+    bound_values_.resize(bound_values_.size() - objects.size());
     return result;
   }
 
-  std::vector<ObjectId> domain(Expr condition) {
+  std::vector<Datum> domain(Expr condition) {
     budget_.poll();
-    std::vector<ObjectId> members;
+    std::vector<Datum> members;
     for (const ObjectId each : state_.heap.ids()) {
-      if (holds_of(condition, {each})) members.push_back(each);
+      if (holds_of(condition, {pointer_to(each)})) members.push_back(pointer_to(each));
     }
     return members;
   }
 
-  bool reaches(Expr successor, ObjectId source, ObjectId target) {
-    bound_.push_back(source);
-    for (std::size_t steps = 0; steps < state_.heap.size() && bound_.back() != target; ++steps) {
-      const ObjectId next = object(successor);
-      bound_.back() = next;
+  bool reaches(Expr successor, Datum at, const Datum& target) {
+    for (std::set<Datum> seen; at != target && seen.insert(at).second;) {
+      bound_values_.push_back(at);
+      at = value(successor);
+      bound_values_.pop_back();
     }
-    const bool arrived = bound_.back() == target;
-    bound_.pop_back();
-    return arrived;
+    return at == target;
   }
 
-  bool is_chained(Expr closure, ObjectId source, ObjectId target) {
+  bool is_chained(Expr closure, const Datum& source, const Datum& target) {
     if (closure.index() == 1 && source == target) return true;
-    std::vector<ObjectId> unvisited = domain(closure[0]);
+    std::vector<Datum> unvisited = domain(closure[0]);
     if (std::ranges::count(unvisited, source) == 0) return false;
-    for (std::vector<ObjectId> frontier{source}; !frontier.empty();) {
-      const ObjectId from = frontier.back();
+    for (std::vector<Datum> frontier{source}; !frontier.empty();) {
+      const Datum from = frontier.back();
       frontier.pop_back();
       const auto next =
-          std::ranges::partition(unvisited, [&](ObjectId to) { return !holds_of(closure[1], {from, to}); });
+          std::ranges::partition(unvisited, [&](const Datum& to) { return !holds_of(closure[1], {from, to}); });
       if (std::ranges::count(next, target) != 0) return true;
       frontier.insert(frontier.end(), next.begin(), next.end());
       unvisited.erase(next.begin(), next.end());
@@ -115,14 +139,108 @@ class Evaluation {
   }
 
   const ConcreteState& state_;
+  const Datum* locals_;
   const Budget& budget_;
-  std::vector<ObjectId> bound_;
+  const std::vector<ObjectId>* bound_;  // Around the whole formula.
+  std::vector<Datum> bound_values_;
 };
+
+void add_statics(ConcreteState& state, const Machine& machine, Evaluation evaluation) {
+  state.next_address = first_address;
+  for (const StaticObject& each : machine.statics) {
+    const ObjectId id = state.add_object(each.size, each.is_writable, index(each.kind), !each.is_arbitrary);
+    if (each.is_arbitrary) state.heap[id].bytes = Bytes(each.size, {id}, ObjectId{machine.unresolved});
+  }
+  for (std::uint32_t i = 0; i < machine.statics.size(); ++i) {
+    for (const auto& [offset, width, value] : machine.statics[i].pieces)
+      state.store(pointer_to(ObjectId{i + 1}, offset), evaluation.value(value), value.sort(), width);
+  }
+}
 
 }  // namespace
 
+// One action.
+class Interpreter::Performance {
+ public:
+  Performance(const Interpreter& interpreter, ConcreteState& state, EdgeId edge, const Integer& input)
+      : interpreter_(interpreter), state_(state), evaluation_(state, interpreter.budget_), edge_(edge), input_(input) {}
+
+  void operator()(const Skip& /*skip*/) {}
+  void operator()(const Assign& assign) { write(assign.target, value(assign.value)); }
+  void operator()(const Havoc& havoc) { write(havoc.target, input_.wrapped(havoc.target.width())); }
+  void operator()(const Load& load) { write(load.target, object(load.object).fields[load.field->slot]); }
+  void operator()(const Store& store) { object(store.object).fields[store.field->slot] = value(store.value); }
+
+  void operator()(const Allocate& allocate) {
+    write(allocate.target,
+          pointer_to(allocate.size.empty() ? state_.heap.add({true, state_.heap[ObjectId::Null].fields})
+                                           : state_.add_object(value(allocate.size), true, allocate.kind, false)));
+  }
+
+  void operator()(const Free& free) {
+    const ObjectId id = object_of(value(free.object));
+    if (state_.program->machine && state_.kind(id) == ObjectKind::Heap) --state_.live_blocks;
+    Object& freed = state_.heap[id];
+    freed.live = false;
+    freed.bytes = {};
+    std::ranges::fill(freed.fields, 0);
+  }
+
+  void operator()(const LoadBytes& load) {
+    write(load.target, state_.load(value(load.pointer), load.target.sort(), load.target.width()));
+  }
+
+  void operator()(const StoreBytes& store) {
+    state_.store(value(store.pointer), value(store.value), store.value.sort(), store.width);
+  }
+
+  void operator()(const CopyBytes& copy) {
+    object(copy.pointer).bytes.copy(place(copy.pointer), place_of(value(copy.count)), object(copy.value).bytes,
+                                    place(copy.value), *state_.blanks);
+  }
+
+  void operator()(const FillBytes& fill) {
+    object(fill.pointer).bytes.fill(place(fill.pointer), place_of(value(fill.count)),
+                                    static_cast<std::uint8_t>(value(fill.value).word()), *state_.blanks);
+  }
+
+  void operator()(const Scramble& scramble) {
+    write(scramble.target, state_.scramble(value(scramble.pointer), value(scramble.value) == 0) ? 1 : 0);
+  }
+
+  void operator()(const Call& call) {
+    std::vector<Datum> variables(state_.program->methods[call.callee].variables.size());
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) variables[i] = value(call.arguments[i]);
+    interpreter_.push_frame(state_, call.callee, std::move(variables), edge_);
+  }
+
+  void operator()(const Return& leave) {
+    const Expr target = std::get<Call>(state_.program->edges[state_.stack.back().call.value()].action).target;
+    Datum result = target.empty() || leave.value.empty() ? 0 : value(leave.value);
+    state_.stack.pop_back();
+    if (!target.empty()) write(target, std::move(result));
+  }
+
+ private:
+  Datum value(Expr term) { return evaluation_.value(term); }
+  Object& object(Expr pointer) { return state_.heap[object_of(value(pointer))]; }
+  std::int64_t place(Expr pointer) { return place_of(Integer::of(offset_of(value(pointer)))); }
+
+  void write(Expr variable, Datum datum) {
+    const Symbol& symbol = variable.symbol();
+    (symbol.kind == Symbol::Kind::Global ? state_.globals : state_.stack.back().variables)[symbol.slot] =
+        std::move(datum);
+  }
+
+  const Interpreter& interpreter_;
+  ConcreteState& state_;
+  Evaluation evaluation_;
+  EdgeId edge_;
+  const Integer& input_;
+};
+
 bool Interpreter::holds(const ConcreteState& state, Expr formula, std::vector<ObjectId> bound) const {
-  return Evaluation(state, budget_, std::move(bound)).holds(formula);
+  return Evaluation(state, budget_, &bound).holds(formula);
 }
 
 Datum Interpreter::value(const ConcreteState& state, Expr term) const {
@@ -137,89 +255,42 @@ Valuation Interpreter::valuation(const ConcreteState& state, const Property& pro
   return values;
 }
 
-void Interpreter::push_frame(ConcreteState& state, MethodId method, std::vector<Datum> arguments,
+void Interpreter::push_frame(ConcreteState& state, MethodId method, std::vector<Datum> variables,
                              std::optional<EdgeId> call) const {
-  std::vector<Datum> variables = zeros(program_.methods[method].variables);
-  std::ranges::move(arguments, variables.begin());
-  state.stack.push_back({program_.methods[method].start, call, variables, variables, state.globals});
+  Frame& frame = state.stack.emplace_back(Frame{program_.methods[method].start, call, std::move(variables)});
+  if (!remembers_entry_) return;
+  frame.entry_variables = frame.variables;
+  frame.entry_globals = state.globals;
 }
 
-std::optional<ConcreteState> Interpreter::start(std::span<const Integer> inputs) const {
+std::optional<ConcreteState> Interpreter::start(const Inputs& inputs) const {
   const Method& entry = program_.methods[program_.entry];
-  ConcreteState state{.globals = zeros(program_.globals)};
-  state.heap.add({false, zeros(program_.fields)});
-  std::vector<Datum> arguments;
+  ConcreteState state{.program = &program_,
+                      .blanks = std::make_shared<const Inputs>(Inputs{{}, inputs.bytes, inputs.noise}),
+                      .globals = std::vector<Datum>(program_.globals.size())};
+  state.heap.add({false, std::vector<Datum>(program_.fields.size())});
+  std::vector<Datum> variables(entry.variables.size());
   std::size_t next = 0;
   for (const Symbol* parameter : entry.parameters()) {
-    arguments.push_back(parameter->sort == Sort::Int ? inputs[next++] : zero(Sort::Ref));
+    if (parameter->sort == Sort::Int) variables[parameter->slot] = inputs.values.at(next++);
   }
-  push_frame(state, program_.entry, std::move(arguments), std::nullopt);
+  push_frame(state, program_.entry, std::move(variables), std::nullopt);
+  if (program_.machine) add_statics(state, *program_.machine, {state, budget_});
   if (!holds(state, entry.precondition)) return std::nullopt;
   return state;
 }
 
 bool Interpreter::is_enabled(const ConcreteState& state, EdgeId id) const {
   const Edge& edge = program_.edges[id];
+  if (edge.from != state.location()) return false;
   if (std::holds_alternative<Return>(edge.action) && state.stack.size() == 1) return false;
-  return edge.from == state.location() && holds(state, edge.guard);
+  return edge.guard.is(Op::True) || Evaluation(state, budget_).holds(edge.guard);
 }
 
 void Interpreter::take(ConcreteState& state, EdgeId id, const Integer& input) const {
   const Edge& edge = program_.edges[id];
-  const auto object = [&](Expr term) -> Object& {
-    return state.heap[std::get<ObjectId>(value(state, term))];
-  };
   state.stack.back().location = edge.to;
-  std::visit(
-      Match{
-          [](const Skip&) {},
-          [&](const Assign& assign) { write(state, assign.target, value(state, assign.value)); },
-          [&](const Havoc& havoc) { write(state, havoc.target, input); },
-          [&](const Allocate& allocate) {
-            write(state, allocate.target, state.heap.add({true, zeros(program_.fields)}));
-          },
-          [&](const Free& free) { object(free.object) = state.heap[ObjectId::Null]; },
-          [&](const Load& load) { write(state, load.target, object(load.object).fields[load.field->slot]); },
-          [&](const Store& store) {
-            object(store.object).fields[store.field->slot] = value(state, store.value);
-          },
-          [&](const Call& call) {
-            std::vector<Datum> arguments;
-            arguments.reserve(call.arguments.size());
-            for (const Expr argument : call.arguments) arguments.push_back(value(state, argument));
-            push_frame(state, call.callee, std::move(arguments), id);
-          },
-          [&](const Return& leave) {
-            const Expr target = written(program_.edges[state.stack.back().call.value()].action);
-            Datum result;
-            if (!target.empty())
-              result = leave.value.empty() ? zero(target.sort()) : value(state, leave.value);
-            state.stack.pop_back();
-            if (!target.empty()) write(state, target, std::move(result));
-          },
-      },
-      edge.action);
-}
-
-std::vector<ObjectId> lost_objects(const ConcreteState& state) {
-  IdVector<ObjectId, bool> reached(state.heap.size(), false);
-  std::vector<const std::vector<Datum>*> pending{&state.globals};
-  for (const Frame& frame : state.stack) pending.push_back(&frame.variables);
-  while (!pending.empty()) {
-    const std::vector<Datum>& data = *pending.back();
-    pending.pop_back();
-    for (const Datum& datum : data) {
-      const auto* object = std::get_if<ObjectId>(&datum);
-      if (object == nullptr || reached[*object]) continue;
-      reached[*object] = true;
-      pending.push_back(&state.heap[*object].fields);
-    }
-  }
-  std::vector<ObjectId> lost;
-  for (const ObjectId object : state.heap.ids()) {
-    if (state.heap[object].live && !reached[object]) lost.push_back(object);
-  }
-  return lost;
+  if (!std::holds_alternative<Skip>(edge.action)) std::visit(Performance(*this, state, id, input), edge.action);
 }
 
 }  // namespace hector

@@ -25,12 +25,32 @@ std::vector<Expr> operands(const Action& action) {
       [&](const auto& kind) {
         if constexpr (requires { kind.arguments; }) terms = kind.arguments;
         if constexpr (requires { kind.object; }) terms.push_back(kind.object);
-        if constexpr (requires { kind.value; }) {
-          if (!kind.value.empty()) terms.push_back(kind.value);
-        }
+        if constexpr (requires { kind.pointer; }) terms.push_back(kind.pointer);
+        if constexpr (requires { kind.count; }) terms.push_back(kind.count);
+        if constexpr (requires { kind.size; }) terms.push_back(kind.size);
+        if constexpr (requires { kind.value; }) terms.push_back(kind.value);
       },
       action);
+  std::erase(terms, Expr());
   return terms;
+}
+
+bool changes_bytes(const Action& action) {
+  return std::holds_alternative<StoreBytes>(action) || std::holds_alternative<CopyBytes>(action) ||
+         std::holds_alternative<FillBytes>(action) || std::holds_alternative<Scramble>(action);
+}
+
+void Program::for_each_root(LocationId location, std::optional<EdgeId> call,
+                            const std::function<void(const Symbol&)>& visitor) const {
+  const std::vector<const Symbol*>& variables = method_at(location).variables;
+  for (const Symbol* variable : variables) {
+    if (!machine || !machine->is_temporary[index(locations[location].method)][variable->slot]) visitor(*variable);
+  }
+  if (!machine) return;
+  const Expr result = call ? written(edges[*call].action) : Expr();
+  for (const std::uint32_t slot : machine->awaited[index(location)]) {
+    if (result.empty() || &result.symbol() != variables[slot]) visitor(*variables[slot]);
+  }
 }
 
 std::vector<const Symbol*> Program::visible_variables(MethodId method) const {
@@ -65,8 +85,14 @@ std::string Program::location_text(LocationId location) const {
 
 std::string Program::statement_text(EdgeId edge) const {
   const Range& source = edges[edge].source;
-  if (source.begin == source.end) return "return";
+  if (source.begin == source.end) return std::holds_alternative<Return>(edges[edge].action) ? "return" : "skip";
   std::string text;
+  if (machine) {
+    for (const char letter : printable(source.text())) {
+      if (letter != ' ' || !text.ends_with(' ')) text += letter;
+    }
+    return text;
+  }
   Lexer lexer(source, Dialect::Facts);
   std::uint32_t end = source.begin;
   for (Token token = lexer.next(); token.kind != Token::Kind::End; token = lexer.next()) {

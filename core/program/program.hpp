@@ -2,10 +2,12 @@
 //
 // An action cannot fail. Whatever can (an assertion, a dereference, a division, a precondition) is lowered by
 // the front end to a guard, and a second edge with the opposite guard that leads to an error location. So a
-// module that ignores an action's details is imprecise, but cannot lose an error.
+// module that ignores an action's details is imprecise, but cannot lose an error. What
+// need not end a run (a signed overflow) has the edge to the error location beside an unguarded one.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,6 +16,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/program/machine.hpp"
 #include "logic/expr.hpp"
 #include "logic/ids.hpp"
 #include "logic/syntax.hpp"
@@ -31,13 +34,17 @@ struct Assign {
   Expr value;
 };
 struct Havoc {
-  Expr target;
+  Expr target;               // An integer.
+  std::uint32_t origin = 0;  // For C: its place in Machine::origins.
 };
 struct Allocate {
   Expr target;
+  // For C: the fields of the new object, whose bytes are arbitrary.
+  Expr size = {};
+  std::uint32_t kind = 0;
 };
 struct Free {
-  Expr object;  // Live, by the guard, as in Load and Store.
+  Expr object;  // Nothing happens unless it is live. In Load and Store it is, by the guard.
 };
 struct Load {
   Expr target;
@@ -49,6 +56,32 @@ struct Store {
   const Symbol* field;
   Expr value;
 };
+// These five are for C. By the guard, the bytes that they name are in live objects.
+struct LoadBytes {
+  Expr target;  // Its sort and width say what is read.
+  Expr pointer;
+};
+struct StoreBytes {
+  Expr pointer;
+  Expr value;
+  Width width;
+};
+struct CopyBytes {
+  Expr pointer;
+  Expr value;  // Where they come from. The two ranges may overlap.
+  Expr count;
+};
+struct FillBytes {
+  Expr pointer;
+  Expr value;
+  Expr count;
+};
+// What a function without a body may do: all that can be reached from `pointer` becomes arbitrary.
+struct Scramble {
+  Expr target;  // Becomes 1 if a function's address could be reached, and else 0.
+  Expr pointer;
+  Expr value;  // If it is 0, the pointers there stay as they are.
+};
 struct Call {
   Expr target;  // May be empty.
   MethodId callee;
@@ -57,12 +90,13 @@ struct Call {
 struct Return {
   Expr value;  // Empty for 0 or null.
 };
-using Action = std::variant<Skip, Assign, Havoc, Allocate, Free, Load, Store, Call, Return>;
+using Action = std::variant<Skip, Assign, Havoc, Allocate, Free, Load, Store, LoadBytes, StoreBytes, CopyBytes, FillBytes, Scramble, Call, Return>;
 
 // The variable that the action assigns, if any.
 Expr written(const Action& action);
 // The terms that it evaluates.
 std::vector<Expr> operands(const Action& action);
+bool changes_bytes(const Action& action);
 
 // For `std::visit` with one lambda an alternative.
 template <typename... Cases>
@@ -77,16 +111,32 @@ struct Edge {
   LocationId to;  // Equal to `from` for a Return.
   Expr guard;
   Action action;
-  Range source;  // The statement; empty for the return that a location without edges implies.
+  Range source;  // The statement; empty for an edge that belongs to none.
 };
 
-enum class Fault : std::uint8_t { None, Assertion, Memory };
+enum class Fault : std::uint8_t {
+  None,
+  Assertion,
+  Memory,
+  // The rest is for C.
+  Free,         // An invalid one.
+  Overflow,     // Signed.
+  Arithmetic,   // A zero divisor, or a shift by too much.
+  Unsupported,  // The location's name says what is.
+  End,          // The program ends.
+};
 
 struct Location {
   std::string name;
   MethodId method;
   Fault fault = Fault::None;  // An error location has no edges, and ends the run.
   bool loop_head = false;     // Every cycle passes through one.
+  // Inside a C statement or the library. Temporal properties do not see a step that arrives here.
+  bool silent = false;
+  // What follows allows more than the real program does, so a run through here refutes nothing. The name says
+  // what.
+  bool is_guess = false;
+  ScopeId scope{};  // Which names a formula can use here. A fact program's method has one scope.
   IdRange<EdgeId> outgoing;
 };
 
@@ -99,6 +149,8 @@ struct Method {
   LocationId start{};
   // In a weak topological order (Bourdoncle): a loop comes whole before what follows it.
   IdRange<LocationId> locations;
+  IdRange<ScopeId> scopes;
+  bool is_hidden = false;  // A model of the C library, or the start-up code.
 
   std::span<const Symbol* const> parameters() const { return std::span(variables).first(arity); }
   bool can_see(const Symbol& symbol) const {
@@ -124,10 +176,16 @@ struct Program {
   NameMap<const Symbol*> globals_by_name;
   std::shared_ptr<const Effects> effects;
   std::vector<std::string> warnings;
+  std::unique_ptr<Machine> machine;      // Null for a fact program.
+  std::vector<std::string> assumptions;  // That hold for every property.
 
   const Method& method_at(LocationId location) const { return methods[locations[location].method]; }
   // The method's own variables, then the globals that they do not hide.
   std::vector<const Symbol*> visible_variables(MethodId method) const;
+
+  // The variables that keep objects from being lost, in a frame that is at `location` or waits there for `call`.
+  void for_each_root(LocationId location, std::optional<EdgeId> call,
+                     const std::function<void(const Symbol&)>& visitor) const;
 
   // Both throw InputError at `where` for an unknown name.
   MethodId find_method(std::string_view name, const Range& where) const;

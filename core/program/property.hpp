@@ -11,14 +11,21 @@ namespace hector {
 
 struct Proposition {
   std::string text;
-  // Names mean different things in different methods. May hold At and Ending atoms.
-  IdVector<MethodId, Expr> in_method;
+  // Names mean different things in different scopes. May hold At and Ending atoms.
+  IdVector<ScopeId, Expr> in_scope;
 
   // With the control atoms decided. `outermost` says that the call stack has one frame.
   Expr at(const Program& program, LocationId location, bool outermost) const;
 };
 
 struct Property {
+  // One of the ways to violate a named property.
+  struct Part {
+    std::string name;
+    std::string violation;
+    Proposition bad;
+  };
+
   std::string name;
   Temporal formula;
   std::vector<Proposition> propositions;
@@ -26,6 +33,14 @@ struct Property {
   std::string violation;
   std::vector<std::string> assumptions = {};
   std::vector<std::string> warnings = {};
+  // It also sees silent locations, so it must not count steps.
+  bool sees_all = false;
+  std::vector<Part> parts = {};
+  std::vector<Fault> faults = {};  // Those that violate it.
+  // What an SV-COMP property file would say for it; empty if none could.
+  std::string specification = {};
+  // If not empty, Hector cannot decide it, and this says why.
+  std::string refusal = {};
 };
 
 }  // namespace hector

@@ -50,10 +50,9 @@ class Recording final : public Module {
   }
 
   Values successors(Value before, const Step& step, Inbox& inbox) override {
-    for (const EdgeId edge : program_.locations[step.from()].outgoing) {
-      if (!is_along(step, edge)) continue;
+    if (step.edge()) {
       return targets(model_.transitions(state(before)), [&](const Transition& transition) {
-        return transition.edge == edge && transition.kind != Transition::Kind::Return;
+        return transition.edge == step.edge() && transition.kind != Transition::Kind::Return;
       });
     }
     // No edge makes this step, so it assumes a guard of the monitor.
@@ -63,7 +62,7 @@ class Recording final : public Module {
   Values leave(Value caller, Value callee, const Step& step, Inbox& /*inbox*/) override {
     return targets(model_.transitions(state(caller)), [&](const Transition& transition) {
       return transition.exit == state(callee) && &program_.edges[transition.edge] == &step.call_edge() &&
-             is_along(step, transition.exit_edge);
+             transition.exit_edge == step.edge();
     });
   }
 
@@ -82,10 +81,6 @@ class Recording final : public Module {
 
  private:
   static StateId state(Value value) { return StateId{index(value)}; }
-
-  bool is_along(const Step& step, EdgeId edge) const {
-    return &program_.edges[edge].action == &step.action();
-  }
 
   // The stored monitor watches only for error locations, where runs end. So a violating state, which has no
   // transitions, hides no part of any run.
@@ -109,7 +104,9 @@ class Recording final : public Module {
 // From the product with the recording to the kept model's own states.
 void refer_to(const KeptModel& kept, Result& result) {
   if (result.counterexample) {
-    for (Moment& moment : result.counterexample->path) {
+    const auto copy = std::make_shared<Counterexample>(*result.counterexample);
+    result.counterexample = copy;
+    for (Moment& moment : copy->path) {
       if (moment.state != StateId::None) moment.state = StateId{index(result.model->values(moment.state)[0])};
     }
   }
@@ -154,7 +151,8 @@ Outcome check(const KeptModel& kept, const Request& request, const Registry& reg
   const auto counts = [&](const Outcome& so_far, bool /*has_new_result*/) {
     if (progress) progress(so_far, false);
   };
-  const Registry recording{recording_of(kept)};
+  Registry recording{recording_of(kept)};
+  std::ranges::copy_if(registry, std::back_inserter(recording), [](const ModuleInfo& info) { return info.cost == ModuleInfo::Cost::Paths; });
   Request first = request;
   first.configuration.modules = {{recording.front().name, {}}};
   Outcome outcome = check(first, recording, budget, counts);

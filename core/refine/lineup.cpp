@@ -13,7 +13,7 @@ Lineup::Lineup(const Task& task, const Configuration& configuration, const Regis
     return;
   }
   for (const ModuleInfo& info : registry) {
-    if (!info.suits || info.suits(task)) reserves_.push_back(&info);
+    if (info.cost != ModuleInfo::Cost::Paths && (!info.suits || info.suits(task))) reserves_.push_back(&info);
   }
   std::ranges::stable_sort(reserves_, {}, &ModuleInfo::cost);
   std::ranges::reverse(reserves_);

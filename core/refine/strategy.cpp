@@ -4,42 +4,32 @@
 
 #include <algorithm>
 
-#include "core/check/search.hpp"
 #include "core/check/shortest.hpp"
-#include "core/model/builder.hpp"
+#include "core/refine/hunt.hpp"
+#include "core/refine/ledger.hpp"
 #include "core/refine/lineup.hpp"
-#include "logic/printer.hpp"
-#include "logic/spelling.hpp"
 
 namespace hector {
 namespace {
 
-// Each round only glances for a real run, since the next may prove the property.
-constexpr std::size_t quick_search = 3'000;
+// Each round only glances for a real run, since the next may prove the property. For C the hunt comes first.
+constexpr std::size_t glance = 60'000;
+constexpr std::size_t opening_hunt = 1'000'000;
+constexpr std::size_t hunt_between_reports = 200'000;
 
-// A model may never close, and a bug should not have to wait for that. So building pauses for a search, first
-// after this much work and then at each doubling. Work is counted in transitions, not time, so that results
-// repeat.
+// A model may never close, and a bug should not have to wait for that. So building pauses for the hunt, first
+// after this much work and then whenever that has grown by half. Work is counted in transitions, not time, so that
+// results repeat.
 constexpr std::size_t first_pause = 4'000;
 constexpr std::size_t work_for_an_edge = 20;  // A program that is merely long needs no pause.
 constexpr std::size_t work_of_a_query = 50;
+constexpr std::size_t hunt_for_work = 40;
+constexpr std::size_t eager_hunt_for_work = 600;
 constexpr std::size_t expansions_between_reports = 32;
 
-// The part of the remaining time that building may take: the rest is for other modules, or for a search.
+// The part of the remaining time that building may take: the rest is for other modules, or for the hunt.
 constexpr double share_with_reserves = 0.6;
 constexpr double share_without = 0.9;
-
-std::string module_names(const Model& model) {
-  std::vector<std::string> names;
-  for (const NamedModule& each : model.modules) names.push_back(each.name);
-  return names.empty() ? "no module" : joined(names, ", ");
-}
-
-std::string putative_reason(const Counterexample& counterexample) {
-  return counterexample.infeasible_at
-             ? "the model has a counterexample that no run follows: the abstraction is too coarse"
-             : "the model has a counterexample that could be neither replayed nor ruled out";
-}
 
 class Strategy {
  public:
@@ -49,19 +39,15 @@ class Strategy {
         budget_(budget),
         progress_(progress),
         solver_(budget),
-        task_{program_, request.properties, solver_, budget},
+        ledger_(request),
+        task_{program_, ledger_.properties(), solver_, budget},
         registry_(registry) {
     outcome_.program = request.program;
+    outcome_.assumptions = assumptions_of(program_, request.properties);
     outcome_.warnings = program_.warnings;
-    for (const Property& property : request.properties) {
-      outcome_.results.push_back({.property = property.name});
-      std::ranges::copy(property.assumptions, std::back_inserter(outcome_.assumptions));
+    for (const Property& property : request.properties)
       std::ranges::copy(property.warnings, std::back_inserter(outcome_.warnings));
-    }
-    const Method& entry = program_.methods[program_.entry];
-    if (!entry.precondition.is(Op::True)) {
-      outcome_.assumptions.push_back(fmt::format("{} starts with {}", entry.name, print(entry.precondition)));
-    }
+    choose_hunter();
   }
 
   Outcome run() {
@@ -69,7 +55,11 @@ class Strategy {
     try {
       warn_if_no_run_starts();
       Lineup lineup(task_, request_.configuration, registry_);
-      while (round(lineup)) budget_.poll();
+      if (is_eager_) hunt(opening_hunt);
+      if (request_.whole_model || (ledger_.any_open() && !only_hunts_)) {
+        while (round(lineup)) budget_.poll();
+      }
+      hunt(SIZE_MAX);
     } catch (const LimitReached& limit) {
       give_up(limit.what());
     } catch (const std::bad_alloc&) {
@@ -83,15 +73,26 @@ class Strategy {
   struct Round {
     std::vector<std::size_t> watched;  // The properties, by their positions in the monitor.
     const Observer& observer;
-    std::shared_ptr<const Model> skeleton;  // The model with no modules, once it is needed.
   };
 
-  bool is_open(std::size_t property) const { return outcome_.results[property].verdict == Verdict::Unknown; }
-  bool any_open() const {
-    return std::ranges::count(outcome_.results, Verdict::Unknown, &Result::verdict) != 0;
+  // The hunt's module finds runs whatever was chosen, but proves only if it is among the chosen.
+  void choose_hunter() {
+    const auto found = std::ranges::find(registry_, ModuleInfo::Cost::Paths, &ModuleInfo::cost);
+    const auto& chosen = request_.configuration.modules;
+    hunter_ = found == registry_.end() ? nullptr : &*found;
+    hunt_proves_ = !chosen;
+    for (std::size_t i = 0; chosen && hunter_ != nullptr && i < chosen->size(); ++i) {
+      if ((*chosen)[i].name != hunter_->name) continue;
+      hunter_options_ = (*chosen)[i].options;
+      hunt_proves_ = true;
+      only_hunts_ = chosen->size() == 1;
+    }
+    is_eager_ = only_hunts_ || (!chosen && program_.machine);
   }
 
   void report(bool has_new_result) {
+    if (has_new_result) ledger_.publish(outcome_);
+    outcome_.statistics.states = built_states_ + (hunt_ ? hunt_->states() : 0);
     outcome_.statistics.solver_queries = solver_.statistics().queries;
     outcome_.statistics.seconds = budget_.elapsed_seconds();
     if (progress_) progress_(outcome_, has_new_result);
@@ -106,9 +107,50 @@ class Strategy {
   }
 
   void give_up(const std::string& reason) {
-    for (Result& result : outcome_.results) {
-      if (result.verdict == Verdict::Unknown) result.reason = reason + crowding_;
+    for (std::size_t i = 0; i < ledger_.properties().size(); ++i) {
+      if (ledger_.is_open(i)) ledger_.explain(i, reason + crowding_);
     }
+  }
+
+  // Until `more` effort is spent, as far as the request allows.
+  void hunt(std::size_t more) {
+    if (!ledger_.any_open() || (!is_eager_ && request_.search_effort == 0)) return;
+    if (!hunt_) {
+      hunt_.emplace(request_.program, task_,
+                    hunter_ != nullptr ? NamedModule{hunter_->name, hunter_->create(task_, hunter_options_)} : NamedModule());
+    }
+    const auto found = [&](std::size_t property, Counterexample run) {
+      if (ledger_.is_open(property)) ledger_.conclude(property, std::move(run), outcome_.model ? outcome_.model : hunt_->model());
+      if (ledger_.any_refuted() && effort_at_refutation_ == 0) effort_at_refutation_ = hunt_->effort();
+      report(true);
+      return ledger_.any_open();
+    };
+    const std::size_t wanted = hunt_->effort() + std::min(more, SIZE_MAX / 2);
+    for (std::size_t before = SIZE_MAX; ledger_.any_open() && std::exchange(before, hunt_->effort()) != hunt_->effort();) {
+      hunt_->advance(std::min({wanted, hunt_limit(), before + hunt_between_reports}), found);
+      if (hunt_->is_over() && hunt_proves_) settle_by_paths();
+      report(false);
+    }
+    if (more != SIZE_MAX) return;
+    for (std::size_t i = 0; i < ledger_.properties().size(); ++i) {
+      if (ledger_.is_open(i) && ledger_.result(i).reason.empty())
+        ledger_.explain(i, "the search for runs was ended, since one has been found that settles the verdict");
+    }
+  }
+
+  // Once the overall verdict is settled, the other properties are not worth the whole time limit.
+  std::size_t hunt_limit() const {
+    if (!is_eager_) return request_.search_effort;
+    return ledger_.any_refuted() ? request_.search_effort + 2 * effort_at_refutation_ : SIZE_MAX;
+  }
+
+  void settle_by_paths() {
+    for (std::size_t i = 0; i < ledger_.properties().size(); ++i) {
+      if (!ledger_.is_open(i)) continue;
+      const std::optional<std::string> objection = hunt_->objection(i);
+      objection ? ledger_.explain(i, *objection) : ledger_.prove(i, hunt_->model());
+    }
+    report(true);
   }
 
   // Whether there should be another.
@@ -116,61 +158,52 @@ class Strategy {
     ++outcome_.statistics.rounds;
     std::vector<std::size_t> watched;
     std::vector<const Property*> properties;
-    for (std::size_t i = 0; i < request_.properties.size(); ++i) {
-      if (!is_open(i) && !request_.whole_model) continue;
+    for (std::size_t i = 0; i < ledger_.properties().size(); ++i) {
+      if (!ledger_.is_open(i) && !request_.whole_model) continue;
       watched.push_back(i);
-      properties.push_back(&request_.properties[i]);
+      properties.push_back(&ledger_.properties()[i]);
     }
     const Observer observer(program_, properties, request_.configuration.determinise);
-    Round round{watched, observer, nullptr};
     const Bus bus(lineup.modules(), request_.configuration.sharing, budget_);
     Builder builder(request_.program, bus, observer, budget_);
     crowding_.clear();
     try {
-      build(builder, round, lineup.has_reserves() ? share_with_reserves : share_without);
+      build(builder, lineup.has_reserves() ? share_with_reserves : share_without);
     } catch (const LimitReached& limit) {
       const Builder::Crowd crowd = builder.largest_crowd();
       note_crowding(crowd, bus);
-      if (limit.limit() != Limit::Time) throw;
+      if (limit.limit() != Limit::Time && limit.limit() != Limit::Size) throw;
       if (request_.whole_model) outcome_.model = std::make_shared<const Model>(builder.model());
-      if (lineup.replace(crowd.module)) return true;
-      search_skeleton(round, request_.search_effort);
-      throw;
+      give_up(limit.what());
+      return limit.limit() == Limit::Time && lineup.replace(crowd.module);
     }
-    if (builder.is_closed()) examine(builder, round);
-    if (!any_open()) return false;
-    if (lineup.strengthen(spurious_edges())) return true;
-    for (std::size_t i = 0; i < watched.size(); ++i) search(round, outcome_.model, i, request_.search_effort);
-    return false;
+    if (builder.is_closed()) examine(builder, {watched, observer});
+    return ledger_.any_open() && !(is_eager_ && ledger_.any_refuted() && outcome_.statistics.rounds > 1) &&
+           lineup.strengthen(spurious_edges());
   }
 
-  void build(Builder& builder, Round& round, double share) {
-    const Budget::Slice slice(budget_, share);
-    const std::size_t earlier_states = outcome_.statistics.states;
-    const std::size_t earlier_queries = solver_.statistics().queries;
-    std::size_t pause = first_pause + work_for_an_edge * program_.edges.size();
+  void build(Builder& builder, double share) {
+    const double deadline = budget_.elapsed_seconds() + share * (budget_.limits().seconds - budget_.elapsed_seconds());
+    const std::size_t earlier_states = built_states_;
+    std::size_t queries = 0;
+    std::size_t hunted_for = 0;
+    std::size_t pause = first_pause + (is_eager_ ? 0 : work_for_an_edge * program_.edges.size());
     for (std::size_t expansions = 1; !builder.is_closed(); ++expansions) {
-      builder.advance();
-      outcome_.statistics.states = earlier_states + builder.states();
+      const std::size_t queries_before = solver_.statistics().queries;
+      {
+        // The hunt must not be cut off by the round's share.
+        const Budget::Slice slice(budget_, deadline);
+        builder.advance();
+      }
+      queries += solver_.statistics().queries - queries_before;
+      built_states_ = earlier_states + builder.states();
       if (expansions % expansions_between_reports == 0) report(false);
-      const std::size_t work =
-          builder.transitions_made() + work_of_a_query * (solver_.statistics().queries - earlier_queries);
+      const std::size_t work = builder.transitions_made() + work_of_a_query * queries;
       if (work < pause || request_.whole_model) continue;
-      pause = 2 * work;
-      search_skeleton(round, std::min(2 * work, request_.search_effort));
-      if (!any_open()) return;
+      pause = work + work / 2;
+      hunt((work - std::exchange(hunted_for, work)) * (is_eager_ ? eager_hunt_for_work : hunt_for_work));
+      if (!ledger_.any_open()) return;
     }
-  }
-
-  // An unfinished model may not have got to the violation yet, so the control flow alone guides this search.
-  void search_skeleton(Round& round, std::size_t effort) {
-    if (!round.skeleton) {
-      const Bus no_modules({}, false, budget_);
-      Builder builder(request_.program, no_modules, round.observer, budget_);
-      while (!builder.is_closed()) builder.advance();
-      round.skeleton = std::make_shared<const Model>(builder.model());
-    }
-    for (std::size_t i = 0; i < round.watched.size(); ++i) search(round, round.skeleton, i, effort);
   }
 
   void note_crowding(const Builder::Crowd& crowd, const Bus& bus) {
@@ -190,20 +223,13 @@ class Strategy {
     }
     // The proofs first: they cost nothing more, and a limit may end the rest.
     for (std::size_t i = 0; i < violated.size(); ++i) {
-      if (violated[i] || !is_open(round.watched[i])) continue;
-      settle(
-          round.watched[i],
-          {.verdict = Verdict::Safe, .reason = "proved by " + module_names(model), .model = outcome_.model});
+      if (!violated[i] && ledger_.is_open(round.watched[i])) ledger_.prove(round.watched[i], outcome_.model);
     }
+    report(true);
     for (std::size_t i = 0; i < violated.size(); ++i) {
-      if (!violated[i] || !is_open(round.watched[i])) continue;
-      try_shortest(round, i);
-      search(round, outcome_.model, i, quick_search);
+      if (violated[i] && ledger_.is_open(round.watched[i])) try_shortest(round, i);
     }
-  }
-
-  Trial trial(const Round& round, std::size_t position) {
-    return {program_, request_.properties[round.watched[position]], round.observer, solver_, budget_};
+    hunt(glance);
   }
 
   void try_shortest(const Round& round, std::size_t position) {
@@ -215,45 +241,20 @@ class Strategy {
       if (!found) found = shortest_counterexample(*outcome_.model, position, false, budget_);
     } catch (const LimitReached& limit) {
       if (limit.limit() != Limit::Size) throw;
-      return settle(property, {.reason = limit.what(), .model = outcome_.model});
+      return ledger_.explain(property, limit.what());
     }
-    confirm(found.value(), trial(round, position));
-    conclude(property, std::move(*found), outcome_.model);
-  }
-
-  void search(const Round& round, const std::shared_ptr<const Model>& model, std::size_t position,
-              std::size_t effort) {
-    if (!is_open(round.watched[position])) return;
-    if (std::optional<Counterexample> found =
-            search_for_run(*model, position, trial(round, position), effort)) {
-      conclude(round.watched[position], std::move(*found), model);
-    }
-  }
-
-  void conclude(std::size_t property, Counterexample found, const std::shared_ptr<const Model>& model) {
-    const bool is_real = found.grade == Grade::Confirmed;
-    std::string reason =
-        is_real ? "a run " + request_.properties[property].violation : putative_reason(found);
-    settle(property, {.verdict = is_real ? Verdict::Unsafe : Verdict::Unknown,
-                      .reason = std::move(reason),
-                      .counterexample = std::move(found),
-                      .model = model});
-  }
-
-  void settle(std::size_t property, Result result) {
-    result.property = request_.properties[property].name;
-    outcome_.results[property] = std::move(result);
+    confirm(found.value(), {program_, ledger_.properties()[property], round.observer, solver_, budget_});
+    ledger_.conclude(property, std::move(*found), outcome_.model);
     report(true);
   }
 
   std::vector<EdgeId> spurious_edges() const {
     std::vector<EdgeId> edges;
-    for (const Result& result : outcome_.results) {
-      if (result.verdict != Verdict::Unknown || !result.counterexample) continue;
-      for (const Moment& moment : result.counterexample->path) {
+    for (std::size_t i = 0; i < ledger_.properties().size() && edges.empty(); ++i) {
+      if (!ledger_.is_open(i) || !ledger_.result(i).counterexample) continue;
+      for (const Moment& moment : ledger_.result(i).counterexample->path) {
         if (moment.edge) edges.push_back(*moment.edge);
       }
-      break;
     }
     return edges;
   }
@@ -263,10 +264,20 @@ class Strategy {
   Budget& budget_;
   const Progress& progress_;
   Solver solver_;
+  Ledger ledger_;
   Task task_;
   const Registry& registry_;
   Outcome outcome_;
   std::string crowding_;  // Added to the reason if a limit ends the run.
+  std::size_t built_states_ = 0;
+
+  const ModuleInfo* hunter_ = nullptr;
+  Options hunter_options_;
+  bool hunt_proves_ = false;
+  bool only_hunts_ = false;
+  bool is_eager_ = false;  // The hunt comes first, and goes on until a limit.
+  std::optional<Hunt> hunt_;
+  std::size_t effort_at_refutation_ = 0;
 };
 
 }  // namespace

@@ -1,7 +1,8 @@
 // The library's front door: properties in, verdicts out.
 //
 // It works in rounds. Each builds one model for the properties that are still open. If a counterexample is
-// not confirmed, the next round has more modules (when the choice is automatic) or more precise ones.
+// not confirmed, the next round has more modules (when the choice is automatic) or more precise ones. A hunt
+// for real runs goes on between and during the rounds.
 #pragma once
 
 #include <cstddef>
@@ -25,9 +26,12 @@ struct Result {
   Verdict verdict = Verdict::Unknown;
   std::string reason;
   // Confirmed if unsafe; putative, if there is one, otherwise.
-  std::optional<Counterexample> counterexample;
-  // The model that the verdict or the counterexample comes from, if one was finished.
+  std::shared_ptr<const Counterexample> counterexample;
+  // The model that the verdict or the counterexample comes from, if one was finished. It has no states if they
+  // come from a hunt.
   std::shared_ptr<const Model> model;
+  std::string specification = {};  // The property's, for a witness.
+  std::string part = {};  // If unsafe: SV-COMP's name for what is violated, as in `valid-deref`.
 };
 
 struct Statistics {
@@ -54,8 +58,9 @@ struct Request {
   Configuration configuration;
   // Watch every property in every round, and finish the model even when all are refuted.
   bool whole_model = false;
-  // How long to look for a real run when no round is left and the counterexample is spurious: see search.hpp.
-  std::size_t search_effort = 400'000;
+  // How long to hunt for a real run, in steps, if the hunt is not to go on until a limit. It is to, for C with
+  // the automatic choice and where its module is the only one chosen, until some property is refuted.
+  std::size_t search_effort = 10'000'000;
 };
 
 // Called on the checking thread, often: with each new verdict, and every few dozen states. The results that

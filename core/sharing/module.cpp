@@ -47,8 +47,9 @@ std::vector<Expr> Task::conditions(MethodId method) const {
     for (const EdgeId edge : program.locations[location].outgoing) found.push_back(program.edges[edge].guard);
   }
   for (const Property& property : properties) {
-    for (const Proposition& proposition : property.propositions)
-      found.push_back(proposition.in_method[method]);
+    for (const Proposition& proposition : property.propositions) {
+      for (const ScopeId scope : program.methods[method].scopes) found.push_back(proposition.in_scope[scope]);
+    }
   }
   std::erase_if(found, [](Expr condition) { return condition.is_constant(); });
   return found;

@@ -102,8 +102,8 @@ struct Task {
 };
 
 struct ModuleInfo {
-  // The automatic choice adds modules in this order.
-  enum class Cost : std::uint8_t { NoSolver, Solver, Exponential };
+  // The automatic choice adds modules in this order. One of Paths makes a PathModule, which runs beside them.
+  enum class Cost : std::uint8_t { NoSolver, Solver, Exponential, Paths };
 
   std::string name;
   std::string description;

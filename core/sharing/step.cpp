@@ -31,6 +31,7 @@ Step Step::along(const Program& program, EdgeId id) {
   const Edge& edge = program.edges[id];
   const auto* call = std::get_if<Call>(&edge.action);
   Step step(program, edge.from, edge.to, edge.guard, edge.action);
+  step.edge_ = id;
   if (call != nullptr) {
     step.to_ = program.methods[call->callee].start;
     step.call_ = &edge;
@@ -41,6 +42,7 @@ Step Step::along(const Program& program, EdgeId id) {
 Step Step::back(const Program& program, EdgeId call, EdgeId exit) {
   const Edge& edge = program.edges[exit];
   Step step(program, edge.from, program.edges[call].to, edge.guard, edge.action);
+  step.edge_ = exit;
   step.call_ = &program.edges[call];
   return step;
 }
@@ -69,9 +71,10 @@ Expr Step::variable_before(Expr variable) const {
   return std::visit(Match{
                         [](const Assign& assign) { return assign.value; },
                         [](const Load& load) { return field(*load.field, load.object); },
+                        [&](const LoadBytes& load) { return read(load.pointer, symbol.sort, symbol.width); },
                         [&](const Return& leave) { return leave.value.empty() ? zero : leave.value; },
                         [&](const Allocate&) { return logic.fresh(); },
-                        [&](const auto&) { return logic.input(0); },
+                        [&](const auto&) { return logic.input(0, symbol.width); },
                     },
                     *action_);
 }
@@ -80,30 +83,68 @@ Expr Step::variable_before(Expr variable) const {
 Expr Step::heap_before(Expr node, Expr object) const {
   Logic& logic = *program_->logic;
   const bool is_field = node.is(Op::Field);
+  if (is_start_ && program_->machine)
+    return is_field ? field(node.symbol(), object, Time::Next) : allocated(object, Time::Next);
   if (is_start_) return is_field ? logic.zero(node.sort()) : logic.boolean(false);
   const Expr unchanged = is_field ? field(node.symbol(), object) : allocated(object);
   if (const auto* free = std::get_if<Free>(action_)) {
-    const Expr is_freed = equal(object, free->object);
+    const Expr is_freed = equal(base(object), base(free->object));
     return is_field ? if_then_else(is_freed, logic.zero(node.sort()), unchanged) : unchanged && !is_freed;
   }
   if (const auto* store = std::get_if<Store>(action_);
       store != nullptr && is_field && store->field == &node.symbol()) {
     return if_then_else(equal(object, store->object), store->value, unchanged);
   }
-  // The fields of the new object read as zero already.
-  if (std::holds_alternative<Allocate>(*action_) && !is_field)
-    return unchanged || equal(object, logic.fresh());
-  return unchanged;
+  const auto* allocate = std::get_if<Allocate>(action_);
+  if (allocate == nullptr) return unchanged;
+  const Expr is_new = equal(base(object), logic.fresh());
+  if (!is_field) return unchanged || is_new;
+  // In a fact program the fields of the new object read as zero already.
+  if (allocate->size.empty()) return unchanged;
+  return if_then_else(is_new, node.symbol().slot == slot::kind ? logic.number(allocate->kind) : allocate->size, unchanged);
+}
+
+// `node` is a Read, and `pointer` its argument in terms of the state before.
+Expr Step::bytes_before(Expr node, Expr pointer) const {
+  Logic& logic = *program_->logic;
+  const Expr unchanged = read(pointer, node.sort(), node.width());
+  const Expr unknown = read(pointer, node.sort(), node.width(), Time::Next);
+  const auto unless_in = [&](Expr object) { return if_then_else(equal(base(pointer), base(object)), unknown, unchanged); };
+  if (is_start_) return unknown;
+  return std::visit(
+      Match{
+          [&](const Allocate&) { return unless_in(logic.fresh()); },
+          [&](const Free& free) { return unless_in(free.object); },
+          [&](const CopyBytes& copy) { return unless_in(copy.pointer); },
+          [&](const FillBytes& fill) { return unless_in(fill.pointer); },
+          [&](const Scramble&) { return unknown; },
+          [&](const StoreBytes& store) {
+            const auto ends_before = [&](Expr first, Width width, Expr second) {
+              return less_equal(arithmetic(Op::Add, offset(first), logic.number(width.bytes())), offset(second));
+            };
+            const Expr apart = !equal(base(pointer), base(store.pointer)) ||
+                               ends_before(pointer, node.width(), store.pointer) ||
+                               ends_before(store.pointer, store.width, pointer);
+            const Expr otherwise = if_then_else(apart, unchanged, unknown);
+            if (node.sort() != store.value.sort() || node.width().bits != store.width.bits) return otherwise;
+            return if_then_else(equal(pointer, store.pointer),
+                                node.sort() == Sort::Int ? wrap(store.value, node.width()) : store.value, otherwise);
+          },
+          [&](const auto&) { return unchanged; },
+      },
+      *action_);
 }
 
 Before Step::precondition(After after) const {
-  if (std::holds_alternative<Skip>(*action_) && !is_start_) return {after.expr};
+  // In C even a step that does nothing can let go of a temporary.
+  if (std::holds_alternative<Skip>(*action_) && !is_start_ && (!program_->machine || !after.expr.has(feature::leak))) return {after.expr};
   Logic& logic = *program_->logic;
   return {rewrite(after.expr, state_features, [&](Expr node, std::span<const Expr> args) {
     switch (node.op()) {
       case Op::Variable: return variable_before(node);
       case Op::Field:
       case Op::Allocated: return heap_before(node, args[0]);
+      case Op::Read: return bytes_before(node, args[0]);
       case Op::Leaked: return is_start_ ? logic.boolean(false) : logic.leaked(1);
       default: return Expr();
     }
@@ -124,7 +165,11 @@ Before Step::at_call(Expr in_caller) const {
                               time(is_local(node.symbol()) || effects.writes(callee, node.symbol())));
       case Op::Field:
         return field(node.symbol(), args[0],
-                     time(effects.frees(callee) || effects.writes(callee, node.symbol())));
+                     time(effects.frees(callee) || effects.writes(callee, node.symbol()) ||
+                          (program_->machine && effects.allocates(callee))));
+      case Op::Read:
+        return read(args[0], node.sort(), node.width(),
+                    time(effects.frees(callee) || effects.allocates(callee) || effects.changes_bytes(callee)));
       case Op::Allocated: return allocated(args[0], time(effects.frees(callee) || effects.allocates(callee)));
       case Op::Leaked: return logic.leaked(0, Time::Call);
       default: return Expr();

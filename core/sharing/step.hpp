@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/program/program.hpp"
@@ -44,6 +45,8 @@ class Step {
   // a Havoc, Fresh for an Allocate, and the caller's variables at the time of the call for a return.
   Before precondition(After after) const;
 
+  // The edge that it follows; for a return, the Return.
+  std::optional<EdgeId> edge() const { return edge_; }
   // For a call or a return.
   const Edge& call_edge() const { return *call_; }
   // For a return only: an expression over the caller's state at the call, in the terms of this step.
@@ -60,6 +63,7 @@ class Step {
 
   Expr variable_before(Expr variable) const;
   Expr heap_before(Expr node, Expr object) const;
+  Expr bytes_before(Expr node, Expr pointer) const;
 
   const Program* program_;
   LocationId from_;
@@ -67,6 +71,7 @@ class Step {
   Expr guard_;
   const Action* action_;
   const Edge* call_ = nullptr;
+  std::optional<EdgeId> edge_;
   bool is_start_ = false;
 };
 

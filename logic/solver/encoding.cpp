@@ -5,6 +5,7 @@
 #include <string>
 
 #include "logic/ids.hpp"
+#include "logic/rewrite.hpp"
 
 namespace hector {
 
@@ -59,6 +60,7 @@ z3::expr Encoding::divide(Expr expr) {
   const auto euclidean = [&](const z3::expr& dividend) {
     return expr.is(Op::Divide) ? dividend / b : z3::mod(dividend, b);
   };
+  if (!expr[0].may_be_negative() && expr[1].is(Op::Number)) return euclidean(a);
   return z3::ite(b == 0, z3_.int_val(0), z3::ite(a >= 0, euclidean(a), -euclidean(-a)));
 }
 
@@ -79,20 +81,110 @@ z3::expr Encoding::relate(Expr expr) {
     key.push_back(expr[i].id());
     outer = std::max(outer, expr[i].open_depth() - std::min(expr[i].open_depth(), binders(expr.op(), i)));
   }
+  if (expr.has(feature::machine)) {
+    // The ends may have offsets, so each such atom is a relation of its own.
+    z3::expr_vector around(z3_);
+    for (std::uint32_t i = 1; i <= expr.open_depth(); ++i) around.push_back(bound_[bound_.size() - i]);
+    return function({index(Op::Read), expr.id()}, around.size(), Sort::Bool)(around);
+  }
   z3::expr_vector args = each(expr.args().last(2));
   for (std::uint32_t i = 1; i <= outer; ++i) args.push_back(bound_[bound_.size() - i]);
   const z3::expr related = function(key, args.size(), Sort::Bool)(args);
   return expr.is(Op::Reach) || expr.index() == 1 ? args[0] == args[1] || related : related;
 }
 
+z3::expr Encoding::ranges(Expr expr) {
+  if (const auto known = ranges_.find(expr); known != ranges_.end()) return known->second;
+  z3::expr_vector facts(z3_);
+  visit(expr, [&](Expr node) {
+    if (node.open_depth() > 0) return;
+    if (node.is(Op::Object)) {
+      const z3::func_decl number_of = function({index(Op::Object)}, 1, Sort::Int);
+      facts.push_back(number_of((*this)(node)) == number(node.index()) && number_of(null_) == 0);
+    }
+    const bool is_opaque = node.width().is_bounded() ? !node.is(Op::Wrap) : node.op() > Op::Wrap;
+    if (!is_opaque || node.sort() != Sort::Int || node.magnitude() == Expr::unbounded) return;
+    const z3::expr limit = number(Integer::power_of_two(node.magnitude()));
+    facts.push_back((*this)(node) < limit && (*this)(node) >= (node.may_be_negative() ? -limit : number(0)));
+  });
+  return ranges_.emplace(expr, z3::mk_and(facts)).first->second;
+}
+
+z3::expr Encoding::opaque(Expr expr, bool is_offset) {
+  z3::expr_vector args(z3_);
+  z3::sort_vector domain(z3_);
+  for (const Expr arg : expr.args()) {
+    args.push_back((*this)(arg));
+    if (arg.sort() == Sort::Ref) args.push_back(offset_of(arg));
+  }
+  for (const z3::expr& arg : args) domain.push_back(arg.get_sort());
+  std::string name = is_offset ? "offset" : "value";
+  for (const std::uint32_t part : {index(expr.op()), expr.width().hash(), expr.index(), index(expr.time()),
+                                   index(expr.sort()), expr.is(Op::Variable) ? expr.id() : 0})
+    name += "." + std::to_string(part);
+  return z3_.function(name.c_str(), domain, sort_of(is_offset ? Sort::Int : expr.sort()))(args);
+}
+
+z3::expr Encoding::offset_of(Expr pointer) {
+  if (pointer.is(Op::Advance)) return offset_of(pointer[0]) + (*this)(pointer[1]);
+  if (pointer.is(Op::IfThenElse))
+    return z3::ite((*this)(pointer[0]), offset_of(pointer[1]), offset_of(pointer[2]));
+  return offset(pointer).is_constant() ? number(0) : opaque(pointer, true);
+}
+
+z3::expr Encoding::wrapped(Expr term, Width width) {
+  const z3::expr value = (*this)(term);
+  const z3::expr period = number(Integer::power_of_two(width.bits));
+  const z3::expr least = number(width.least());
+  // Z3 is far quicker with cases than with a remainder.
+  if (term.magnitude() > width.bits + (width.is_signed || term.may_be_negative() ? 0U : 1U))
+    return z3::mod(value - least, period) + least;
+  return z3::ite(value < least, value + period, z3::ite(value >= least + period, value - period, value));
+}
+
+// The sum of the term's bits under each run of ones in the mask.
+z3::expr Encoding::masked(Expr term, const Integer& mask) {
+  if (mask < 0) return (*this)(term) - masked(term, -1 - mask);
+  const auto below = [&](std::size_t bit) { return z3::mod((*this)(term), number(Integer::power_of_two(bit))); };
+  z3::expr sum = number(0);
+  for (std::size_t bit = 0; bit < mask.bits(); ++bit) {
+    const std::size_t first = bit;
+    while (((mask >> bit) & 1) == 1) ++bit;
+    if (bit > first) sum = sum + below(bit) - below(first);
+  }
+  return sum;
+}
+
+z3::expr Encoding::machine_term(Expr expr) {
+  const bool by_number = expr.args().size() == 2 && expr[1].is(Op::Number);
+  switch (expr.op()) {
+    case Op::Wrap: return wrapped(expr[0], expr.width());
+    case Op::Advance:
+    case Op::Base: return (*this)(expr[0]);
+    case Op::Offset: return offset_of(expr[0]);
+    case Op::BitAnd: return by_number ? masked(expr[0], expr[1].number()) : opaque(expr, false);
+    case Op::BitOr:
+    case Op::BitXor:
+      if (!by_number) break;
+      return (*this)(expr[0]) + (*this)(expr[1]) - (expr.is(Op::BitOr) ? 1 : 2) * masked(expr[0], expr[1].number());
+    case Op::ShiftRight:
+      if (!by_number) break;
+      return (*this)(expr[0]) / number(Integer::power_of_two(expr.index() - 1));
+    default: break;
+  }
+  return opaque(expr, false);
+}
+
 z3::expr Encoding::translate(Expr expr) {
+  if (expr.op() >= Op::Wrap) return machine_term(expr);
   switch (expr.op()) {
     case Op::True:
     case Op::False: return z3_.bool_val(expr.is(Op::True));
-    case Op::Number: return z3_.int_val(expr.number().to_string().c_str());
+    case Op::Number: return number(expr.number());
     case Op::Null: return null_;
     case Op::Fresh: return fresh_;
     case Op::Bound: return bound_.at(bound_.size() - 1 - expr.index());
+    case Op::Object:
     case Op::Variable:
     case Op::Input:
     case Op::At:
@@ -119,6 +211,9 @@ z3::expr Encoding::translate(Expr expr) {
     case Op::Multiply: return args[0] * args[1];
     case Op::IfThenElse: return z3::ite(args[0], args[1], args[2]);
     case Op::Equal:
+      if (expr[0].sort() == Sort::Ref && expr.has(feature::machine))
+        return args[0] == args[1] && offset_of(expr[0]) == offset_of(expr[1]);
+      return args[0] == args[1];
     case Op::Iff: return args[0] == args[1];
     case Op::LessEqual: return args[0] <= args[1];
     case Op::Not: return !args[0];

@@ -1,7 +1,8 @@
 // Our logic in Z3's terms. For the solver wrapper only.
 //
 // References are an uninterpreted sort. A field read is `live(p) ? f(p) : 0`, which says that the fields of
-// null and of freed objects are zero without a quantified axiom.
+// null and of freed objects are zero without a quantified axiom. A pointer's offset is a second term
+// beside its object. Machine integers are integers, with their wrap-around spelt out.
 #pragma once
 
 #include <z3++.h>
@@ -23,9 +24,18 @@ class Encoding {
   z3::expr operator()(Expr expr);
   // What holds in every query.
   z3::expr background();
+  // What holds of the terms in `expr`: their widths, and that numbered objects differ.
+  z3::expr ranges(Expr expr);
 
  private:
   z3::expr translate(Expr expr);
+  z3::expr machine_term(Expr expr);
+  z3::expr wrapped(Expr term, Width width);
+  z3::expr masked(Expr term, const Integer& mask);
+  z3::expr offset_of(Expr pointer);
+  // An application of the one function that stands for this operator, or for its offset.
+  z3::expr opaque(Expr expr, bool is_offset);
+  z3::expr number(const Integer& value) { return z3_.int_val(value.to_string().c_str()); }
   z3::expr divide(Expr expr);
   z3::expr quantify(Expr expr);
   z3::expr relate(Expr expr);
@@ -42,6 +52,7 @@ class Encoding {
   z3::expr fresh_;
   std::vector<z3::expr> bound_;  // Innermost last.
   std::unordered_map<Expr, z3::expr, Hash> closed_;
+  std::unordered_map<Expr, z3::expr, Hash> ranges_;
   std::map<std::vector<std::uint32_t>, z3::func_decl> functions_;
 };
 

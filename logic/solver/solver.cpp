@@ -6,10 +6,14 @@
 #include <thread>
 #include <unordered_map>
 
+#include "logic/solver/bits.hpp"
 #include "logic/solver/encoding.hpp"
 
 namespace hector {
 namespace {
+
+// Z3 counts a step of bit-blasting and SAT solving much as one of arithmetic, but takes it far faster.
+constexpr unsigned bit_effort_factor = 8;
 
 // Interrupts a query when the budget runs out. Parts of Z3's nonlinear arithmetic do not count their work,
 // so it also ends any one query that takes a tenth of the whole time limit, or a second if that is more.
@@ -62,7 +66,7 @@ class Watchdog {
 class Solver::Session {
  public:
   Session(const Budget& budget, unsigned effort)
-      : encode_(context_), solver_(context_, z3::solver::simple()), watchdog_(context_, budget) {
+      : effort_(effort), encode_(context_), solver_(context_, z3::solver::simple()), watchdog_(context_, budget) {
     z3::params parameters(context_);
     parameters.set("rlimit", effort);
     parameters.set("ctrl_c", false);  // Or Z3 would take over SIGINT during each query.
@@ -76,19 +80,72 @@ class Solver::Session {
     std::optional<Answer> answer;
     watchdog_.arm();
     try {
-      solver_.push();
-      answer = decide(formulae, tracked, unknowns);
-      solver_.pop();
+      answer = in_either_theory(formulae, tracked, unknowns);
     } catch (const z3::exception&) {
       answer.reset();
     }
     return watchdog_.disarm() ? std::nullopt : answer;
   }
 
+  // Since the last call.
+  std::size_t steps_taken() {
+    const z3::stats all = solver_.statistics();
+    for (unsigned i = 0; i < all.size(); ++i) {
+      if (all.key(i) != "rlimit count") continue;
+      const std::size_t count = all.is_uint(i) ? all.uint_value(i) : static_cast<std::size_t>(all.double_value(i));
+      return count - std::min(count, std::exchange(steps_, count));
+    }
+    return 0;
+  }
+
  private:
+  // Integers are much the quicker, but only bit-vectors are exact about bit operations and decide products.
+  Answer in_either_theory(std::span<const Expr> formulae, std::span<const Expr> tracked,
+                          std::span<const Expr> unknowns) {
+    const auto any_has = [&](unsigned features) {
+      return std::ranges::any_of(formulae, [&](Expr formula) { return formula.has(features); });
+    };
+    const auto has_bits_form = [&] {
+      return tracked.empty() && any_has(feature::machine) && std::ranges::all_of(formulae, BitEncoding::accepts);
+    };
+    const bool bits_first = any_has(feature::bits) && has_bits_form();
+    if (bits_first) {
+      if (Answer answer = decide_in_bits(formulae, unknowns); answer.result != Satisfiability::Unknown)
+        return answer;
+    }
+    solver_.push();
+    Answer answer = decide(formulae, tracked, unknowns);
+    solver_.pop();
+    if (answer.result != Satisfiability::Unknown || bits_first || !has_bits_form()) return answer;
+    return decide_in_bits(formulae, unknowns);
+  }
+
+  Answer decide_in_bits(std::span<const Expr> formulae, std::span<const Expr> unknowns) {
+    const auto step = [&](const char* name) { return z3::tactic(context_, name); };
+    z3::solver solver =
+        (step("simplify") & step("propagate-values") & step("solve-eqs") & step("simplify") & step("bit-blast") & step("sat")).mk_solver();
+    z3::params parameters(context_);
+    parameters.set("rlimit", bit_effort_factor * effort_);
+    parameters.set("ctrl_c", false);
+    solver.set(parameters);
+    BitEncoding encode(context_);
+    for (const Expr formula : formulae) solver.add(encode.formula(formula));
+    const z3::check_result result = solver.check();
+    if (result != z3::sat) return {result == z3::unsat ? Satisfiability::Unsat : Satisfiability::Unknown};
+    Answer answer{Satisfiability::Sat};
+    const z3::model model = solver.get_model();
+    for (const Expr unknown : unknowns) answer.values.push_back(encode.value(model, unknown));
+    return answer;
+  }
+
   Answer decide(std::span<const Expr> formulae, std::span<const Expr> tracked,
                 std::span<const Expr> unknowns) {
     for (const Expr formula : formulae) solver_.add(encode_(formula));
+    for (const std::span<const Expr> group : {formulae, tracked}) {
+      for (const Expr formula : group) {
+        if (formula.has(feature::machine)) solver_.add(encode_.ranges(formula));
+      }
+    }
     z3::expr_vector switches(context_);
     for (const Expr formula : tracked) {
       switches.push_back(context_.bool_const(("s" + std::to_string(switches.size())).c_str()));
@@ -114,6 +171,8 @@ class Solver::Session {
     return answer;
   }
 
+  unsigned effort_;
+  std::size_t steps_ = 0;
   z3::context context_;
   Encoding encode_;
   z3::solver solver_;
@@ -142,6 +201,7 @@ Solver::Answer Solver::ask(std::span<const Expr> formulae, std::span<const Expr>
   if (!session_) session_ = std::make_unique<Session>(budget_, effort_);
   ++statistics_.queries;
   std::optional<Answer> answer = session_->ask(formulae, tracked, unknowns);
+  if (!unknowns.empty()) statistics_.steps += answer ? session_->steps_taken() : bit_effort_factor * effort_;
   if (!answer) {
     session_.reset();
     budget_.poll();

@@ -1,7 +1,7 @@
 // The wrapper around Z3. Making a solver costs a hundred times more than a small query, so one is kept, it
 // is made only when a query first needs it, and answers are cached. One Solver serves one thread.
 //
-// Closures reach Z3 as uninterpreted relations: with them, `Sat` only means "not refuted".
+// Closures and floating-point operations reach Z3 uninterpreted: with them, `Sat` only means "not refuted".
 #pragma once
 
 #include <cstddef>
@@ -30,6 +30,7 @@ class Solver {
 
   struct Statistics {
     std::size_t queries = 0;  // Those that reached Z3.
+    std::size_t steps = 0;    // Z3's own count of its work on `solve`, in the units of the effort.
     std::size_t cache_hits = 0;
     std::size_t unknowns = 0;
   };

@@ -188,6 +188,15 @@ class Shape final : public Module {
   Interner<std::pair<std::uint32_t, Structure>, Value> values_;
 };
 
+// Structures describe fields, not bytes, so of a C program nothing is known.
+class Idle final : public Module {
+ public:
+  Values initial(const Step& /*start*/) override { return {Value{}}; }
+  Values successors(Value before, const Step& /*step*/, Inbox& /*inbox*/) override { return {before}; }
+  Values leave(Value caller, Value /*callee*/, const Step& /*step*/, Inbox& /*inbox*/) override { return {caller}; }
+  Description describe(Value /*value*/, LocationId /*location*/) const override { return {}; }
+};
+
 }  // namespace
 }  // namespace hector::shape
 
@@ -208,12 +217,13 @@ ModuleInfo shape_module() {
        {"split_on_values", OptionInfo::Kind::Flag,
         "From the start, keep apart objects whose value equals an integer variable. Refinement does this "
         "when needed."}},
-      [](const Task& task, const Options& options) {
+      [](const Task& task, const Options& options) -> std::unique_ptr<Module> {
+        if (task.program.machine) return std::make_unique<shape::Idle>();
         return std::make_unique<shape::Shape>(
             std::make_shared<const shape::Domain>(task, options),
             options.flag("split_on_values") ? shape::Precision::Equality : shape::Precision::Shape);
       },
-      [](const Task& task) { return task.program.effects->allocates(task.program.entry); },
+      [](const Task& task) { return !task.program.machine && task.program.effects->allocates(task.program.entry); },
   };
 }
 

@@ -173,7 +173,7 @@ void Variables::find_live(const Task& task, const Vocabulary& vocabulary, Method
   LiveSet always = 0;
   for (const Property& property : task.properties) {
     for (const Proposition& proposition : property.propositions)
-      always |= bits_in(method, proposition.in_method[method]);
+      always |= bits_in(method, proposition.in_scope[program_.methods[method].scopes[0]]);
   }
   for (const Definition& definition : vocabulary.definitions) {
     if (definition.method == method) always |= bits_in(method, definition.formula);

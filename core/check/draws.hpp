@@ -1,0 +1,44 @@
+// The inputs of one random run.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+
+#include "core/program/program.hpp"
+#include "logic/interning.hpp"
+
+namespace hector {
+
+// Uniform values would almost never make a loop end, two inputs equal, or a sum overflow by one. So each run
+// has habits: some are the whole run's, and some are drawn for each place that asks for an input.
+class Draws {
+ public:
+  Draws(std::uint64_t seed, std::span<const Integer> constants);
+
+  std::uint64_t below(std::uint64_t limit) { return (state_ = mix(state_, ++count_)) / 256 % limit; }
+  // `site` tells the places apart.
+  Integer next(std::uint64_t site, Width width, bool is_float);
+
+ private:
+  enum class Habit : std::uint8_t { Coin, Rarely, Mostly, Small, Medium, Constant, Extreme, Any, Same, Rising, Falling, Mixed };
+  struct Site {
+    Habit habit;
+    Integer last;
+    bool is_new = true;
+  };
+
+  Habit any_habit();
+  Integer draw(Habit habit, Width width);
+  Integer draw_float(Width width);
+
+  std::uint64_t state_;
+  std::uint64_t count_ = 0;
+  std::span<const Integer> constants_;
+  std::uint64_t rarity_;
+  Habit common_;
+  std::uint64_t own_in_eight_;  // How many places have a habit of their own.
+  std::unordered_map<std::uint64_t, Site> sites_;
+};
+
+}  // namespace hector

@@ -1,0 +1,170 @@
+#include "core/check/named.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include "core/frontend/property_file.hpp"
+#include "core/program/effects.hpp"
+#include "logic/spelling.hpp"
+
+namespace hector {
+namespace {
+
+// Collects the ways to violate one invariant.
+class Invariant {
+ public:
+  Invariant(const Program& program, std::string name) : program_(program), logic_(*program.logic) {
+    property_.name = std::move(name);
+    property_.sees_all = true;
+  }
+
+  Invariant& at(const std::string& part, const std::string& violation, const std::function<bool(LocationId)>& is_bad) {
+    return add(part, violation, [&](MethodId method) {
+      std::vector<Expr> places;
+      for (const LocationId location : program_.methods[method].locations) {
+        if (is_bad(location)) places.push_back(logic_.at(index(location)));
+      }
+      return disjunction(logic_, places);
+    });
+  }
+
+  Invariant& fault(Fault fault, const std::string& part, const std::string& violation) {
+    property_.faults.push_back(fault);
+    return at(part, violation, [&](LocationId location) { return program_.locations[location].fault == fault; });
+  }
+
+  Invariant& access() { return fault(Fault::Memory, "valid-deref", program_.machine ? "makes an invalid access" : "makes an invalid access or free"); }
+  Invariant& release() { return fault(Fault::Free, "valid-free", "makes an invalid free"); }
+  Invariant& overflow() { return fault(Fault::Overflow, "no-overflow", "overflows a signed integer"); }
+
+  Invariant& leak() {
+    return add("valid-memtrack", "loses the last reference to a live object",
+               [&](MethodId) { return allocates() && logic_.leaked(); });
+  }
+
+  Invariant& litter() {
+    property_.assumptions = {"a run that blocks or fails has nothing to clean up"};
+    const Expr object = logic_.bound(0);
+    const Expr is_block = program_.machine ? less_equal(logic_.number(index(ObjectKind::Heap)), field(*program_.fields[slot::kind], object))
+                                           : logic_.boolean(true);
+    return add("valid-memcleanup", "ends with an object that is not freed", [&](MethodId method) {
+      return logic_.boolean(program_.machine || method == program_.entry) && allocates() && logic_.ending() && exists(is_block);
+    });
+  }
+
+  Property finish(std::string text, const std::vector<std::string>& formulae = {}) {
+    Proposition any{std::move(text), {}};
+    for (const Method& method : program_.methods) {
+      Expr bad = logic_.boolean(false);
+      for (const Property::Part& part : property_.parts) bad = bad || part.bad.in_scope[method.scopes[0]];
+      for (std::size_t i = 0; i < method.scopes.size(); ++i) any.in_scope.add(bad);
+    }
+    property_.propositions = {std::move(any)};
+    property_.formula.add(Temporal::Op::Always, {property_.formula.add(Literal{0, false})});
+    for (const std::string& formula : program_.machine ? formulae : std::vector<std::string>()) {
+      property_.specification += fmt::format("{}CHECK( init({}()), LTL({}) )", property_.specification.empty() ? "" : "\n",
+                                             program_.machine->entry, formula);
+    }
+    return std::move(property_);
+  }
+
+ private:
+  Expr allocates() const {
+    const auto makes_block = [](const Edge& edge) {
+      const auto* allocate = std::get_if<Allocate>(&edge.action);
+      return allocate != nullptr && allocate->kind >= index(ObjectKind::Heap);
+    };
+    if (!allocates_) allocates_ = program_.machine ? std::ranges::any_of(program_.edges, makes_block) : program_.effects->allocates(program_.entry);
+    return logic_.boolean(*allocates_);
+  }
+
+  Invariant& add(const std::string& name, const std::string& violation, const std::function<Expr(MethodId)>& bad) {
+    Property::Part& part = property_.parts.emplace_back(Property::Part{name, violation, {}});
+    for (const MethodId method : program_.methods.ids()) {
+      const Expr formula = bad(method);
+      for (std::size_t i = 0; i < program_.methods[method].scopes.size(); ++i) part.bad.in_scope.add(formula);
+    }
+    property_.violation = violation;
+    return *this;
+  }
+
+  const Program& program_;
+  Logic& logic_;
+  Property property_;
+  mutable std::optional<bool> allocates_;
+};
+
+Property refused(const Program& program, const std::string& name, std::string reason) {
+  Property property = Invariant(program, name).finish("false");
+  property.refusal = std::move(reason);
+  return property;
+}
+
+Property stated_property(const Program& program, const std::filesystem::path& file) {
+  using Kind = PropertyFile::Kind;
+  if (!program.machine) throw InputError(file, "a property file does not apply to a fact program");
+  const PropertyFile stated = read_property_file(Source::read(file));
+  const std::string name = file.stem();
+  Invariant invariant(program, name);
+  std::vector<std::string> formulae;
+  for (const PropertyFile::Line& line : stated.lines) {
+    formulae.push_back(line.formula);
+    switch (line.kind) {
+      case Kind::Dereference: invariant.access(); break;
+      case Kind::Free: invariant.release(); break;
+      case Kind::Track: invariant.leak(); break;
+      case Kind::Cleanup: invariant.litter(); break;
+      case Kind::Overflow: invariant.overflow(); break;
+      case Kind::Call:
+        invariant.at("unreach-call", "calls " + line.function, [&](LocationId location) {
+          const Method& method = program.method_at(location);
+          return method.start == location && method.name == line.function;
+        });
+        break;
+      case Kind::Liveness: return refused(program, name, fmt::format("'{}' is not a safety property", line.formula));
+      case Kind::Other: return refused(program, name, fmt::format("'{}' is not supported", line.formula));
+    }
+  }
+  return invariant.finish("it is violated", formulae);
+}
+
+}  // namespace
+
+std::vector<std::string> property_names() { return {"assertions", "memory", "leaks", "cleanup"}; }
+
+Property named_property(const Program& program, const Snippet& text) {
+  const std::string name(text.text());
+  if (is_property_file(name)) return stated_property(program, name);
+  Invariant invariant(program, name);
+  if (name == "assertions")
+    return invariant.fault(Fault::Assertion, "unreach-call", "fails an assertion").finish("at asserterror", {"G ! call(reach_error())"});
+  if (name == "memory") return invariant.access().release().finish("at memerror", {"G valid-free", "G valid-deref"});
+  if (name == "leaks") return invariant.leak().finish("an object is lost", {"G valid-memtrack"});
+  if (name == "cleanup") return invariant.litter().finish("ending with a live object", {"G valid-memcleanup"});
+  const std::vector<std::string> only_for_c{"overflow", "arithmetic", "races", "deadlock"};
+  if (std::ranges::count(only_for_c, name) == 0) {
+    std::vector<std::string> known = property_names();
+    known.insert(known.end(), only_for_c.begin(), only_for_c.end());
+    throw InputError(text.range(), unknown_name("property", name, known));
+  }
+  if (!program.machine) throw InputError(text.range(), fmt::format("'{}' does not apply to a fact program", name));
+  if (name == "overflow") return invariant.overflow().finish("a signed integer overflows", {"G ! overflow"});
+  if (name != "arithmetic") return refused(program, name, "threads are not supported");
+  return invariant.fault(Fault::Arithmetic, "arithmetic", "divides by zero or shifts by too much").finish("a zero divisor or a shift by too much");
+}
+
+std::vector<Property> default_properties(const Program& program) {
+  std::vector<Property> all{named_property(program, {"", "assertions"}), named_property(program, {"", "memory"})};
+  if (std::ranges::count(program.locations, Fault::Arithmetic, &Location::fault) != 0)
+    all.push_back(named_property(program, {"", "arithmetic"}));
+  return all;
+}
+
+Property support_property(const Program& program) {
+  return Invariant(program, "all that runs is supported").fault(Fault::Unsupported, "", "meets something unsupported").finish("at something unsupported");
+}
+
+}  // namespace hector

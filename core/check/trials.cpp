@@ -1,0 +1,190 @@
+#include "core/check/trials.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/check/draws.hpp"
+#include "core/check/shortest.hpp"
+#include "logic/rewrite.hpp"
+
+namespace hector {
+namespace {
+
+constexpr std::array<std::size_t, 3> length_limits{2'000, 100'000, max_path_length};
+constexpr std::size_t steps_of_a_turn = 4096;
+constexpr std::size_t work_of_a_start = 60;
+constexpr std::size_t work_of_an_input = 4;
+constexpr std::size_t deepest_stack = 1'000'000;
+
+}  // namespace
+
+class Trials::Run {
+ public:
+  Run(Trials& trials, std::uint64_t seed) : trials_(trials), program_(trials.program_), draws_(seed, trials.constants_) {
+    script_.inputs.noise = seed == 0 ? 0 : draws_.below(UINT32_MAX);
+    for (const Symbol* parameter : program_.methods[program_.entry].parameters()) {
+      if (parameter->sort == Sort::Int) script_.inputs.values.push_back(draws_.next(~std::uint64_t{parameter->slot}, {}, false));
+    }
+    state_ = trials.interpreter_.start(script_.inputs);
+    monitors_ = trials.observer_.monitor().initial;
+    if (!state_) return;
+    trials.work_ += work_of_a_start + 8 * state_->heap.size();
+    observe();
+  }
+
+  const Script& script() const { return script_; }
+  // The properties that the current state violates.
+  std::vector<std::size_t>& violated() { return violated_; }
+  bool is_over() const { return !state_; }
+  // Unwritten bytes are inputs too.
+  bool was_the_only_one() const { return script_.inputs.values.empty() && !had_choice_ && !has_blanks_; }
+
+  // Stops at a violation.
+  void advance(std::size_t steps) {
+    const std::size_t end = trials_.work_ + steps;
+    while (state_ && violated_.empty() && trials_.work_ < end) {
+      ++trials_.work_;
+      step();
+    }
+  }
+
+ private:
+  void step() {
+    const Interpreter& interpreter = trials_.interpreter_;
+    std::optional<EdgeId> chosen;
+    std::size_t ways = 0;
+    for (const EdgeId id : program_.locations[state_->location()].outgoing) {
+      if (!trials_.guide_.matters(id)) continue;
+      const Edge& edge = program_.edges[id];
+      if (!interpreter.is_enabled(*state_, id)) continue;
+      if (program_.locations[edge.to].fault != Fault::None && program_.machine) {
+        // The run goes on beside it if it can, so this leaves no error untried.
+        if (try_fault(id)) return;
+        continue;
+      }
+      if (++ways == 1 || draws_.below(ways) == 0) chosen = id;
+      // At most one other edge of a C program is enabled, and the edges to errors come first.
+      if (program_.machine) break;
+    }
+    if (!chosen || state_->stack.size() > deepest_stack) return state_.reset();
+    had_choice_ = had_choice_ || ways > 1;
+    take(*chosen, !program_.machine);
+    if (program_.locations[state_->location()].is_guess) return state_.reset();
+    observe();
+  }
+
+  bool try_fault(EdgeId id) {
+    const LocationId here = state_->location();
+    const std::vector<MonitorState> monitors = monitors_;
+    state_->stack.back().location = program_.edges[id].to;
+    observe();
+    monitors_ = monitors;
+    if (violated_.empty()) {
+      state_->stack.back().location = here;
+      return false;
+    }
+    script_.choices.push_back({script_.steps++, id});
+    return true;
+  }
+
+  void take(EdgeId id, bool is_choice) {
+    const Edge& edge = program_.edges[id];
+    if (is_choice && program_.locations[edge.from].outgoing.size() > 1) script_.choices.push_back({script_.steps, id});
+    ++script_.steps;
+    const auto* havoc = std::get_if<Havoc>(&edge.action);
+    if (havoc == nullptr) {
+      has_blanks_ = has_blanks_ || std::holds_alternative<Allocate>(edge.action);
+      return trials_.interpreter_.take(*state_, id);
+    }
+    trials_.work_ += work_of_an_input;
+    const Origin* origin = program_.machine ? &program_.machine->origins[havoc->origin] : nullptr;
+    Integer value = draws_.next(index(id), havoc->target.width(), origin != nullptr && origin->type == Type::Kind::Float);
+    // A run in which allocations often fail does not get far.
+    if (origin != nullptr && origin->kind == Origin::Kind::Allocation && draws_.below(8) != 0) value = 0;
+    trials_.interpreter_.take(*state_, id, script_.inputs.values.emplace_back(std::move(value)));
+  }
+
+  bool holds(Expr formula) {
+    if (formula.is_constant()) return formula.is(Op::True);
+    if (formula.has(feature::leak | feature::quantifier | feature::closure))
+      trials_.work_ += program_.machine ? 8 * state_->live_blocks + state_->stack.size() : state_->heap.size();
+    return trials_.interpreter_.holds(*state_, formula);
+  }
+
+  void observe() {
+    const LocationId location = state_->location();
+    const bool outermost = state_->stack.size() == 1;
+    if (std::ranges::none_of(monitors_, [&](MonitorState each) { return holds(trials_.guide_.alarm(each, location, outermost)); }))
+      return;
+    std::vector<MonitorState> next;
+    for (const MonitorState from : monitors_) {
+      trials_.work_ += 8;
+      for (const auto& [target, guard] : trials_.observer_.moves(from, location, outermost)) {
+        const std::optional<std::size_t> property = trials_.observer_.monitor().states[target].violates;
+        if ((property && trials_.is_found_[*property]) || !holds(guard)) continue;
+        property ? violated_.push_back(*property) : next.push_back(target);
+      }
+    }
+    sort_unique(next);
+    monitors_ = std::move(next);
+  }
+
+  Trials& trials_;
+  const Program& program_;
+  Draws draws_;
+  Script script_;
+  std::optional<ConcreteState> state_;
+  std::vector<MonitorState> monitors_;
+  std::vector<std::size_t> violated_;
+  bool had_choice_ = false;
+  bool has_blanks_ = program_.machine && program_.machine->unresolved != 0;
+};
+
+Trials::Trials(const Program& program, const Observer& observer, Guide& guide, const Budget& budget)
+    : program_(program),
+      observer_(observer),
+      guide_(guide),
+      interpreter_(program, budget, false),
+      budget_(budget),
+      is_found_(observer.names().size()) {
+  for (const std::size_t limit : length_limits) lanes_.push_back({limit, 0, nullptr});
+  for (const Edge& edge : program.edges) {
+    if (program.locations[edge.to].fault == Fault::Overflow || edge.guard.has(feature::heap) || edge.guard.is_constant() ||
+        program.method_at(edge.from).is_hidden)
+      continue;
+    for (const Expr number : occurrences(edge.guard, Op::Number)) constants_.push_back(number.number());
+  }
+  sort_unique(constants_);
+}
+
+Trials::~Trials() = default;
+
+std::optional<Trials::Violation> Trials::advance(std::size_t steps) {
+  for (const std::size_t end = work_ + steps; work_ < end && !is_exhausted_;) {
+    budget_.poll();
+    Lane& lane = *std::ranges::min_element(lanes_, {}, &Lane::spent);
+    const std::size_t before = work_++;
+    try {
+      if (!lane.run) lane.run = std::make_unique<Run>(*this, started_++);
+      lane.run->advance(std::min(steps_of_a_turn, lane.limit));
+    } catch (const LimitReached& limit) {
+      if (limit.limit() != Limit::Size) throw;
+      lane.run.reset();
+    }
+    lane.spent += work_ - before;
+    if (!lane.run) continue;
+    if (std::vector<std::size_t>& violated = lane.run->violated(); !violated.empty()) {
+      const std::size_t property = violated.back();
+      violated.pop_back();
+      if (!is_found_[property]) {
+        is_found_[property] = true;
+        return Violation{property, lane.run->script()};
+      }
+    }
+    is_exhausted_ = lane.run->is_over() && lane.run->was_the_only_one();
+    if (lane.run->is_over() || lane.run->script().steps >= lane.limit) lane.run.reset();
+  }
+  return std::nullopt;
+}
+
+}  // namespace hector

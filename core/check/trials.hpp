@@ -1,0 +1,57 @@
+// Concrete runs on seeded random inputs. They cost far less than any analysis, and many bugs need no more.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/model/guide.hpp"
+#include "core/program/interpreter.hpp"
+#include "core/program/script.hpp"
+
+namespace hector {
+
+class Trials {
+ public:
+  struct Violation {
+    std::size_t property;  // Its position in the observer's list.
+    Script script;
+  };
+
+  Trials(const Program& program, const Observer& observer, Guide& guide, const Budget& budget);
+  ~Trials();
+  Trials(const Trials&) = delete;
+  Trials& operator=(const Trials&) = delete;
+
+  // Goes on for about this many steps, or until a run violates a property that none has violated before.
+  std::optional<Violation> advance(std::size_t steps);
+  // In steps, or what costs as much. It does not depend on the machine.
+  std::size_t work() const { return work_; }
+  // A run has ended that had no input and no choice, so there is no other.
+  bool is_exhausted() const { return is_exhausted_; }
+
+ private:
+  class Run;
+
+  const Program& program_;
+  const Observer& observer_;
+  Guide& guide_;
+  Interpreter interpreter_;
+  const Budget& budget_;
+  std::vector<Integer> constants_;  // That the program's guards compare with.
+  std::vector<bool> is_found_;
+  // Short runs find most bugs, and some need a very long one: so each length limit gets an equal share.
+  struct Lane {
+    std::size_t limit;
+    std::size_t spent = 0;
+    std::unique_ptr<Run> run;
+  };
+  std::vector<Lane> lanes_;
+  std::uint64_t started_ = 0;
+  std::size_t work_ = 0;
+  bool is_exhausted_ = false;
+};
+
+}  // namespace hector

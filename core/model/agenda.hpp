@@ -1,0 +1,56 @@
+// The states that wait to be expanded, in the order of the builder's choice.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <queue>
+#include <vector>
+
+#include "core/model/guide.hpp"
+#include "core/model/model.hpp"
+#include "core/sharing/paths.hpp"
+
+namespace hector {
+
+struct Waiting {
+  StateId id;
+  State state;
+  EdgeId edge;        // That led to it.
+  std::size_t steps;  // From the start of its path, where states are paths.
+};
+
+// The state with the lowest number goes first, and of those the oldest. It is called once for each.
+using Priority = std::function<std::uint64_t(const Waiting&)>;
+
+// The newest context first, then the program's order: a callee and a loop settle before what follows them.
+Priority program_order();
+Priority priority_of(SearchOrder order, const Program& program, const Guide& guide);
+
+class Agenda {
+ public:
+  // With several orders, the one that has been charged least picks the next state.
+  explicit Agenda(std::vector<Priority> orders);
+
+  bool empty() const { return waiting_ == 0; }
+  bool has(StateId id) const { return index(id) < is_waiting_.size() && is_waiting_[index(id)]; }
+  void add(const Waiting& waiting);
+  StateId take();
+  // To the order that picked last.
+  void charge(std::size_t work) { lanes_[last_].spent += work; }
+
+ private:
+  using Entry = std::pair<std::uint64_t, StateId>;
+  struct Lane {
+    Priority priority;
+    std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue = {};
+    std::size_t spent = 0;
+  };
+
+  std::vector<Lane> lanes_;
+  std::vector<bool> is_waiting_;
+  std::size_t waiting_ = 0;
+  std::size_t last_ = 0;
+};
+
+}  // namespace hector

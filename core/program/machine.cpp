@@ -1,0 +1,41 @@
+#include "core/program/machine.hpp"
+
+#include <algorithm>
+#include <set>
+#include <string_view>
+
+namespace hector {
+
+std::vector<const Named*> Machine::visible(ScopeId scope) const {
+  std::vector<const Named*> found;
+  std::set<std::string_view> taken;
+  const std::vector<Named>& locals = scopes[scope];
+  for (std::size_t i = locals.size(); i-- > 0;) {
+    if (taken.insert(locals[i].name).second) found.push_back(&locals[i]);
+  }
+  std::ranges::reverse(found);
+  for (const Named& global : globals) {
+    if (taken.insert(global.name).second) found.push_back(&global);
+  }
+  return found;
+}
+
+Expr Machine::value_at(Expr place, TypeId type) const {
+  return types[type].is_scalar() ? read(place, types[type].sort(), types[type].width) : place;
+}
+
+Expr Machine::value_of(const Named& variable) const {
+  return variable.in_memory ? value_at(variable.place, variable.type) : variable.place;
+}
+
+Expr Machine::value_of(const Type::Member& member, Expr object) const {
+  Logic& logic = object.logic();
+  const Expr place = advance(object, logic.number(static_cast<std::int64_t>(member.offset / 8)));
+  if (member.bits == 0) return value_at(place, member.type);
+  const auto skipped = static_cast<std::uint8_t>(member.offset % 8);
+  const Width bytes{static_cast<std::uint8_t>((skipped + member.bits + 7) / 8 * 8)};
+  return wrap(shift(Op::ShiftRight, read(place, Sort::Int, bytes), logic.number(skipped), 8),
+              {member.bits, types[member.type].width.is_signed});
+}
+
+}  // namespace hector

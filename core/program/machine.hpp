@@ -1,0 +1,125 @@
+// What a program that was compiled from C has beyond a fact program: memory made of bytes, and the source's
+// own names and types for it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "logic/expr.hpp"
+#include "logic/ids.hpp"
+
+namespace hector {
+
+// The field `kind` of an object. A block from the allocator is Heap plus the type that it is known to have.
+enum class ObjectKind : std::uint8_t { None, Static, Code, Stack, Outside, Heap };
+
+// Every object of a C program has these fields, which only its allocation sets.
+namespace slot {
+constexpr std::uint32_t size = 0;  // In bytes.
+constexpr std::uint32_t room = 1;  // The bytes that may be written: all or none.
+constexpr std::uint32_t kind = 2;
+}  // namespace slot
+
+enum class TypeId : std::uint32_t { Unknown };
+
+struct Type {
+  enum class Kind : std::uint8_t { Other, Integer, Float, Pointer, Struct, Array };
+  struct Member {
+    std::string name;
+    TypeId type;
+    std::uint64_t offset;  // In bits.
+    std::uint8_t bits;     // 0 unless it is a bit-field.
+  };
+
+  Kind kind = Kind::Other;
+  std::string name;
+  std::uint64_t bytes = 0;
+  Width width;                      // Of an integer, a float or a pointer.
+  TypeId target = TypeId::Unknown;  // Of a pointer or an array.
+  std::vector<Member> members;      // With those of anonymous members.
+
+  bool is_scalar() const { return width.is_bounded(); }
+  Sort sort() const { return kind == Kind::Pointer ? Sort::Ref : Sort::Int; }
+};
+
+// A variable of the source.
+struct Named {
+  std::string name;
+  TypeId type;
+  Expr place;  // The variable that holds it; or its address, if it is in memory.
+  bool in_memory;
+};
+
+// It exists from the start. The first is object 1.
+struct StaticObject {
+  struct Piece {
+    std::int64_t offset;
+    Width width;
+    Expr value;  // A number, or a pointer that is an object or null plus a number.
+  };
+
+  std::string name;
+  std::int64_t size = 0;
+  ObjectKind kind = ObjectKind::Static;
+  bool is_writable = false;
+  bool is_arbitrary = false;  // Otherwise it is zero between the pieces.
+  std::vector<Piece> pieces;
+};
+
+// Where an arbitrary value comes from, for those who want to supply it again.
+struct Origin {
+  enum class Kind : std::uint8_t {
+    Function,     // The result of `name`, which the program calls and does not define.
+    Environment,  // A model of the library reads it from outside, by the primitive `name`.
+    Allocation,   // 1 if the allocation fails.
+    Argument,     // Of the entry function; `name` is the parameter.
+    Unwritten,    // The variable `name`.
+    Choice,       // How a function without a body behaves.
+  };
+
+  Kind kind;
+  std::string name;
+  Type::Kind type = Type::Kind::Integer;
+};
+
+// A function that the program calls, and that neither it nor the library defines.
+struct Undefined {
+  std::string name;
+  Type::Kind result = Type::Kind::Other;  // Other for void.
+  Width width;
+};
+
+enum class ScopeId : std::uint32_t {};
+
+struct Machine {
+  Width pointer;  // Unsigned.
+  std::vector<StaticObject> statics;
+  // A static object that stands for "some pointer from outside": a pointer that is read from arbitrary bytes
+  // of the outside is this object plus those bytes, until the front end's statements resolve it. 0 if the
+  // program has no such bytes.
+  std::uint32_t unresolved = 0;
+
+  IdVector<TypeId, Type> types;
+  std::vector<Named> globals;
+  // The local variables that exist in each scope, innermost last.
+  IdVector<ScopeId, std::vector<Named>> scopes;
+  // By method and by slot: it holds part of an expression, so it is a root only until it is used.
+  std::vector<std::vector<bool>> is_temporary;
+  // By location: the temporaries that will still be used.
+  std::vector<std::vector<std::uint32_t>> awaited;
+
+  std::vector<Origin> origins;
+  std::vector<Undefined> undefined;
+  std::vector<std::string> inputs;  // The files, as they were given.
+  std::string entry;                // The function that the entry method calls.
+
+  // The locals, then the globals that they do not hide.
+  std::vector<const Named*> visible(ScopeId scope) const;
+  // A term for what lies at `pointer`. A struct or an array stands for its address.
+  Expr value_at(Expr pointer, TypeId type) const;
+  Expr value_of(const Named& variable) const;
+  Expr value_of(const Type::Member& member, Expr object) const;
+};
+
+}  // namespace hector

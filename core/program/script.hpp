@@ -1,0 +1,24 @@
+// All that it takes to repeat a run.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/program/datum.hpp"
+#include "core/program/program.hpp"
+
+namespace hector {
+
+struct Script {
+  struct Choice {
+    std::size_t step = 0;
+    EdgeId edge{};
+  };
+
+  Inputs inputs = {};
+  // In order. At any other step the run takes the first enabled edge that leads to no error location.
+  std::vector<Choice> choices = {};
+  std::size_t steps = 0;
+};
+
+}  // namespace hector

@@ -1,0 +1,196 @@
+#include "core/program/state.hpp"
+
+#include <algorithm>
+#include <boost/container/flat_set.hpp>
+#include <unordered_set>
+
+#include "logic/budget.hpp"
+
+namespace hector {
+namespace {
+
+constexpr std::size_t most_objects = std::size_t{1} << 29U;
+constexpr Wide alignment = 16;
+constexpr Wide span_of_outside = 1 << 16;
+
+// Finds what the roots lead to.
+class Marking {
+ public:
+  explicit Marking(const ConcreteState& state) : state_(state), machine_(state.program->machine.get()) {}
+
+  void from_roots(bool by_integers) {
+    const Program& program = *state_.program;
+    by_integers_ = by_integers;
+    reached_.clear();
+    blocks_ = 0;
+    for (const Symbol* global : program.globals) hold(*global, state_.globals[global->slot]);
+    for (const Frame& frame : state_.stack) {
+      program.for_each_root(frame.location, &frame == &state_.stack.back() ? std::nullopt : (&frame)[1].call,
+                            [&](const Symbol& variable) { hold(variable, frame.variables[variable.slot]); });
+    }
+    for (std::uint32_t i = 0; machine_ != nullptr && i < machine_->statics.size(); ++i) {
+      if (machine_->statics[i].is_writable) reach(ObjectId{i + 1});
+    }
+    if (by_integers) {
+      for (const ObjectId id : state_.heap.ids()) {
+        if (state_.heap[id].escaped || state_.kind(id) == ObjectKind::Outside) reach(id);
+      }
+    }
+    while (!pending_.empty()) {
+      const Object& object = state_.heap[pending_.back()];
+      pending_.pop_back();
+      scan(object);
+    }
+  }
+
+  bool has_reached(ObjectId id) const { return reached_.contains(id); }
+  std::size_t blocks() const { return blocks_; }
+
+ private:
+  void reach(ObjectId id) {
+    if (!state_.heap[id].live || !reached_.insert(id).second) return;
+    pending_.push_back(id);
+    if (machine_ != nullptr && state_.kind(id) == ObjectKind::Heap) ++blocks_;
+  }
+
+  void hold(const Symbol& symbol, const Datum& value) {
+    if (symbol.sort == Sort::Ref) {
+      reach(object_of(value));
+    } else if (by_integers_ && symbol.width.bits >= machine_->pointer.bits) {
+      reach(object_of(state_.pointer_at(value)));
+    }
+  }
+
+  void scan(const Object& object) {
+    if (machine_ == nullptr) {
+      for (const Symbol* field : state_.program->fields) hold(*field, object.fields[field->slot]);
+      return;
+    }
+    const std::uint32_t bytes = machine_->pointer.bytes();
+    object.bytes.for_each_pointer(bytes, [&](std::int64_t, ObjectId tag) { reach(tag); });
+    if (by_integers_)
+      object.bytes.for_each_word(bytes, [&](Wide word) { reach(object_of(state_.pointer_at(Integer::of(word)))); });
+  }
+
+  const ConcreteState& state_;
+  const Machine* machine_;
+  bool by_integers_ = false;
+  std::unordered_set<ObjectId> reached_;
+  std::vector<ObjectId> pending_;
+  std::size_t blocks_ = 0;
+};
+
+Integer from_bytes(Wide data, Width width) {
+  if (width.bits <= 64) return Integer(static_cast<std::int64_t>(data)).wrapped(width);
+  return Integer::of(data).wrapped(width);
+}
+
+Wide to_bytes(const Integer& value) {
+  if (!value.is_big()) return value.wide();
+  return (value >> 64).wrapped({64, true}).wide() << 64 | value.wrapped({64}).wide();
+}
+
+}  // namespace
+
+ObjectKind ConcreteState::kind(ObjectId object) const {
+  return static_cast<ObjectKind>(
+      std::min<std::int64_t>(heap[object].fields[slot::kind].word(), index(ObjectKind::Heap)));
+}
+
+Datum ConcreteState::load(const Datum& pointer, Sort sort, Width width) const {
+  const ObjectId id = object_of(pointer);
+  const Object& object = heap[id];
+  const Wide offset = offset_of(pointer);
+  if ((offset < 0 || offset + width.bytes() > object.fields[slot::size].wide()) && kind(id) != ObjectKind::Outside)
+    return 0;
+  const Bytes::Word word = object.bytes.read(place_of(Integer::of(offset)), width.bytes(), *blanks);
+  if (sort == Sort::Int) return from_bytes(word.data, width);
+  if (word.tag == ObjectId::Null) return pointer_at(from_bytes(word.data, width));
+  const bool is_unresolved = index(word.tag) == program->machine->unresolved;
+  if (is_unresolved && word.data == 0) return 0;
+  const Wide origin = is_unresolved ? 0 : heap[word.tag].address;
+  return pointer_to(word.tag, from_bytes(word.data - origin, {width.bits, true}).wide());
+}
+
+void ConcreteState::store(const Datum& pointer, const Datum& value, Sort sort, Width width) {
+  Bytes::Word word{to_bytes(value)};
+  if (sort == Sort::Ref) {
+    const Integer offset = Integer::of(offset_of(value));
+    if (offset != offset.wrapped({width.bits, true}))
+      throw LimitReached(Limit::Size, "a pointer is too far from its object to be stored");
+    word = {heap[object_of(value)].address + offset.wide(), object_of(value)};
+  }
+  heap[object_of(pointer)].bytes.write(place_of(Integer::of(offset_of(pointer))), width.bytes(), word, *blanks);
+}
+
+Datum ConcreteState::pointer_at(const Integer& number) const {
+  const Width width = program->machine->pointer;
+  const Wide address = number.wrapped(width).wide();
+  const auto above = std::ranges::upper_bound(heap, address, {}, &Object::address);
+  const auto id = static_cast<ObjectId>(above - heap.begin() - 1);
+  const Wide end = above == heap.end() ? next_address : above->address;
+  if (id != ObjectId::Null && address < end) return pointer_to(id, address - heap[id].address);
+  return number.wrapped({width.bits, true});
+}
+
+ObjectId ConcreteState::add_object(const Integer& size, bool is_writable, std::int64_t kind, bool is_zero) {
+  if (heap.size() == most_objects || size.bits() > 100)
+    throw LimitReached(Limit::Size, "a run allocates too much");
+  const auto id = static_cast<ObjectId>(heap.size());
+  const bool is_outside = kind == index(ObjectKind::Outside);
+  const std::int64_t length = is_outside || !size.is_word() ? INT64_MAX : size.word();
+  const ObjectId tag{is_outside ? program->machine->unresolved : 0};
+  heap.add({.live = true,
+            .fields = {size, is_writable ? size : 0, kind},
+            .address = next_address,
+            .bytes = is_zero ? Bytes(length) : Bytes(length, {id}, tag)});
+  // A gap keeps the end of one object apart from the start of the next.
+  next_address += ((is_outside ? span_of_outside : size.wide()) / alignment + 1) * alignment;
+  if (kind >= index(ObjectKind::Heap)) ++live_blocks;
+  return id;
+}
+
+bool ConcreteState::scramble(const Datum& pointer, bool keeps_pointers) {
+  const Machine& machine = *program->machine;
+  const std::uint32_t bytes = machine.pointer.bytes();
+  std::vector<ObjectId> found{object_of(pointer)};
+  boost::container::flat_set<ObjectId> seen{object_of(pointer), ObjectId{machine.unresolved}};
+  bool has_code = false;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const ObjectId id = found[i];
+    Object& object = heap[id];
+    has_code = has_code || kind(id) == ObjectKind::Code;
+    std::vector<std::pair<std::int64_t, Bytes::Word>> pointers;
+    object.bytes.for_each_pointer(bytes, [&](std::int64_t offset, ObjectId tag) {
+      if (index(tag) != machine.unresolved) pointers.emplace_back(offset, object.bytes.read(offset, bytes, *blanks));
+      if (seen.insert(tag).second) found.push_back(tag);
+    });
+    const Datum& room = object.fields[slot::room];
+    if (room == 0) continue;
+    object.escaped = true;
+    object.bytes = Bytes(kind(id) == ObjectKind::Outside || !room.is_word() ? INT64_MAX : room.word(),
+                         {id, ++object.generation}, ObjectId{machine.unresolved});
+    for (const auto& [offset, word] : pointers) {
+      if (keeps_pointers) object.bytes.write(offset, bytes, word, *blanks);
+    }
+  }
+  return has_code;
+}
+
+std::vector<ObjectId> lost_objects(const ConcreteState& state) {
+  const bool is_c = state.program->machine != nullptr;
+  if (is_c && state.live_blocks == 0) return {};
+  Marking marking(state);
+  marking.from_roots(false);
+  if (is_c && marking.blocks() == state.live_blocks) return {};
+  // Reading every word costs far more than following the tags, so it comes last.
+  if (is_c) marking.from_roots(true);
+  std::vector<ObjectId> lost;
+  for (const ObjectId id : state.heap.ids()) {
+    if (state.heap[id].live && !marking.has_reached(id) && (!is_c || state.kind(id) == ObjectKind::Heap))
+      lost.push_back(id);
+  }
+  return lost;
+}
+
+}  // namespace hector

@@ -1,0 +1,61 @@
+// A state of a concrete run, and the meaning of terms and formulae in it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/program/bytes.hpp"
+#include "core/program/program.hpp"
+
+namespace hector {
+
+struct Object {
+  bool live = false;
+  std::vector<Datum> fields;  // All 0 or null unless it is live.
+  // For C.
+  bool escaped = false;  // A function without a body has had it, and may have kept it.
+  std::uint32_t generation = 0;
+  Wide address = 0;
+  Bytes bytes = {};
+};
+
+struct Frame {
+  LocationId location;
+  std::optional<EdgeId> call;  // The edge that made this frame.
+  std::vector<Datum> variables;
+  // What `old` reads.
+  std::vector<Datum> entry_variables;
+  std::vector<Datum> entry_globals;
+};
+
+struct ConcreteState {
+  const Program* program;
+  std::shared_ptr<const Inputs> blanks;  // Only its bytes are read.
+  std::vector<Frame> stack;
+  std::vector<Datum> globals;
+  IdVector<ObjectId, Object> heap;  // Null is an object that never lived.
+  std::size_t live_blocks = 0;      // For C: of the kind Heap.
+  Wide next_address = 0;
+
+  LocationId location() const { return stack.back().location; }
+  const Datum& read(const Symbol& variable) const {
+    return (variable.kind == Symbol::Kind::Global ? globals : stack.back().variables)[variable.slot];
+  }
+
+  // The rest is for C. A load of bytes that are not all in a live object gives 0.
+  ObjectKind kind(ObjectId object) const;
+  Datum load(const Datum& pointer, Sort sort, Width width) const;
+  void store(const Datum& pointer, const Datum& value, Sort sort, Width width);
+  Datum pointer_at(const Integer& address) const;
+  ObjectId add_object(const Integer& size, bool is_writable, std::int64_t kind, bool is_zero);
+  // Makes arbitrary all that can be reached from `pointer`. True if a function's address was among it.
+  bool scramble(const Datum& pointer, bool keeps_pointers);
+};
+
+// The live objects that no global and no variable on the call stack leads to. In C they are blocks from the
+// allocator, and an integer that holds an address in a block leads to it.
+std::vector<ObjectId> lost_objects(const ConcreteState& state);
+
+}  // namespace hector

@@ -1,0 +1,306 @@
+#include "core/program/symbolic/contents.hpp"
+
+#include <algorithm>
+
+#include "logic/budget.hpp"
+#include "logic/linear.hpp"
+
+namespace hector {
+namespace {
+
+constexpr std::int64_t widest_cell = 16;
+constexpr std::int64_t most_bytes_as_cells = 128;
+constexpr std::size_t most_layers = 2000;
+constexpr std::size_t most_cases = 4100;
+
+// The values that a term can have by its form: `residue`, plus any multiple of `stride`.
+struct Residues {
+  Integer residue;
+  Integer stride;
+
+  explicit Residues(const Term& term) : residue(term.number) {
+    if (term.is_known()) return;
+    const Linear sum = Linear::of(term.expr);
+    residue = sum.constant;
+    stride = sum.stride();
+  }
+
+  bool allows(std::int64_t value) const { return stride == 0 ? residue == value : (residue - value) % stride == 0; }
+  bool is_multiple_of(std::int64_t divisor) const { return residue % divisor == 0 && stride % divisor == 0; }
+};
+
+bool is_pointer(const Term& value) { return value.object != ObjectId::Null; }
+
+}  // namespace
+
+struct Contents::Layer {
+  enum class Kind : std::uint8_t { Blank, Cells, Word, Fill, Copy };
+
+  Kind kind;
+  Term offset = {};
+  Term count = {};
+  Term value = {};  // For a Copy, the offset in `source`.
+  Blank blank = {};
+  bool is_outside = false;
+  Contents source = {};  // For Cells, the whole contents as they were.
+  std::shared_ptr<const Layer> below = {};
+  std::size_t depth = 0;
+};
+
+// One read: the cases that it may meet, newest first.
+class Contents::Reading {
+ public:
+  Reading(Term offset, Width width, Surroundings& path)
+      : offset_(std::move(offset)), width_(width), bytes_(width.bytes()), path_(path), condition_(path.condition()) {}
+
+  Term of(const Contents& contents) {
+    if (offset_.is_known()) return at_known_offset(contents);
+    add_cells(contents);
+    return under_cells(contents);
+  }
+
+ private:
+  Term under_cells(const Contents& contents) {
+    for (const Layer* layer = contents.layers_.get(); layer != nullptr; layer = layer->below.get()) {
+      if (layer->kind == Layer::Kind::Blank) return result(path_.read_blank(layer->blank, offset_, width_));
+      if (layer->kind == Layer::Kind::Cells) {
+        if (offset_.is_known()) return result(layer->source.read(offset_, width_, path_));
+        add_cells(layer->source);
+        continue;
+      }
+      const Term inner = condition_.kept(offset_ - layer->offset);
+      const Expr overlaps = condition_.compared(Op::LessEqual, 1 - bytes_, inner) &&
+                            condition_.compared(Op::LessEqual, inner + 1, layer->count);
+      if (overlaps.is(Op::False)) continue;
+      if (!(layer->kind == Layer::Kind::Word ? add_word(*layer, inner) : add_range(*layer, inner)))
+        return bytewise(contents);
+      if (!cases_.empty() && cases_.back().first.is(Op::True)) break;
+    }
+    return result(0);
+  }
+
+  Term at_known_offset(const Contents& contents) {
+    const std::int64_t first = place_of(offset_.number);
+    const auto integer = [&](const Cell& cell) { return is_pointer(cell.value) ? path_.address_of(cell.value) : cell.value; };
+    if (const Cell* cell = contents.cells_.find(first); cell != nullptr && cell->bytes >= bytes_) return integer(*cell);
+    Term sum = 0;
+    std::int64_t done = first;
+    const auto add = [&](const Term& value, std::int64_t skipped, std::int64_t count) {
+      sum = sum + bytes_of(value, skipped, count) * Integer::power_of_two(8 * (done - first));
+      done += count;
+    };
+    const auto add_gap = [&](std::int64_t end) {
+      if (done < end) add(Reading(done, width_of_bytes(end - done), path_).under_cells(contents), 0, end - done);
+    };
+    contents.cells_.for_each(first - widest_cell, first + bytes_, [&](std::int64_t at, const Cell& cell) {
+      if (at + cell.bytes <= first) return;
+      add_gap(at);
+      add(integer(cell), done - at, std::min(at + cell.bytes, first + bytes_) - done);
+    });
+    if (done == first) return under_cells(contents);
+    add_gap(first + bytes_);
+    return sum;
+  }
+
+  // A case for each offset at which the read would touch a cell.
+  void add_cells(const Contents& contents) {
+    const Residues residues(offset_);
+    const Interval bounds = condition_.interval(offset_).meet({INT64_MIN / 4, INT64_MAX / 4});
+    const auto high = static_cast<std::int64_t>(bounds.high);
+    auto next = static_cast<std::int64_t>(bounds.low);
+    contents.cells_.for_each(next - widest_cell, high + bytes_, [&](std::int64_t at, const Cell& cell) {
+      for (next = std::max(next, at - bytes_ + 1); next < at + cell.bytes && next <= high; ++next) {
+        if (residues.allows(next)) add(condition_.compared(Op::Equal, offset_, next), contents.read(next, width_, path_));
+      }
+    });
+  }
+
+  // Both are false if the read may lie partly inside. `inner` is its offset from the layer's.
+  bool add_word(const Layer& layer, const Term& inner) {
+    const Residues residues(inner);
+    const std::int64_t length = layer.count.number.word();
+    for (std::int64_t at = 1 - bytes_; at < length; ++at) {
+      if (!residues.allows(at)) continue;
+      if (at < 0 || at + bytes_ > length) return false;
+      add(condition_.compared(Op::Equal, inner, at), at == 0 ? layer.value : bytes_of(layer.value, at, bytes_));
+    }
+    return true;
+  }
+
+  bool add_range(const Layer& layer, const Term& inner) {
+    const Expr inside = condition_.compared(Op::LessEqual, 0, inner) &&
+                        condition_.compared(Op::LessEqual, inner + bytes_, layer.count);
+    if (!inside.is(Op::True) && !(Residues(inner).is_multiple_of(bytes_) && Residues(layer.count).is_multiple_of(bytes_)))
+      return false;
+    if (inside.is(Op::False)) return true;
+    const Integer ones = (Integer::power_of_two(8 * bytes_) - 1) / UINT8_MAX;
+    add(inside, layer.kind == Layer::Kind::Fill ? layer.value * ones
+                                                : layer.source.read(condition_.kept(inner + layer.value), width_, path_));
+    return true;
+  }
+
+  void add(Expr condition, const Term& value) {
+    if (cases_.size() == most_cases)
+      throw LimitReached(Limit::Size, "a read at an offset that depends on inputs has too many cases");
+    if (!condition.is(Op::False)) cases_.emplace_back(condition, wrapped(value, {width_of_bytes(bytes_).bits, width_.is_signed}));
+  }
+
+  Term result(Term otherwise) {
+    for (auto each = cases_.rbegin(); each != cases_.rend(); ++each) {
+      Logic& logic = each->first.logic();
+      otherwise = if_then_else(each->first, each->second.lifted(logic), otherwise.lifted(logic));
+      if (!otherwise.is_known() && otherwise.expr.size() > most_cases) otherwise = condition_.kept(otherwise);
+    }
+    return cases_.empty() ? otherwise : condition_.kept(otherwise);
+  }
+
+  Term bytewise(const Contents& contents) {
+    Term sum = 0;
+    for (std::int64_t i = 0; i < bytes_; ++i)
+      sum = sum + bytes_of(contents.read(offset_ + i, {8}, path_), 0, 1) * Integer::power_of_two(8 * i);
+    return condition_.kept(sum);
+  }
+
+  Term offset_;
+  Width width_;
+  std::int64_t bytes_;
+  Surroundings& path_;
+  PathCondition& condition_;
+  std::vector<std::pair<Expr, Term>> cases_;
+};
+
+Contents::Contents(Blank blank, bool is_outside) : has_outside_(is_outside) {
+  push({.kind = Layer::Kind::Blank, .blank = blank, .is_outside = is_outside});
+}
+
+Term Contents::read(const Term& offset, Width width, Surroundings& path) const {
+  return Reading(offset, width, path).of(*this);
+}
+
+std::optional<Term> Contents::pointer(std::int64_t offset, std::uint32_t bytes) const {
+  const Cell* cell = cells_.find(offset);
+  if (cell == nullptr || cell->bytes != bytes || !is_pointer(cell->value)) return std::nullopt;
+  return cell->value;
+}
+
+// Layers at offsets that depend on inputs are taken to lie elsewhere.
+bool Contents::is_from_outside(std::int64_t offset, std::uint32_t bytes) const {
+  bool is_written = false;
+  cells_.for_each(offset - widest_cell, offset + bytes,
+                  [&](std::int64_t at, const Cell& cell) { is_written = is_written || at + cell.bytes > offset; });
+  for (const Layer* layer = layers_.get(); layer != nullptr && has_outside_ && !is_written; layer = layer->below.get()) {
+    if (layer->kind == Layer::Kind::Blank) return layer->is_outside;
+    if (layer->kind == Layer::Kind::Cells) return layer->source.is_from_outside(offset, bytes);
+    if (!layer->offset.is_known() || !layer->count.is_known() || !layer->value.is_known()) continue;
+    const Integer inner = offset - layer->offset.number;
+    if (inner + bytes <= 0 || inner >= layer->count.number) continue;
+    return layer->kind == Layer::Kind::Copy && layer->source.is_from_outside(place_of(inner + layer->value.number), bytes);
+  }
+  return false;
+}
+
+void Contents::put(std::int64_t offset, Cell cell) {
+  if (is_pointer(cell.value)) ++pointers_;
+  cells_[offset] = std::move(cell);
+}
+
+// A cell that lies partly inside keeps its other bytes.
+void Contents::clear(std::int64_t offset, std::int64_t count, Surroundings& path) {
+  const std::int64_t end = offset + count;
+  std::vector<std::pair<std::int64_t, Cell>> touched;
+  cells_.for_each(offset - widest_cell, end, [&](std::int64_t at, const Cell& cell) {
+    if (at + cell.bytes > offset) touched.emplace_back(at, cell);
+  });
+  for (const auto& [at, cell] : touched) {
+    cells_.erase(at);
+    if (is_pointer(cell.value)) --pointers_;
+    for (const auto& [first, last] : {std::pair(at, offset), std::pair(end, at + cell.bytes)}) {
+      if (first >= last) continue;
+      const Term whole = is_pointer(cell.value) ? path.address_of(cell.value) : cell.value;
+      put(first, {bytes_of(whole, first - at, last - first), static_cast<std::uint32_t>(last - first)});
+    }
+  }
+}
+
+void Contents::push(Layer layer) {
+  const auto depth_of = [](const std::shared_ptr<const Layer>& layers) { return layers ? layers->depth : 0; };
+  layer.depth = 1 + std::max(depth_of(layers_), depth_of(layer.source.layers_));
+  if (layer.depth > most_layers)
+    throw LimitReached(Limit::Size, "an object is written too often at offsets that depend on inputs");
+  layer.below = std::move(layers_);
+  layers_ = std::make_shared<const Layer>(std::move(layer));
+}
+
+void Contents::bury_cells() {
+  if (cells_.empty()) return;
+  push({.kind = Layer::Kind::Cells, .source = *this});
+  cells_ = {};
+}
+
+void Contents::write(const Term& offset, std::uint32_t bytes, const Term& value, Surroundings& path) {
+  if (!offset.is_known()) {
+    bury_cells();
+    return push({.kind = Layer::Kind::Word, .offset = offset, .count = bytes, .value = value});
+  }
+  const std::int64_t at = place_of(offset.number);
+  const Cell* old = cells_.find(at);
+  if (old == nullptr || old->bytes != bytes) {
+    clear(at, bytes, path);
+  } else if (is_pointer(old->value)) {
+    --pointers_;
+  }
+  put(at, {value, bytes});
+}
+
+void Contents::fill(const Term& offset, const Term& count, const Term& byte, Surroundings& path) {
+  if (!offset.is_known() || !count.is_known()) {
+    bury_cells();
+  } else {
+    const std::int64_t first = place_of(offset.number);
+    const std::int64_t length = place_of(count.number);
+    clear(first, length, path);
+    if (length <= most_bytes_as_cells && byte.is_known()) {
+      for (std::int64_t done = 0; done < length; done += 8) {
+        put(first + done, {byte.number * 0x0101010101010101, static_cast<std::uint32_t>(std::min<std::int64_t>(8, length - done))});
+      }
+      return;
+    }
+  }
+  push({.kind = Layer::Kind::Fill, .offset = offset, .count = count, .value = byte});
+}
+
+void Contents::copy(const Term& offset, const Term& count, Contents source, const Term& from, Surroundings& path) {
+  has_outside_ = has_outside_ || source.has_outside_;
+  const auto push_copy = [&] {
+    push({.kind = Layer::Kind::Copy, .offset = offset, .count = count, .value = from, .source = std::move(source)});
+  };
+  if (!offset.is_known() || !count.is_known() || !from.is_known()) {
+    bury_cells();
+    return push_copy();
+  }
+  const std::int64_t first = place_of(from.number);
+  const std::int64_t end = first + place_of(count.number);
+  const std::int64_t moved = place_of(offset.number) - first;
+  clear(first + moved, end - first, path);
+  std::vector<std::pair<std::int64_t, std::int64_t>> gaps;
+  std::int64_t done = first;
+  std::int64_t missing = end - first;
+  source.cells_.for_each(first, end, [&](std::int64_t at, const Cell& cell) {
+    if (at + cell.bytes > end) return;
+    gaps.emplace_back(done, at);
+    put(at + moved, cell);
+    done = at + cell.bytes;
+    missing -= cell.bytes;
+  });
+  gaps.emplace_back(done, end);
+  if (missing == 0) return;
+  if (missing > most_bytes_as_cells || source.has_outside_) return push_copy();
+  for (auto [at, last] : gaps) {
+    for (std::int64_t length = 0; at < last; at += length) {
+      length = last - at >= 4 && at % 4 == 0 ? 4 : 1;
+      put(at + moved, {source.read(at, width_of_bytes(length), path), static_cast<std::uint32_t>(length)});
+    }
+  }
+}
+
+}  // namespace hector

@@ -1,0 +1,71 @@
+// The bytes of one object on a symbolic path.
+//
+// What was written at known offsets is kept as cells, whole, so that a word that is read back is the term that
+// was written. Under the cells lie layers, newest first: writes at offsets or of lengths that depend on inputs,
+// and at the bottom what the object began with. A pointer is only ever a cell: the caller makes offsets and
+// lengths known before it touches an object that holds one.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/program/symbolic/condition.hpp"
+
+namespace hector {
+
+// What contents need of their path.
+class Surroundings {
+ public:
+  virtual ~Surroundings() = default;
+  virtual PathCondition& condition() = 0;
+  virtual Term address_of(const Term& pointer) = 0;
+  virtual Term read_blank(Blank blank, const Term& offset, Width width) = 0;
+};
+
+// Any member throws LimitReached where a term would grow too large. A value that is read or written as an
+// integer is right in its low bytes only.
+class Contents {
+ public:
+  // All zero.
+  Contents() = default;
+  // `is_outside` says that a pointer read from these bytes is unresolved.
+  Contents(Blank blank, bool is_outside);
+
+  Term read(const Term& offset, Width width, Surroundings& path) const;
+  // If exactly these bytes were written as a pointer to an object.
+  std::optional<Term> pointer(std::int64_t offset, std::uint32_t bytes) const;
+  bool is_from_outside(std::int64_t offset, std::uint32_t bytes) const;
+  bool has_pointers() const { return pointers_ != 0; }
+
+  void write(const Term& offset, std::uint32_t bytes, const Term& value, Surroundings& path);
+  void fill(const Term& offset, const Term& count, const Term& byte, Surroundings& path);
+  void copy(const Term& offset, const Term& count, Contents source, const Term& from, Surroundings& path);
+
+  template <typename Visitor>
+  void for_each_cell(Visitor visitor) const {
+    cells_.for_each([&](std::int64_t offset, const Cell& cell) { visitor(offset, cell.bytes, cell.value); });
+  }
+
+ private:
+  struct Cell {
+    Term value;
+    std::uint32_t bytes = 0;
+  };
+  using Cells = SharedMap<Cell, 7>;
+  struct Layer;
+  class Reading;
+
+  void clear(std::int64_t offset, std::int64_t count, Surroundings& path);
+  void put(std::int64_t offset, Cell cell);
+  void push(Layer layer);
+  void bury_cells();
+
+  Cells cells_;
+  std::shared_ptr<const Layer> layers_;
+  std::size_t pointers_ = 0;
+  bool has_outside_ = false;
+};
+
+}  // namespace hector

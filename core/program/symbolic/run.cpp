@@ -1,0 +1,163 @@
+#include "core/program/symbolic/run.hpp"
+
+namespace hector {
+namespace {
+
+constexpr std::size_t most_splits = 128;
+
+}  // namespace
+
+// One action. Whatever may split the path comes before anything is changed.
+class SymbolicRun::Performance {
+ public:
+  Performance(SymbolicRun& run, EdgeId edge, const SymbolicStore::Split& split)
+      : run_(run), store_(run.store_), edge_(edge), split_(split) {}
+
+  void operator()(const Skip& /*skip*/) {}
+  void operator()(const Assign& assign) { write(assign.target, value(assign.value)); }
+  void operator()(const Havoc& havoc) { write(havoc.target, run_.new_input(havoc.target.width())); }
+  void operator()(const Load& load) { write(load.target, store_.field(value(load.object).object, load.field->slot)); }
+
+  void operator()(const Allocate& allocate) {
+    const ObjectId id = allocate.size.empty() ? store_.allocate() : store_.allocate(kept(allocate.size), true, allocate.kind, false);
+    write(allocate.target, Term().in(id));
+  }
+
+  void operator()(const Free& free) {
+    store_.free(value(free.object).object);
+    run_.may_have_leaked_ = true;
+  }
+
+  void operator()(const Store& store) {
+    store_.set_field(value(store.object).object, store.field->slot, kept(store.value));
+    run_.may_have_leaked_ = true;
+  }
+
+  void operator()(const LoadBytes& load) {
+    write(load.target, store_.load(value(load.pointer), load.target.sort(), load.target.width(), split_));
+  }
+
+  void operator()(const StoreBytes& store) {
+    store_.store(value(store.pointer), value(store.value), store.width, split_);
+    run_.may_have_leaked_ = true;
+  }
+
+  void operator()(const CopyBytes& copy) {
+    store_.copy(value(copy.pointer), value(copy.value), value(copy.count), split_);
+    run_.may_have_leaked_ = true;
+  }
+
+  void operator()(const FillBytes& fill) {
+    store_.fill(value(fill.pointer), value(fill.value), value(fill.count), split_);
+    run_.may_have_leaked_ = true;
+  }
+
+  void operator()(const Scramble& scramble) {
+    write(scramble.target, store_.scramble(value(scramble.pointer), value(scramble.value), split_) ? 1 : 0);
+  }
+
+  void operator()(const Call& call) {
+    const Method& callee = run_.program_->methods[call.callee];
+    auto variables = std::make_shared<Variables>(callee.variables.size());
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) (*variables)[i] = kept(call.arguments[i]);
+    run_.stack_.back().location = run_.program_->edges[edge_].to;
+    run_.stack_.push_back({callee.start, edge_, std::move(variables)});
+  }
+
+  void operator()(const Return& leave) {
+    const Expr target = std::get<Call>(run_.program_->edges[run_.stack_.back().call.value()].action).target;
+    const Term result = target.empty() || leave.value.empty() ? Term() : value(leave.value);
+    run_.stack_.pop_back();
+    run_.may_have_leaked_ = true;
+    if (!target.empty()) write(target, result);
+  }
+
+ private:
+  Term value(Expr term) { return run_.value(term, split_); }
+  Term kept(Expr term) { return store_.condition().kept(value(term)); }
+
+  void write(Expr variable, const Term& value) {
+    const Symbol& symbol = variable.symbol();
+    Term& place = unshared(symbol.kind == Symbol::Kind::Global ? run_.globals_ : run_.stack_.back().variables)[symbol.slot];
+    if (symbol.sort == Sort::Ref || !place.is_known()) run_.may_have_leaked_ = true;
+    place = value.is_known() ? value : store_.condition().kept(value);
+  }
+
+  SymbolicRun& run_;
+  SymbolicStore& store_;
+  EdgeId edge_;
+  const SymbolicStore::Split& split_;
+};
+
+SymbolicRun::SymbolicRun(const Program& program, Oracle& oracle, const Budget& budget)
+    : program_(&program),
+      budget_(&budget),
+      store_(program, oracle),
+      globals_(std::make_shared<Variables>(program.globals.size())) {
+  const Method& entry = program.methods[program.entry];
+  auto variables = std::make_shared<Variables>(entry.variables.size());
+  for (const Symbol* parameter : entry.parameters()) {
+    if (parameter->sort == Sort::Int) (*variables)[parameter->slot] = new_input(parameter->width);
+  }
+  stack_.push_back({entry.start, std::nullopt, std::move(variables)});
+}
+
+Term SymbolicRun::new_input(Width width) {
+  const Expr input = condition().fresh(width);
+  inputs_.append(input);
+  return input;
+}
+
+void SymbolicRun::perform(EdgeId id, bool is_choice, const SymbolicStore::Split& split) {
+  const Edge& edge = program_->edges[id];
+  const std::size_t depth = stack_.size();
+  std::visit(Performance(*this, id, split), edge.action);
+  if (stack_.size() == depth) stack_.back().location = edge.to;
+  if (is_choice) choices_.append({steps_, id});
+  ++steps_;
+}
+
+bool SymbolicRun::take(EdgeId id, bool is_choice, std::vector<SymbolicRun>& others) {
+  struct {
+    SymbolicRun* current;
+    std::vector<SymbolicRun> waiting;
+  } splitting{this, {}};
+  const SymbolicStore::Split split = [&splitting](Expr alternative, const Solution& solution) {
+    splitting.waiting.emplace_back(*splitting.current).condition().commit(alternative, solution);
+  };
+  perform(id, is_choice, split);
+  for (std::size_t count = 0; !splitting.waiting.empty(); ++count) {
+    if (count == most_splits) return false;
+    budget_->poll();
+    SymbolicRun next = std::move(splitting.waiting.back());
+    splitting.waiting.pop_back();
+    splitting.current = &next;
+    next.perform(id, is_choice, split);
+    others.push_back(std::move(next));
+  }
+  return true;
+}
+
+Expr SymbolicRun::has_leak() {
+  if (!may_have_leaked_) return program_->logic->boolean(false);
+  std::vector<Term> roots = *globals_;
+  for (std::size_t i = 0; i < stack_.size(); ++i) {
+    program_->for_each_root(stack_[i].location, i + 1 < stack_.size() ? stack_[i + 1].call : std::nullopt,
+                            [&](const Symbol& variable) { roots.push_back((*stack_[i].variables)[variable.slot]); });
+  }
+  const Expr leaked = store_.has_leak(roots);
+  // A temporary lets go of its object without being written.
+  const Machine* machine = program_->machine.get();
+  may_have_leaked_ = !leaked.is(Op::False) || (machine != nullptr && !machine->awaited[index(location())].empty());
+  return leaked;
+}
+
+Script SymbolicRun::script() const {
+  Script script{.steps = steps_};
+  inputs_.for_each([&](std::int64_t, Expr input) { script.inputs.values.push_back(condition().value(input)); });
+  choices_.for_each([&](std::int64_t, const Script::Choice& choice) { script.choices.push_back(choice); });
+  store_.blanks().list(condition(), script.inputs);
+  return script;
+}
+
+}  // namespace hector

@@ -1,0 +1,285 @@
+#include "core/program/symbolic/store.hpp"
+
+#include <unordered_set>
+
+#include "logic/budget.hpp"
+#include "logic/linear.hpp"
+#include "logic/rewrite.hpp"
+
+namespace hector {
+namespace {
+
+constexpr std::int64_t widest_alignment = 16;
+constexpr std::size_t most_addresses = 400;
+constexpr std::size_t bits_of_user_space = 47;
+
+Term constant(Expr value) {
+  if (value.sort() == Sort::Int) return value;
+  const Expr object = base(value);
+  return Term(offset(value)).in(ObjectId{object.is(Op::Null) ? 0 : object.index()});
+}
+
+}  // namespace
+
+SymbolicStore::SymbolicStore(const Program& program, Oracle& oracle)
+    : program_(&program), oracle_(&oracle), condition_(oracle) {
+  if (!program.machine) return;
+  for (const StaticObject& each : program.machine->statics) {
+    const ObjectId id = allocate(each.size, each.is_writable, index(each.kind), true);
+    Contents& contents = changed(id).contents;
+    if (each.is_arbitrary) contents = Contents({id}, true);
+    for (const auto& [offset, width, value] : each.pieces) contents.write(offset, width.bytes(), constant(value), *this);
+  }
+}
+
+// An access that no input allows can be reached where the solver was in doubt.
+const SymbolicStore::Object& SymbolicStore::object(ObjectId id) const {
+  const std::shared_ptr<Object>* found = objects_.find(index(id));
+  if (found == nullptr) throw LimitReached(Limit::Size, "the solver could not decide whether an access is valid");
+  return **found;
+}
+
+SymbolicStore::Object& SymbolicStore::changed(ObjectId id) {
+  object(id);
+  return unshared(objects_[index(id)]);
+}
+
+std::vector<ObjectId> SymbolicStore::live_objects() const {
+  std::vector<ObjectId> live;
+  objects_.for_each([&](std::int64_t id, const auto&) { live.push_back(static_cast<ObjectId>(id)); });
+  oracle_->work += live.size();
+  return live;
+}
+
+Term SymbolicStore::field(ObjectId id, std::uint32_t slot) const {
+  const std::shared_ptr<Object>* found = objects_.find(index(id));
+  return found != nullptr ? (*found)->fields[slot] : Term();
+}
+
+ObjectKind SymbolicStore::kind(ObjectId id) const {
+  if (!program_->machine) return is_live(id) ? ObjectKind::Heap : ObjectKind::None;
+  return static_cast<ObjectKind>(std::min<std::int64_t>(field(id, slot::kind).number.word(), index(ObjectKind::Heap)));
+}
+
+void SymbolicStore::set_field(ObjectId id, std::uint32_t slot, const Term& value) { changed(id).fields[slot] = value; }
+
+ObjectId SymbolicStore::allocate() {
+  objects_[++allocations_] = std::make_shared<Object>(Object{std::vector<Term>(program_->fields.size()), {}});
+  ++live_blocks_;
+  return ObjectId{allocations_};
+}
+
+ObjectId SymbolicStore::allocate(const Term& size, bool is_writable, std::int64_t kind, bool is_zero) {
+  const ObjectId id{++allocations_};
+  objects_[index(id)] = std::make_shared<Object>(Object{
+      {size, is_writable ? size : 0, kind}, is_zero ? Contents() : Contents({id}, kind == index(ObjectKind::Outside))});
+  if (kind >= index(ObjectKind::Heap)) ++live_blocks_;
+  return id;
+}
+
+void SymbolicStore::free(ObjectId id) {
+  if (kind(id) == ObjectKind::Heap) --live_blocks_;
+  objects_.erase(index(id));
+}
+
+bool SymbolicStore::decide(Expr formula, const Split& split) {
+  if (formula.is_constant()) return formula.is(Op::True);
+  const bool holds = condition_.holds(formula);
+  const Expr taken = holds ? formula : !formula;
+  if (const std::optional<Solution> other = condition_.probe(!taken)) {
+    if (!split || other->is_doubtful) throw LimitReached(Limit::Size, "a pointer depends on inputs in too hard a way");
+    split(!taken, *other);
+  }
+  condition_.commit(taken, {});
+  return holds;
+}
+
+Term SymbolicStore::fixed(const Term& term, const Split& split) {
+  if (term.is_known()) return term;
+  const Term value = condition_.value(term);
+  if (!decide(condition_.compared(Op::Equal, term, value), split))
+    throw LimitReached(Limit::Size, "the solver could not decide where a pointer leads");
+  return value.in(term.object);
+}
+
+Term SymbolicStore::load(const Term& pointer, Sort sort, Width width, const Split& split) {
+  if (sort == Sort::Int)
+    return wrapped(object(pointer.object).contents.read(condition_.settled(pointer.offset()), width, *this), width);
+  const Contents& contents = object(pointer.object).contents;
+  const Width signed_width{width.bits, true};
+  const std::uint32_t unresolved = program_->machine->unresolved;
+  if (!contents.has_pointers() && unresolved == 0) return pointer_at(load(pointer, Sort::Int, signed_width, split), split);
+  const std::int64_t at = place_of(fixed(pointer, split).number);
+  if (const std::optional<Term> stored = contents.pointer(at, width.bytes())) return *stored;
+  const Term bytes = wrapped(contents.read(at, signed_width, *this), signed_width);
+  if (!contents.is_from_outside(at, width.bytes())) return pointer_at(bytes, split);
+  return decide(condition_.compared(Op::Equal, bytes, 0), split) ? Term() : bytes.in(ObjectId{unresolved});
+}
+
+void SymbolicStore::store(const Term& pointer, const Term& value, Width width, const Split& split) {
+  const bool must_be_known = value.object != ObjectId::Null || object(pointer.object).contents.has_pointers();
+  const Term at = must_be_known ? fixed(pointer, split) : condition_.kept(pointer);
+  changed(pointer.object).contents.write(at.offset(), width.bytes(), condition_.kept(value), *this);
+}
+
+void SymbolicStore::copy(const Term& to, const Term& from, const Term& count, const Split& split) {
+  const Contents source = object(from.object).contents;
+  const bool must_be_known = source.has_pointers() || object(to.object).contents.has_pointers();
+  const auto prepared = [&](const Term& term) { return (must_be_known ? fixed(term, split) : condition_.kept(term)).offset(); };
+  const Term length = prepared(count);
+  const Term origin = prepared(from);
+  const Term at = prepared(to);
+  changed(to.object).contents.copy(at, length, source, origin, *this);
+}
+
+void SymbolicStore::fill(const Term& to, const Term& byte, const Term& count, const Split& split) {
+  const Object& filled = object(to.object);
+  if (to.offset() == Term() && count == filled.fields[slot::size] && byte == Term()) {
+    changed(to.object).contents = {};
+    return;
+  }
+  const bool must_be_known = filled.contents.has_pointers();
+  const Term length = must_be_known ? fixed(count, split) : condition_.kept(count);
+  const Term at = must_be_known ? fixed(to, split) : condition_.kept(to);
+  changed(to.object).contents.fill(at.offset(), length, condition_.kept(wrapped(byte, {8})), *this);
+}
+
+bool SymbolicStore::scramble(const Term& pointer, const Term& mode, const Split& split) {
+  std::vector<ObjectId> found{pointer.object};
+  std::unordered_set<ObjectId> seen{pointer.object};
+  bool has_code = false;
+  bool has_pointers = false;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    has_code = has_code || kind(found[i]) == ObjectKind::Code;
+    if (!is_live(found[i])) continue;
+    object(found[i]).contents.for_each_cell([&](std::int64_t, std::uint32_t, const Term& value) {
+      has_pointers = has_pointers || value.object != ObjectId::Null;
+      if (seen.insert(value.object).second) found.push_back(value.object);
+    });
+  }
+  const bool keeps_pointers = has_pointers && decide(condition_.compared(Op::Equal, mode, 0), split);
+  for (const ObjectId id : found) {
+    if (field(id, slot::room) == Term()) continue;
+    Object& scrambled = changed(id);
+    scrambled.escaped = true;
+    const Contents old = std::exchange(scrambled.contents, Contents({id, ++scrambled.generation}, true));
+    old.for_each_cell([&](std::int64_t at, std::uint32_t bytes, const Term& value) {
+      if (keeps_pointers && value.object != ObjectId::Null) scrambled.contents.write(at, bytes, value, *this);
+    });
+  }
+  return has_code;
+}
+
+// An object may lie anywhere that is aligned for its size and apart from the others.
+Expr SymbolicStore::place(ObjectId id) {
+  if (const Expr* known = addresses_.find(index(id))) return *known;
+  if (addresses_.size() == most_addresses) throw LimitReached(Limit::Size, "too many pointers are used as integers");
+  const auto extent = [&](ObjectId each) { return kind(each) == ObjectKind::Outside ? 1 : field(each, slot::size); };
+  const Term size = extent(id);
+  std::int64_t alignment = widest_alignment;
+  if (kind(id) != ObjectKind::Heap) {
+    const Linear bytes = Linear::of(size.lifted(oracle_->logic));
+    while (bytes.constant % alignment != 0 || bytes.stride() % alignment != 0) alignment /= 2;
+  }
+  const std::size_t bits = std::min<std::size_t>(program_->machine->pointer.bits, bits_of_user_space);
+  const Expr units = condition_.fresh({static_cast<std::uint8_t>(bits - Integer(alignment - 1).bits())});
+  const Term start = Term(units) * alignment;
+  const auto is_before = [&](const Term& a, const Term& b) { return condition_.compared(Op::LessEqual, a, b); };
+  Expr possible = is_before(Integer::power_of_two(lowest_address_bit), start) &&
+                  is_before(start + size, Integer::power_of_two(bits) - 4096);
+  addresses_.for_each([&](std::int64_t other, Expr other_start) {
+    const auto neighbour = static_cast<ObjectId>(other);
+    if (!is_live(neighbour)) return;
+    possible = possible && (is_before(start + size + 1, other_start) ||
+                            is_before(Term(other_start) + extent(neighbour) + 1, start));
+  });
+  if (!condition_.assume(possible)) throw LimitReached(Limit::Size, "a run's objects do not fit its address space");
+  return addresses_[index(id)] = start.expr;
+}
+
+Term SymbolicStore::address_of(const Term& pointer) {
+  return pointer.object == ObjectId::Null ? pointer : Term(place(pointer.object)) + pointer;
+}
+
+// An integer that was not computed from an address leads to no object.
+Term SymbolicStore::pointer_at(const Term& address, const Split& split) {
+  const Width width{program_->machine->pointer.bits, true};
+  if (address.is_known() || addresses_.empty()) return wrapped(address, width);
+  std::vector<std::pair<ObjectId, Term>> candidates;
+  bool is_computed = condition_.mentions_a_name(address.expr);
+  const std::vector<Expr> inputs = oracle_->inputs_of(address.expr);
+  addresses_.for_each([&](std::int64_t id, Expr start) {
+    const bool is_mentioned = std::ranges::count(inputs, oracle_->inputs_of(start).front()) != 0;
+    is_computed = is_computed || is_mentioned;
+    const Term inner = wrapped(address - start, width);
+    candidates.emplace(is_mentioned ? candidates.begin() : candidates.end(), static_cast<ObjectId>(id),
+                       inner.is_known() ? inner : Term(collected(inner.expr)));
+  });
+  for (const auto& [id, inner] : candidates) {
+    if (!is_computed) break;
+    if (inner.is_known()) return inner.in(id);
+    if (!decide(condition_.compared(Op::LessEqual, 0, inner) && condition_.compared(Op::LessEqual, inner, field(id, slot::size)), split))
+      continue;
+    const Term at_hand = condition_.value(inner);
+    return (condition_.probe(!condition_.compared(Op::Equal, inner, at_hand)) ? inner : at_hand).in(id);
+  }
+  return wrapped(address, width);
+}
+
+Term SymbolicStore::read_blank(Blank blank, const Term& offset, Width width) {
+  return blanks_.read(blank, offset, width, condition_);
+}
+
+// The object whose address this plainly is, give or take a few bytes.
+ObjectId SymbolicStore::addressed_by(const Term& integer) const {
+  ObjectId found = integer.object;
+  if (integer.is_known() || found != ObjectId::Null) return found;
+  const Width width = program_->machine->pointer;
+  addresses_.for_each([&](std::int64_t id, Expr start) {
+    const Term size = field(static_cast<ObjectId>(id), slot::size);
+    const Term inner = collected(wrap((integer - start).lifted(start.logic()), width));
+    if (inner.is_known() && size.is_known() && inner.number <= size.number) found = static_cast<ObjectId>(id);
+  });
+  return found;
+}
+
+Expr SymbolicStore::has_leak(const std::vector<Term>& roots) {
+  Logic& logic = oracle_->logic;
+  if (live_blocks_ == 0) return logic.boolean(false);
+  std::unordered_set<ObjectId> reached;
+  std::vector<ObjectId> pending;
+  std::size_t blocks = 0;
+  const auto reach = [&](ObjectId id) {
+    if (id == ObjectId::Null || !is_live(id) || !reached.insert(id).second) return;
+    pending.push_back(id);
+    if (kind(id) == ObjectKind::Heap) ++blocks;
+  };
+  const auto hold = [&](const Term& value) {
+    ++oracle_->work;
+    reach(addresses_.empty() ? value.object : addressed_by(value));
+  };
+  const auto follow = [&] {
+    while (!pending.empty() && blocks < live_blocks_) {
+      const Object& next = object(pending.back());
+      pending.pop_back();
+      std::ranges::for_each(next.fields, hold);
+      if (next.contents.has_pointers() || !addresses_.empty())
+        next.contents.for_each_cell([&](std::int64_t, std::uint32_t, const Term& value) { hold(value); });
+    }
+    return blocks == live_blocks_;
+  };
+  std::ranges::for_each(roots, hold);
+  if (follow()) return logic.boolean(false);
+  for (const ObjectId id : live_objects()) {
+    if (object(id).escaped || kind(id) == ObjectKind::Static || kind(id) == ObjectKind::Outside) reach(id);
+  }
+  if (follow()) return logic.boolean(false);
+  // An integer may hold a block in a way that is not plain. Replay can tell.
+  bool may_be_held = false;
+  addresses_.for_each([&](std::int64_t id, Expr) {
+    may_be_held = may_be_held || (is_live(static_cast<ObjectId>(id)) && !reached.contains(static_cast<ObjectId>(id)));
+  });
+  return may_be_held ? equal(condition_.fresh({1}), logic.number(0)) : logic.boolean(true);
+}
+
+}  // namespace hector

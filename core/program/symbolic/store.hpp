@@ -1,0 +1,76 @@
+// The objects of a symbolic path: their lifetimes, fields, bytes and addresses.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "core/program/program.hpp"
+#include "core/program/symbolic/blanks.hpp"
+#include "core/program/symbolic/contents.hpp"
+
+namespace hector {
+
+// Any member throws LimitReached for what it cannot hold exactly.
+class SymbolicStore final : public Surroundings {
+ public:
+  // Called, before anything is changed, with what else might hold where an access needs to know: the access
+  // goes on with the values at hand, and the caller repeats it on a copy that assumes the alternative.
+  using Split = std::function<void(Expr alternative, const Solution&)>;
+
+  SymbolicStore(const Program& program, Oracle& oracle);
+
+  PathCondition& condition() override { return condition_; }
+  const PathCondition& condition() const { return condition_; }
+  const Blanks& blanks() const { return blanks_; }
+  std::size_t weight() const { return condition_.weight() + objects_.pages(); }
+
+  bool is_live(ObjectId id) const { return objects_.find(index(id)) != nullptr; }
+  std::vector<ObjectId> live_objects() const;
+  Term field(ObjectId id, std::uint32_t slot) const;
+  void set_field(ObjectId id, std::uint32_t slot, const Term& value);
+  // For a fact program, and for C.
+  ObjectId allocate();
+  ObjectId allocate(const Term& size, bool is_writable, std::int64_t kind, bool is_zero);
+  void free(ObjectId id);
+
+  // The bytes are in live objects. With an empty `split`, what would need one throws.
+  Term load(const Term& pointer, Sort sort, Width width, const Split& split);
+  void store(const Term& pointer, const Term& value, Width width, const Split& split);
+  void copy(const Term& to, const Term& from, const Term& count, const Split& split);
+  void fill(const Term& to, const Term& byte, const Term& count, const Split& split);
+  bool scramble(const Term& pointer, const Term& mode, const Split& split);
+  Term pointer_at(const Term& address, const Split& split);
+  Term address_of(const Term& pointer) override;
+  Term read_blank(Blank blank, const Term& offset, Width width) override;
+
+  // Whether an object is lost, given the values of the variables that are roots.
+  Expr has_leak(const std::vector<Term>& roots);
+
+ private:
+  struct Object {
+    std::vector<Term> fields;
+    Contents contents;
+    std::uint32_t generation = 0;
+    bool escaped = false;
+  };
+
+  const Object& object(ObjectId id) const;
+  Object& changed(ObjectId id);
+  ObjectKind kind(ObjectId id) const;
+  bool decide(Expr formula, const Split& split);
+  Term fixed(const Term& term, const Split& split);
+  Expr place(ObjectId id);
+  ObjectId addressed_by(const Term& integer) const;
+
+  const Program* program_;
+  Oracle* oracle_;
+  PathCondition condition_;
+  Blanks blanks_;
+  SharedMap<std::shared_ptr<Object>, 4> objects_;  // The live ones.
+  SharedMap<Expr> addresses_;                      // Of the objects whose address was needed.
+  std::uint32_t allocations_ = 0;
+  std::size_t live_blocks_ = 0;  // Those that can be lost.
+};
+
+}  // namespace hector

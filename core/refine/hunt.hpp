@@ -1,0 +1,58 @@
+// The search for real runs: seeded concrete runs, and the builder on a module of paths, in turns. It can be
+// left and taken up again.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/check/counterexample.hpp"
+#include "core/check/trials.hpp"
+#include "core/model/builder.hpp"
+
+namespace hector {
+
+class Hunt {
+ public:
+  // Gets a property's position, and a run that violates it: confirmed, or else through a guess. Returns whether
+  // any property is still open.
+  using Report = std::function<bool(std::size_t, Counterexample)>;
+
+  // `paths` is null or a PathModule. All the references must outlive the hunt.
+  Hunt(std::shared_ptr<const Program> program, const Task& task, NamedModule paths);
+
+  // Works until `effort` is spent in all, or there is nothing more to find. Throws LimitReached.
+  void advance(std::size_t effort, const Report& report);
+  // In steps of a concrete run, or what costs as much. It does not depend on the machine.
+  std::size_t effort() const;
+  std::size_t states() const { return builder_ ? builder_->states() : 0; }
+
+  // Every path has been followed to its end.
+  bool is_over() const { return builder_ && builder_->is_closed(); }
+  // When it is over: why that does not prove the property, if it does not.
+  std::optional<std::string> objection(std::size_t property) const;
+  // With no states: those of a hunt are not single steps.
+  std::shared_ptr<const Model> model() const { return model_; }
+
+ private:
+  enum class Finding : std::uint8_t { None, Unreplayed, Guessed, Confirmed };
+
+  bool follow_paths(const Report& report);
+  bool try_script(std::size_t property, const Script& script, const Report& report);
+
+  const Task& task_;
+  Observer observer_;
+  Guide guide_;
+  Trials trials_;
+  PathModule* paths_;
+  Bus bus_;
+  std::optional<Builder> builder_;
+  std::shared_ptr<const Model> model_;
+  std::vector<Finding> findings_;
+  std::size_t replayed_ = 0;
+};
+
+}  // namespace hector

@@ -1,0 +1,141 @@
+#include "core/refine/ledger.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "core/check/properties.hpp"
+#include "logic/printer.hpp"
+#include "logic/spelling.hpp"
+
+namespace hector {
+namespace {
+
+bool has_fault(const Program& program, Fault fault) {
+  return std::ranges::count(program.locations, fault, &Location::fault) != 0;
+}
+
+// "FILE:LINE", of the user's own statement even if the moment is inside the library.
+std::string place_of(const Program& program, const Counterexample& counterexample, std::size_t moment) {
+  for (; moment > 0; --moment) {
+    const Edge& edge = program.edges[counterexample.path[moment].edge.value()];
+    if (program.method_at(edge.from).is_hidden) continue;
+    return fmt::format("{}:{}", edge.source.source->name(), edge.source.source->line_of(edge.source.begin));
+  }
+  return program.method_at(counterexample.path.front().location).source.source->name();
+}
+
+std::string putative_reason(const Program& program, const Counterexample& found) {
+  if (found.guess_at) {
+    return fmt::format("{}: a run that violates it depends on {}, which is not modelled exactly",
+                       place_of(program, found, *found.guess_at), program.locations[found.path[*found.guess_at].location].name);
+  }
+  return found.infeasible_at ? "the model has a counterexample that no run follows: the abstraction is too coarse"
+                             : "the model has a counterexample that could be neither replayed nor ruled out";
+}
+
+// The part that the last location decides, or else the first that it leaves possible.
+const Property::Part* violated_part(const Program& program, const Property& property, LocationId last) {
+  const Property::Part* possible = nullptr;
+  for (const Property::Part& part : property.parts) {
+    const Expr bad = part.bad.at(program, last, true);
+    if (bad.is(Op::True)) return &part;
+    if (possible == nullptr && !bad.is(Op::False)) possible = &part;
+  }
+  return possible;
+}
+
+std::string doubt_of(const Program& program, const Result& support) {
+  if (!support.counterexample) return support.reason;
+  const std::vector<Moment>& path = support.counterexample->path;
+  return fmt::format("{}: {} is not supported{}", place_of(program, *support.counterexample, path.size() - 1),
+                     program.locations[path.back().location].name,
+                     support.verdict == Verdict::Unsafe ? "" : ", and a run may reach it");
+}
+
+}  // namespace
+
+Ledger::Ledger(const Request& request)
+    : program_(*request.program), asked_(request.properties.size()), properties_(request.properties) {
+  if (has_fault(program_, Fault::Unsupported)) properties_.push_back(support_property(program_));
+  for (const Property& property : properties_)
+    results_.push_back({.property = property.name, .reason = property.refusal, .specification = property.specification});
+}
+
+bool Ledger::is_open(std::size_t property) const {
+  if (results_[property].verdict != Verdict::Unknown || !properties_[property].refusal.empty()) return false;
+  if (property < asked_) return true;
+  return std::ranges::any_of(std::views::iota(std::size_t{0}, asked_),
+                             [&](std::size_t i) { return is_open(i) || results_[i].verdict == Verdict::Safe; });
+}
+
+bool Ledger::any_open() const {
+  return std::ranges::any_of(std::views::iota(std::size_t{0}, results_.size()), [&](std::size_t i) { return is_open(i); });
+}
+
+bool Ledger::any_refuted() const { return std::ranges::count(results_, Verdict::Unsafe, &Result::verdict) != 0; }
+
+void Ledger::prove(std::size_t property, std::shared_ptr<const Model> model) {
+  std::vector<std::string> names;
+  for (const NamedModule& each : model->modules) names.push_back(each.name);
+  Result& result = results_[property];
+  result.verdict = Verdict::Safe;
+  result.reason = "proved by " + (names.empty() ? "no module" : joined(names, ", "));
+  result.counterexample.reset();
+  result.model = std::move(model);
+}
+
+void Ledger::conclude(std::size_t property, Counterexample found, std::shared_ptr<const Model> model) {
+  Result& result = results_[property];
+  if (found.grade == Grade::Confirmed) {
+    const Property::Part* part = violated_part(program_, properties_[property], found.path.back().location);
+    result.verdict = Verdict::Unsafe;
+    result.reason = "a run " + (part != nullptr ? part->violation : properties_[property].violation);
+    if (part != nullptr) result.part = part->name;
+  } else if (result.counterexample && result.counterexample->guess_at) {
+    return;
+  } else {
+    result.reason = putative_reason(program_, found);
+  }
+  result.counterexample = std::make_shared<const Counterexample>(std::move(found));
+  result.model = std::move(model);
+}
+
+void Ledger::explain(std::size_t property, const std::string& reason) {
+  Result& result = results_[property];
+  if (!result.counterexample || !result.counterexample->guess_at) result.reason = reason;
+}
+
+void Ledger::publish(Outcome& outcome) const {
+  outcome.results.assign(results_.begin(), results_.begin() + static_cast<std::ptrdiff_t>(asked_));
+  if (results_.size() == asked_ || results_.back().verdict == Verdict::Safe) return;
+  for (std::size_t i = 0; i < asked_; ++i) {
+    Result& result = outcome.results[i];
+    if (result.verdict != Verdict::Safe && !(is_open(i) && results_.back().verdict == Verdict::Unsafe)) continue;
+    result.verdict = Verdict::Unknown;
+    result.reason = doubt_of(program_, results_.back());
+    result.counterexample.reset();
+  }
+}
+
+std::vector<std::string> assumptions_of(const Program& program, std::span<const Property> properties) {
+  constexpr auto unchecked = std::to_array<std::pair<Fault, const char*>>({
+      {Fault::Overflow, "signed overflow wraps"},
+      {Fault::Memory, "an invalid access ends its run"},
+      {Fault::Free, "an invalid free ends its run"},
+      {Fault::Arithmetic, "a zero divisor or a shift by too much ends its run"},
+  });
+  std::vector<std::string> all = program.assumptions;
+  for (const Property& property : properties) std::ranges::copy(property.assumptions, std::back_inserter(all));
+  for (const auto& [fault, text] : unchecked) {
+    const auto checks = [kind = fault](const Property& property) { return std::ranges::count(property.faults, kind) != 0; };
+    if (program.machine && has_fault(program, fault) && std::ranges::none_of(properties, checks)) all.emplace_back(text);
+  }
+  const Method& entry = program.methods[program.entry];
+  if (!entry.precondition.is(Op::True)) all.push_back(fmt::format("{} starts with {}", entry.name, print(entry.precondition)));
+  return all;
+}
+
+}  // namespace hector

@@ -1,0 +1,47 @@
+// What is known of each property so far, and what may be said of it.
+//
+// Where a run may meet something unsupported, one more property is checked that the user does not see: that
+// none does. No proof counts until that one is proved too.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/refine/strategy.hpp"
+
+namespace hector {
+
+class Ledger {
+ public:
+  explicit Ledger(const Request& request);
+
+  // The request's, in their order, and then the hidden one.
+  std::span<const Property> properties() const { return properties_; }
+  bool is_open(std::size_t property) const;
+  bool any_open() const;
+  bool any_refuted() const;
+  const Result& result(std::size_t property) const { return results_[property]; }
+
+  void prove(std::size_t property, std::shared_ptr<const Model> model);
+  // Refutes it if the counterexample is confirmed.
+  void conclude(std::size_t property, Counterexample found, std::shared_ptr<const Model> model);
+  // For one that stays open. A run that only a guess keeps from being confirmed remains the better reason.
+  void explain(std::size_t property, const std::string& reason);
+
+  // Fills in the results.
+  void publish(Outcome& outcome) const;
+
+ private:
+  const Program& program_;
+  std::size_t asked_;
+  std::vector<Property> properties_;
+  std::vector<Result> results_;
+};
+
+// What every verdict on these properties rests on.
+std::vector<std::string> assumptions_of(const Program& program, std::span<const Property> properties);
+
+}  // namespace hector

@@ -1,0 +1,227 @@
+#include "modules/symbolic/symbolic.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "core/program/symbolic/run.hpp"
+#include "core/sharing/paths.hpp"
+#include "logic/printer.hpp"
+
+namespace hector {
+namespace {
+
+// A path that never forks must not starve the others.
+constexpr std::size_t work_of_a_turn = 20'000;
+constexpr std::size_t work_of_a_fork = 60;
+constexpr std::size_t most_conditions_described = 12;
+
+constexpr std::array<std::pair<const char*, const char*>, 4> order_options{{
+    {"breadth_first", "Follow the shortest path."},
+    {"by_coverage", "Follow the path that took the least used edge."},
+    {"by_distance", "Follow the path that is nearest to a violation."},
+    {"depth_first", "Follow the newest path. The orders that are chosen take turns; if none is, all do."},
+}};
+
+class Symbolic final : public PathModule {
+ public:
+  Symbolic(const Task& task, const Options& options)
+      : program_(task.program), budget_(task.budget), oracle_(*task.program.logic, task.solver) {
+    for (std::size_t i = 0; i < order_options.size(); ++i) {
+      if (options.flag(order_options.at(i).first)) orders_.push_back(static_cast<SearchOrder>(i));
+    }
+    if (orders_.empty()) orders_ = {SearchOrder::Breadth, SearchOrder::Coverage, SearchOrder::Distance, SearchOrder::Depth};
+  }
+
+  Values initial(const Step& /*start*/) override {
+    SymbolicRun run(program_, oracle_, budget_);
+    if (!run.condition().assume(run.ground(program_.methods[program_.entry].precondition))) return {};
+    return {keep(std::move(run))};
+  }
+
+  Values successors(Value before, const Step& step, Inbox& /*inbox*/) override {
+    SymbolicRun path = run(before);
+    try {
+      if (!path.condition().assume(path.ground(step.guard().expr))) return {};
+    } catch (const LimitReached& limit) {
+      if (limit.limit() != Limit::Size || !is_alone_) throw;
+      shortfall_ = limit.what();
+      return {};
+    }
+    std::vector<SymbolicRun> others;
+    if (step.edge() && !path.take(*step.edge(), true, others)) throw LimitReached(Limit::Size, too_many_places);
+    Values values{keep(std::move(path))};
+    for (SymbolicRun& other : others) values.push_back(keep(std::move(other)));
+    return values;
+  }
+
+  // The callee's value has the whole stack, and no other caller shares its context.
+  Values leave(Value /*caller*/, Value callee, const Step& step, Inbox& inbox) override {
+    return successors(callee, step, inbox);
+  }
+
+  std::vector<Expr> share(Value value, LocationId location, const Interest& interest) override {
+    Logic& logic = *program_.logic;
+    std::vector<Expr> facts;
+    for (const Expr variable : interest.variables) {
+      if (!program_.method_at(location).can_see(variable.symbol())) continue;
+      const Term& term = run(value).read(variable.symbol());
+      if (variable.sort() == Sort::Ref) {
+        if (term == Term()) facts.push_back(equal(variable, logic.null()));
+        if (term.object != ObjectId::Null) facts.push_back(!equal(variable, logic.null()));
+        continue;
+      }
+      const Interval bounds = run(value).condition().interval(term);
+      const Expr low = logic.number(Integer::of(bounds.low));
+      if (bounds.is_point()) facts.push_back(equal(variable, low));
+      if (bounds.low == bounds.high) continue;
+      if (bounds.low > -Interval::endless) facts.push_back(less_equal(low, variable));
+      if (bounds.high < Interval::endless) facts.push_back(less_equal(variable, logic.number(Integer::of(bounds.high))));
+    }
+    std::erase_if(facts, [](Expr fact) { return fact.is_constant(); });
+    return facts;
+  }
+
+  Truth ask(Value value, LocationId /*location*/, Expr question, Inbox& /*inbox*/) override {
+    try {
+      SymbolicRun copy = run(value);
+      const Expr grounded = copy.ground(question);
+      if (!copy.condition().probe(grounded)) return Truth::False;
+      return copy.condition().probe(!grounded) ? Truth::Unknown : Truth::True;
+    } catch (const LimitReached& limit) {
+      if (limit.limit() != Limit::Size) throw;
+      return Truth::Unknown;
+    }
+  }
+
+  Description describe(Value value, LocationId location) const override {
+    Description description;
+    if (!slots_[value].run) return description;
+    for (const Symbol* variable : program_.visible_variables(program_.locations[location].method)) {
+      const Term& term = run(value).read(*variable);
+      std::string text = term.is_known() ? term.number.to_string() : print(term.expr);
+      if (variable->sort == Sort::Ref) {
+        const std::string object = term.object == ObjectId::Null ? "null" : fmt::format("#{}", index(term.object));
+        text = text == "0" ? object : fmt::format("{} + {}", object, text);
+      }
+      description.facts.push_back(fmt::format("{} == {}", print_name(variable->name), text));
+    }
+    const std::vector<Expr> conditions = run(value).condition().formulae();
+    for (const Expr condition : std::span(conditions).last(std::min(conditions.size(), most_conditions_described)))
+      description.facts.push_back(print(condition));
+    return description;
+  }
+
+  std::vector<Stop> pursue(Value value, Lookout& lookout) override {
+    SymbolicRun path = slots_[value].holders == 1 ? std::move(*slots_[value].run) : run(value);
+    release(value);
+    is_alone_ = true;
+    std::vector<Stop> stops;
+    try {
+      const std::size_t end_of_turn = oracle_.work + work_of_a_turn;
+      while (const std::optional<EdgeId> edge = step(path, lookout, stops)) {
+        const Expr alarm = lookout.alarm(path.location(), path.is_outermost());
+        if (stops.empty() && oracle_.work < end_of_turn && path.ground(alarm).is(Op::False)) continue;
+        stops.push_back(stop(std::move(path), *edge));
+        break;
+      }
+    } catch (const LimitReached& limit) {
+      if (limit.limit() != Limit::Size) throw;
+      shortfall_ = limit.what();
+    }
+    return stops;
+  }
+
+  void hold(Value value) override { ++slots_[value].holders; }
+  void release(Value value) override {
+    if (--slots_[value].holders == 0) slots_[value].run.reset();
+  }
+
+  Script script(Value value) const override { return run(value).script(); }
+  std::optional<std::string> shortfall() const override { return shortfall_; }
+  std::size_t work() const override { return oracle_.work; }
+  std::vector<SearchOrder> orders() const override { return orders_; }
+
+ private:
+  static constexpr const char* too_many_places = "an offset that depends on inputs leads to too many pointers";
+
+  struct Slot {
+    std::unique_ptr<SymbolicRun> run;
+    std::uint32_t holders = 1;
+  };
+  struct Way {
+    EdgeId edge;
+    Expr guard;
+    Solution solution;
+  };
+
+  const SymbolicRun& run(Value value) const { return *slots_[value].run; }
+  Value keep(SymbolicRun run) { return slots_.add({std::make_unique<SymbolicRun>(std::move(run))}); }
+
+  Stop stop(SymbolicRun path, EdgeId edge) {
+    oracle_.work += work_of_a_fork + path.weight();
+    const Value value = keep(std::move(path));
+    return {value, edge, run(value).location(), run(value).is_outermost(), run(value).steps()};
+  }
+
+  // `path` takes one of the possible edges, which is returned. Copies take the others, and stop.
+  std::optional<EdgeId> step(SymbolicRun& path, const Lookout& lookout, std::vector<Stop>& stops) {
+    ++oracle_.work;
+    ways_.clear();
+    // A script's reader knows nothing of what matters, so an edge that is not the first might not be its choice.
+    bool is_choice = false;
+    for (const EdgeId id : program_.locations[path.location()].outgoing) {
+      const Edge& edge = program_.edges[id];
+      const bool is_fault = program_.locations[edge.to].fault != Fault::None;
+      if (!lookout.matters(id) || (path.is_outermost() && std::holds_alternative<Return>(edge.action))) {
+        is_choice = is_choice || (!is_fault && !program_.machine);
+        continue;
+      }
+      const Expr guard = path.ground(edge.guard);
+      if (guard.is(Op::False)) continue;
+      if (std::optional<Solution> solution = guard.is(Op::True) ? Solution() : path.condition().probe(guard)) {
+        is_choice = is_choice || is_fault || !ways_.empty();
+        ways_.push_back({id, guard, std::move(*solution)});
+      }
+    }
+    if (ways_.empty()) return std::nullopt;
+    const auto take = [&](SymbolicRun& taker, const Way& way) {
+      taker.condition().commit(way.guard, way.solution);
+      if (!taker.take(way.edge, is_choice, splits_)) shortfall_ = too_many_places;
+      for (SymbolicRun& other : splits_) stops.push_back(stop(std::move(other), way.edge));
+      splits_.clear();
+    };
+    splits_.clear();
+    for (const Way& way : std::span(ways_).first(ways_.size() - 1)) {
+      SymbolicRun copy = path;
+      take(copy, way);
+      stops.push_back(stop(std::move(copy), way.edge));
+    }
+    take(path, ways_.back());
+    return ways_.back().edge;
+  }
+
+  const Program& program_;
+  const Budget& budget_;
+  Oracle oracle_;
+  std::vector<SearchOrder> orders_;
+  IdVector<Value, Slot> slots_;
+  std::optional<std::string> shortfall_;
+  bool is_alone_ = false;  // Only then is a shortfall asked for.
+  std::vector<Way> ways_;
+  std::vector<SymbolicRun> splits_;
+};
+
+}  // namespace
+
+ModuleInfo symbolic_module() {
+  std::vector<OptionInfo> options;
+  for (const auto& [name, description] : order_options) options.push_back({name, OptionInfo::Kind::Flag, description});
+  return {"symbolic",
+          "Symbolic execution: each path with an exact, byte-precise store. It finds real runs, and proves a "
+          "property if the paths run out.",
+          ModuleInfo::Cost::Paths, options,
+          [](const Task& task, const Options& given) { return std::make_unique<Symbolic>(task, given); }};
+}
+
+}  // namespace hector
