@@ -28,13 +28,13 @@ void add_questions(CLI::App& app, Arguments& arguments) {
     return app.add_option(name, target, help)->type_name(type)->allow_extra_args(false)->group("Properties");
   };
   add("--property", arguments.properties, "NAME",
-      "assertions, memory, leaks or cleanup. With no property of any kind: assertions and memory");
+      "assertions, memory, leaks, cleanup, overflow, arithmetic, or a .prp file. With no property of any kind: assertions and memory");
   add("--ltl", arguments.ltl, "FORMULA", "A temporal safety formula, with G, X and W");
   add("--always", arguments.always, "F", "F holds in every state");
   add("--never", arguments.never, "F", "F holds in no state");
   add("--until", arguments.until, "F G", "F holds until G does, or for ever");
   CLI::Option* target =
-      add("--trace-to", arguments.trace_to, "M:LOC", "Look for a run to a location; finding one is unsafe");
+      add("--trace-to", arguments.trace_to, "M:LOC", "Look for a run to a location (C: FILE:LINE); finding one is unsafe");
   add("--via", arguments.via, "M:LOC", "That run must pass this location first")->needs(target);
 }
 
@@ -50,7 +50,7 @@ void add_analysis(CLI::App& app, Arguments& arguments) {
   app.add_flag("--prefer-strong", arguments.prefer_strong,
                "Try a counterexample whose propositions are all definite first");
   app.add_flag("--determinise", arguments.determinise, "Make the properties' automata deterministic");
-  app.add_option("--entry", arguments.entry, "The method where runs start")->type_name("NAME");
+  app.add_option("--entry", arguments.entry, "The method or function where runs start")->type_name("NAME");
 
   app.option_defaults()->group("Limits");
   app.add_option("--timeout", arguments.timeout, "Default: 60")->type_name("SECONDS")->check(positive());
@@ -59,6 +59,16 @@ void add_analysis(CLI::App& app, Arguments& arguments) {
          "--jobs", [](unsigned) {}, "The most cores to use; the analysis uses one")
       ->type_name("N")
       ->check(positive());
+}
+
+void add_compiling(CLI::App& app, Compiling& compiling) {
+  app.option_defaults()->group("C (compiler flags go last, after --)");
+  app.add_option_function<std::string>("--data-model", [&](const std::string& name) { compiling.data_model = name == "ILP32" ? DataModel::Ilp32 : DataModel::Lp64; },
+         "Default: the host's")->check(CLI::IsMember({"ILP32", "LP64"}));
+  app.add_option_function<std::string>("--malloc", [&](const std::string& name) { compiling.malloc_may_fail = name == "may-fail"; },
+         "Default: may-fail; succeeds with a .prp or a task file")->check(CLI::IsMember({"may-fail", "succeeds"}));
+  app.add_option_function<std::string>("-p", [&](const std::string& path) { compiling.database = path; },
+         "Take files and flags from compile_commands.json")->type_name("DIR");
 }
 
 void add_format(CLI::App& app, Arguments& arguments) {
@@ -71,10 +81,11 @@ CLI::App* add_run(CLI::App& app, Arguments& arguments, const char* name, const c
   CLI::App* command = app.add_subcommand(name, help)->footer(statuses);
   command
       ->add_option("FILE", arguments.files,
-                   "A fact program; several files make one program. Default: the one that --config names")
+                   "Facts, C, C++, LLVM IR or an SV-COMP task; several files make one program. Default: what --config or -p names")
       ->type_name("");
   add_questions(*command, arguments);
   add_analysis(*command, arguments);
+  add_compiling(*command, arguments.compiling);
   add_format(*command, arguments);
   command->add_option("--colour,--color", arguments.colour, "Default: auto, which honours NO_COLOR")
       ->check(CLI::IsMember({"auto", "always", "never"}));
@@ -115,8 +126,10 @@ std::variant<Arguments, Status> parse_arguments(int argc, const char* const* arg
       app.add_subcommand("modules", "List the analysis modules and their options")->footer("");
   add_format(*modules, arguments);
   try {
-    app.parse(argc, argv);
-    if (!modules->parsed() && arguments.files.empty() && !arguments.config) throw CLI::RequiredError("FILE");
+    const char* const* dashes = std::find(argv, argv + argc, std::string_view("--"));
+    if (dashes != argv + argc) arguments.compiling.flags.assign(dashes + 1, argv + argc);
+    app.parse(static_cast<int>(dashes - argv), argv);
+    if (!modules->parsed() && arguments.files.empty() && !arguments.config && !arguments.compiling.database) throw CLI::RequiredError("FILE");
   } catch (const CLI::Success& request) {
     app.exit(request);
     return Status::Safe;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cli/status.hpp"
+#include "core/frontend/compiling.hpp"
 #include "logic/budget.hpp"
 
 namespace hector::cli {
@@ -20,6 +21,7 @@ struct Arguments {
   Command command = Command::Check;
   std::vector<std::filesystem::path> files;
   std::optional<std::string> entry;
+  Compiling compiling;
 
   std::vector<std::string> properties;
   std::vector<std::string> ltl;

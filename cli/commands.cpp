@@ -9,6 +9,7 @@
 
 #include "cli/supervisor.hpp"
 #include "core/frontend/load.hpp"
+#include "core/frontend/property_file.hpp"
 #include "core/report/dot.hpp"
 #include "core/report/files.hpp"
 #include "core/report/html.hpp"
@@ -71,10 +72,25 @@ Project project_of(const Arguments& arguments, const Registry& registry) {
 }
 
 std::vector<std::filesystem::path> files_of(const Arguments& arguments, const Project& project) {
-  if (!arguments.files.empty()) return arguments.files;
+  if (!arguments.files.empty() || arguments.compiling.database) return arguments.files;
   const std::filesystem::path config = arguments.config.value();
   if (!project.program) throw InputError(config, "this names no 'program', so the command needs a FILE");
   return {config.parent_path() / *project.program};
+}
+
+// A task's own properties count if the project asks nothing.
+Subjects subjects_of(const Arguments& arguments, Project& project) {
+  Subjects subjects{files_of(arguments, project), project.entry, arguments.compiling};
+  std::vector<std::filesystem::path> property_files;
+  for (const Question& question : project.questions) {
+    if (question.kind == Question::Kind::Named && is_property_file(question.arguments[0].text()))
+      property_files.emplace_back(question.arguments[0].text());
+  }
+  const bool asks_nothing = project.questions.empty();
+  for (const std::filesystem::path& file : apply_conventions(subjects, property_files)) {
+    if (asks_nothing) project.questions.push_back({Question::Kind::Named, {{"property_file", file}}});
+  }
+  return subjects;
 }
 
 // Before the analysis, so that its time is not lost to a slip.
@@ -118,15 +134,16 @@ void write_dot(const std::string& path, const Outcome& outcome, Command command)
 
 Status analyse(const Arguments& arguments) {
   const Registry registry = builtin_modules();
-  const Project project = project_of(arguments, registry);
-  const std::vector<std::filesystem::path> files = files_of(arguments, project);
+  Project project = project_of(arguments, registry);
+  const Subjects subjects = subjects_of(arguments, project);
+  const std::vector<std::filesystem::path>& files = subjects.files;
   if (arguments.dot) check_output_path(arguments, files, *arguments.dot);
   if (arguments.html) check_output_path(arguments, files, *arguments.html);
   const bool shows_model = arguments.command == Command::Model;
   const Limits limits{project.timeout.value_or(Limits().seconds), arguments.megabytes};
   const Outcome outcome =
-      supervise(limits, [registry, project, files, shows_model](Budget& budget, const Progress& progress) {
-        Request request{.program = load_program(files, project.entry),
+      supervise(limits, [registry, project, subjects, shows_model](Budget& budget, const Progress& progress) {
+        Request request{.program = load_program(subjects, budget),
                         .configuration = project.configuration,
                         .whole_model = shows_model};
         request.properties = properties_of(*request.program, project.questions);

@@ -130,7 +130,11 @@ Outcome supervise(const Limits& limits, std::function<Outcome(Budget&, const Pro
     if (!limit) within_limits = now;
     if (limit && now > within_limits + grace_seconds) return board->cut_short(*limit);
   }
-  return outcome.get();
+  try {
+    return outcome.get();
+  } catch (const LimitReached& limit) {
+    return board->cut_short(limit.limit());  // The program was still being read.
+  }
 }
 
 }  // namespace hector::cli

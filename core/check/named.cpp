@@ -38,7 +38,10 @@ class Invariant {
 
   Invariant& access() { return fault(Fault::Memory, "valid-deref", program_.machine ? "makes an invalid access" : "makes an invalid access or free"); }
   Invariant& release() { return fault(Fault::Free, "valid-free", "makes an invalid free"); }
-  Invariant& overflow() { return fault(Fault::Overflow, "no-overflow", "overflows a signed integer"); }
+  Invariant& overflow() {
+    for (const std::string& place : program_.machine->folded_overflows)
+      property_.reservation = place + ": a constant expression overflows, and it is not known whether a run evaluates it";
+    return fault(Fault::Overflow, "no-overflow", "overflows a signed integer"); }
 
   Invariant& leak() {
     return add("valid-memtrack", "loses the last reference to a live object",
@@ -119,6 +122,8 @@ Property stated_property(const Program& program, const std::filesystem::path& fi
       case Kind::Cleanup: invariant.litter(); break;
       case Kind::Overflow: invariant.overflow(); break;
       case Kind::Call:
+        if (std::ranges::count(program.machine->built_in, line.function) != 0)
+          return refused(program, name, fmt::format("calls of {} cannot be watched", line.function));
         invariant.at("unreach-call", "calls " + line.function, [&](LocationId location) {
           const Method& method = program.method_at(location);
           return method.start == location && method.name == line.function;

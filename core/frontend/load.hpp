@@ -6,12 +6,27 @@
 #include <optional>
 #include <vector>
 
+#include "core/frontend/compiling.hpp"
 #include "core/program/program.hpp"
+#include "logic/budget.hpp"
 
 namespace hector {
 
-// `entry` overrides the program's own choice. Throws InputError.
-std::shared_ptr<const Program> load_program(const std::vector<std::filesystem::path>& files,
-                                            const std::optional<Snippet>& entry = std::nullopt);
+// What is to be read.
+struct Subjects {
+  std::vector<std::filesystem::path> files;
+  std::optional<Snippet> entry = {};  // It overrides the program's own choice.
+  Compiling compiling = {};
+};
+
+// Replaces an SV-COMP task among the files by its inputs, and applies what it and the property files imply for
+// the settings that were left open. Returns the task's own property files. Throws InputError.
+std::vector<std::filesystem::path> apply_conventions(Subjects& subjects, const std::vector<std::filesystem::path>& property_files);
+
+// Whether the file is C, C++ or LLVM IR, by its name.
+bool is_compiled(const std::filesystem::path& file);
+
+// Throws InputError, and LimitReached if the compiler takes too long.
+std::shared_ptr<const Program> load_program(const Subjects& subjects, const Budget& budget = Budget());
 
 }  // namespace hector

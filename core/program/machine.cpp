@@ -9,9 +9,8 @@ namespace hector {
 std::vector<const Named*> Machine::visible(ScopeId scope) const {
   std::vector<const Named*> found;
   std::set<std::string_view> taken;
-  const std::vector<Named>& locals = scopes[scope];
-  for (std::size_t i = locals.size(); i-- > 0;) {
-    if (taken.insert(locals[i].name).second) found.push_back(&locals[i]);
+  for (; scopes[scope].variable; scope = scopes[scope].outer) {
+    if (taken.insert(scopes[scope].variable->name).second) found.push_back(&*scopes[scope].variable);
   }
   std::ranges::reverse(found);
   for (const Named& global : globals) {

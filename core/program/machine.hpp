@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -73,7 +74,7 @@ struct Origin {
     Function,     // The result of `name`, which the program calls and does not define.
     Environment,  // A model of the library reads it from outside, by the primitive `name`.
     Allocation,   // 1 if the allocation fails.
-    Argument,     // Of the entry function; `name` is the parameter.
+    Argument,     // Of the entry function; `name` is its number, from 0.
     Unwritten,    // The variable `name`.
     Choice,       // How a function without a body behaves.
   };
@@ -102,8 +103,12 @@ struct Machine {
 
   IdVector<TypeId, Type> types;
   std::vector<Named> globals;
-  // The local variables that exist in each scope, innermost last.
-  IdVector<ScopeId, std::vector<Named>> scopes;
+  // A scope has one local variable more than the one around it. A method's outermost has none.
+  struct Layer {
+    std::optional<Named> variable;
+    ScopeId outer{};
+  };
+  IdVector<ScopeId, Layer> scopes;
   // By method and by slot: it holds part of an expression, so it is a root only until it is used.
   std::vector<std::vector<bool>> is_temporary;
   // By location: the temporaries that will still be used.
@@ -111,6 +116,9 @@ struct Machine {
 
   std::vector<Origin> origins;
   std::vector<Undefined> undefined;
+  std::vector<std::string> built_in;  // Functions whose calls are no steps.
+  // Where a constant overflows that clang folded with no check, as FILE:LINE.
+  std::vector<std::string> folded_overflows;
   std::vector<std::string> inputs;  // The files, as they were given.
   std::string entry;                // The function that the entry method calls.
 

@@ -133,6 +133,7 @@ struct Location {
   bool loop_head = false;     // Every cycle passes through one.
   // Inside a C statement or the library. Temporal properties do not see a step that arrives here.
   bool silent = false;
+  bool is_audited = false;  // Though it is silent, leaks are looked for.
   // What follows allows more than the real program does, so a run through here refutes nothing. The name says
   // what.
   bool is_guess = false;

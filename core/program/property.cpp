@@ -9,7 +9,7 @@ Expr Proposition::at(const Program& program, LocationId location, bool outermost
   const Location& here = program.locations[location];
   return rewrite(in_scope[here.scope], feature::control | feature::leak, [&](Expr node, std::span<const Expr>) {
     // Inside a statement, a pointer may be on its way from one place to another.
-    if (node.is(Op::Leaked) && here.silent && here.fault != Fault::End) return logic.boolean(false);
+    if (node.is(Op::Leaked) && here.silent && !here.is_audited) return logic.boolean(false);
     if (node.is(Op::At)) return logic.boolean(node.index() == index(location));
     if (!node.is(Op::Ending)) return Expr();
     Expr returns = logic.boolean(here.fault == Fault::End);

@@ -21,7 +21,7 @@ bool has_fault(const Program& program, Fault fault) {
 std::string place_of(const Program& program, const Counterexample& counterexample, std::size_t moment) {
   for (; moment > 0; --moment) {
     const Edge& edge = program.edges[counterexample.path[moment].edge.value()];
-    if (program.method_at(edge.from).is_hidden) continue;
+    if (edge.source.source->text().empty()) continue;
     return fmt::format("{}:{}", edge.source.source->name(), edge.source.source->line_of(edge.source.begin));
   }
   return program.method_at(counterexample.path.front().location).source.source->name();
@@ -110,9 +110,13 @@ void Ledger::explain(std::size_t property, const std::string& reason) {
 
 void Ledger::publish(Outcome& outcome) const {
   outcome.results.assign(results_.begin(), results_.begin() + static_cast<std::ptrdiff_t>(asked_));
-  if (results_.size() == asked_ || results_.back().verdict == Verdict::Safe) return;
   for (std::size_t i = 0; i < asked_; ++i) {
     Result& result = outcome.results[i];
+    if (result.verdict == Verdict::Safe && !properties_[i].reservation.empty()) {
+      result.verdict = Verdict::Unknown;
+      result.reason = properties_[i].reservation;
+    }
+    if (results_.size() == asked_ || results_.back().verdict == Verdict::Safe) continue;
     if (result.verdict != Verdict::Safe && !(is_open(i) && results_.back().verdict == Verdict::Unsafe)) continue;
     result.verdict = Verdict::Unknown;
     result.reason = doubt_of(program_, results_.back());

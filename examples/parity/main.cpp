@@ -15,7 +15,7 @@ int main(int argc, char** argv) try {
   const std::filesystem::path file = argv[1];
   const Project project = read_project(Source::read(file), registry);
   if (!project.program) throw InputError(file, "this names no 'program'");
-  const auto program = load_program({file.parent_path() / *project.program}, project.entry);
+  const auto program = load_program({{file.parent_path() / *project.program}, project.entry});
   Budget budget;
   const Outcome outcome = check(
       {program, properties_of(*program, project.questions), project.configuration, true}, registry, budget);

@@ -1,0 +1,156 @@
+// The translation of one function. Its members are in four files: control flow and statements (body.cpp), local
+// variables (locals.cpp), values and memory (instructions.cpp), and calls (calls.cpp, built_ins.cpp).
+//
+// An instruction with no effect makes no edge: its value stays a term until something uses it. So `x = a + b * c` is
+// one edge, over the source's own variables.
+#pragma once
+
+#include <llvm/IR/InstVisitor.h>
+
+#include <unordered_set>
+
+#include "core/frontend/c/translation.hpp"
+
+namespace hector::c {
+
+class Body : public llvm::InstVisitor<Body> {
+ public:
+  Body(Translation& translation, const llvm::Function& function);
+
+  // Throws InputError for a bad formula.
+  void translate();
+
+  // NOLINTBEGIN(readability-identifier-naming): InstVisitor calls these.
+  void visitReturnInst(llvm::ReturnInst& instruction);
+  void visitBranchInst(llvm::BranchInst& instruction);
+  void visitSwitchInst(llvm::SwitchInst& instruction);
+  void visitUnreachableInst(llvm::UnreachableInst& instruction);
+  void visitAllocaInst(llvm::AllocaInst& instruction);
+  void visitLoadInst(llvm::LoadInst& instruction);
+  void visitStoreInst(llvm::StoreInst& instruction);
+  void visitAtomicRMWInst(llvm::AtomicRMWInst& instruction);
+  void visitAtomicCmpXchgInst(llvm::AtomicCmpXchgInst& instruction);
+  void visitGetElementPtrInst(llvm::GetElementPtrInst& instruction);
+  void visitBinaryOperator(llvm::BinaryOperator& instruction);
+  void visitUnaryOperator(llvm::UnaryOperator& instruction);
+  void visitICmpInst(llvm::ICmpInst& instruction);
+  void visitFCmpInst(llvm::FCmpInst& instruction);
+  void visitCastInst(llvm::CastInst& instruction);
+  void visitSelectInst(llvm::SelectInst& instruction);
+  void visitExtractValueInst(llvm::ExtractValueInst& instruction);
+  void visitInsertValueInst(llvm::InsertValueInst& instruction);
+  void visitFreezeInst(llvm::FreezeInst& instruction) { define(parts(instruction.getOperand(0))); }
+  void visitCallBase(llvm::CallBase& call);
+  void visitPHINode(llvm::PHINode& /*instruction*/) {}
+  void visitFenceInst(llvm::FenceInst& /*instruction*/) {}
+  static void visitInstruction(llvm::Instruction& instruction);
+  // NOLINTEND(readability-identifier-naming)
+
+ private:
+  struct Local {
+    Expr variable;  // It holds the value; or the address, if the local is in memory.
+    Expr size;      // Empty unless it is in memory and of a fixed size.
+    bool in_memory = false;
+    bool has_markers = false;  // Of its lifetime.
+  };
+  struct Declaration {
+    const llvm::DILocalVariable* variable;
+    const llvm::Value* address;
+    std::size_t position;
+  };
+  using Arguments = std::vector<Parts>;
+
+  // body.cpp
+  void translate(const llvm::BasicBlock& block);
+  void begin(const llvm::Instruction& instruction);
+  void end_statement();
+  const Segment* statement_of(const llvm::Instruction& instruction);
+  const Segment* first_statement(const llvm::BasicBlock* block);
+  void go_to(const llvm::BasicBlock& target);
+  void fork(const std::vector<std::pair<Expr, const llvm::BasicBlock*>>& ways);
+  const Parts& variables_of(const llvm::PHINode& phi);
+  // Runs each of two stretches of statements where its guard holds, and joins them again.
+  void either(Expr condition, const std::function<void()>& then, const std::function<void()>& otherwise);
+
+  // locals.cpp
+  void declare_locals();
+  void declare(const llvm::AllocaInst& instruction);
+  bool starts_arbitrary(const llvm::AllocaInst& instruction, const llvm::Instruction& from) const;
+  void bring_to_life(const llvm::AllocaInst& instruction, const llvm::Instruction& from);
+  void end_life(const llvm::AllocaInst& instruction);
+  void free_dynamic_locals(std::size_t from_position);
+  void free_locals();
+  ScopeId scope_at(const llvm::Instruction& instruction);
+  Expr variable_at(const llvm::Value* pointer);
+  Expr allocate_on_stack(Expr size);
+
+  // instructions.cpp
+  Parts parts(const llvm::Value* value);
+  Operand operand(const llvm::Value* value);
+  void define(Parts value);
+  void define(Expr value) { define(Parts{{value, bits_of(*current_)}}); }
+  std::uint8_t bits_of(const llvm::Value& value) const;
+  Operand saved(const Operand& value);
+  bool is_changeable(Expr term, Expr by = {}) const;
+  // Before `variable` is written, or with none before a call: saves the terms that are still needed and mention it.
+  void spill(Expr variable = {});
+  void assign(Expr variable, const Operand& value);
+  // The variable that the next instruction would copy the present one's value to, or else a new one.
+  Expr destination(Slot slot);
+  Operand converted(const Operand& value, Slot slot);
+  void check_access(Expr pointer, Expr count, bool writes);
+  Operand load(Expr pointer, Slot slot, Expr target = {});
+  void store(Expr pointer, const Operand& value);
+  Operand divide(const llvm::BinaryOperator& instruction, const Operand& a, const Operand& b);
+  Operand shifted(const llvm::BinaryOperator& instruction, const Operand& a, const Operand& b);
+
+  // calls.cpp
+  Parts call(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
+  Parts call_through(const llvm::CallBase& call, Expr pointer, const Arguments& arguments);
+  Parts call_defined(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
+  Parts call_undefined(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
+  Expr pack(const llvm::CallBase& call, std::size_t first, const Arguments& arguments);
+  Parts arbitrary(llvm::Type* type, Origin::Kind kind, const std::string& name, std::optional<bool> is_signed);
+  void resolve(Expr pointer, Expr key);
+  void note_undefined(const llvm::Function& function, const llvm::CallBase& call, const Parts& result);
+
+  // built_ins.cpp
+  Parts call_intrinsic(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
+  Parts call_built_in(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
+  Parts nondeterministic(const llvm::CallBase& call, const llvm::Function& function);
+  Operand allocate(const llvm::CallBase& call, const Operand& size, bool may_fail);
+  void check_free(Expr pointer);
+  Operand size_of_object(Expr pointer);
+  void copy(const Operand& to, const Operand& from, const Operand& count);
+  void fill(const Operand& to, const Operand& byte, const Operand& count);
+  void start_arguments(Expr list);
+  Expr formula(const llvm::CallBase& call);
+
+  Translation& translation_;
+  const llvm::Function& function_;
+  const Callee& self_;
+  Logic& logic_;
+  Machine& machine_;
+  Draft draft_;
+
+  std::unordered_map<const llvm::Value*, Parts> values_;
+  std::unordered_map<const llvm::Instruction*, std::size_t> positions_;
+  std::vector<const llvm::Instruction*> open_;  // Of this block, with terms that an assignment could change.
+  std::unordered_set<Expr, Hash> changeable_;   // The variables that stand for the source's locals.
+  std::unordered_map<const llvm::Value*, Local> locals_;
+  std::unordered_map<Expr, Expr, Hash> sizes_;  // By the variable that holds the address.
+  std::vector<const llvm::AllocaInst*> allocas_;
+  std::vector<Expr> copies_;  // Of the structs that are passed by value.
+  Expr chain_;                // The blocks of `alloca` in a loop, as a list.
+  std::vector<Declaration> declarations_;
+  std::map<std::pair<ScopeId, const Declaration*>, ScopeId> scopes_;
+  std::map<std::pair<const llvm::DIScope*, std::size_t>, ScopeId> scopes_at_;
+
+  std::unordered_map<const llvm::BasicBlock*, Draft::Point> starts_;
+  std::vector<const llvm::BasicBlock*> blocks_;  // Those that were jumped to, in that order.
+  const llvm::Instruction* current_ = nullptr;
+  const Segment* statement_ = nullptr;  // Begun and not ended.
+  bool in_prologue_ = true;
+};
+
+}  // namespace hector::c

@@ -1,0 +1,117 @@
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include <filesystem>
+
+#include "core/frontend/c/linking.hpp"
+#include "core/program/program.hpp"
+
+namespace hector::c {
+namespace {
+
+using llvm::dyn_cast;
+
+// The arguments of llvm.ubsantrap, from clang's list of checks.
+constexpr std::uint64_t division_trap = 3;
+constexpr std::uint64_t shift_trap = 20;
+
+enum class Report : std::uint8_t { None, Overflow, DivisionOverflow, ShiftOverflow, ZeroDivisor, WideShift };
+
+Report report_in(const llvm::BasicBlock& block) {
+  const auto* call = llvm::dyn_cast_or_null<llvm::CallInst>(block.getTerminator()->getPrevNode());
+  const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  if (callee == nullptr) return Report::None;
+  if (callee->getName() == "__ubsan_handle_divrem_overflow") return Report::ZeroDivisor;
+  if (callee->getName() == "__ubsan_handle_shift_out_of_bounds") return Report::WideShift;
+  if (callee->getIntrinsicID() != llvm::Intrinsic::ubsantrap) return Report::None;
+  const std::uint64_t kind = llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->getZExtValue();
+  if (kind == division_trap) return Report::DivisionOverflow;
+  return kind == shift_trap ? Report::ShiftOverflow : Report::Overflow;
+}
+
+class Simplification {
+ public:
+  Simplification(llvm::Function& function, const std::vector<Remark>& remarks) : function_(function), remarks_(remarks) {}
+
+  void run() {
+    std::vector<llvm::BranchInst*> branches;
+    for (llvm::BasicBlock& block : function_) {
+      auto* branch = dyn_cast<llvm::BranchInst>(block.getTerminator());
+      if (branch != nullptr && branch->isConditional() && is_added(*branch) && report_in(*branch->getSuccessor(1)) != Report::None)
+        branches.push_back(branch);
+    }
+    if (branches.empty()) return;
+    for (llvm::BranchInst* branch : branches) replace(*branch);
+    llvm::EliminateUnreachableBlocks(function_);
+    for (llvm::BasicBlock* block : continuations_) llvm::MergeBlockIntoPredecessor(block);
+    for (llvm::BasicBlock& block : function_) {
+      for (llvm::Instruction& each : llvm::make_early_inc_range(llvm::reverse(block))) {
+        if (is_added(each) && each.use_empty() && !each.isTerminator() && !each.mayHaveSideEffects()) each.eraseFromParent();
+      }
+    }
+  }
+
+ private:
+  static bool is_added(const llvm::Instruction& instruction) { return instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize); }
+
+  void replace(llvm::BranchInst& branch) {
+    const Report report = report_in(*branch.getSuccessor(1));
+    llvm::Value* fine = report == Report::ShiftOverflow ? shift_condition(branch) : branch.getCondition();
+    // A division checks itself, unless it was folded.
+    const bool is_needed = llvm::isa<llvm::Constant>(fine) || (report != Report::DivisionOverflow && report != Report::ZeroDivisor);
+    llvm::LLVMContext& context = branch.getContext();
+    if (is_needed && fine != llvm::ConstantInt::getTrue(context)) {
+      llvm::IntegerType* integer = llvm::Type::getInt32Ty(context);
+      const llvm::FunctionCallee check = function_.getParent()->getOrInsertFunction(check_function, llvm::Type::getVoidTy(context), fine->getType(), integer);
+      const Fault fault = report >= Report::ZeroDivisor ? Fault::Arithmetic : Fault::Overflow;
+      llvm::CallInst::Create(check, {fine, llvm::ConstantInt::get(integer, index(fault))}, "", branch.getIterator())->setDebugLoc(branch.getDebugLoc());
+    }
+    go_straight(branch, 0);
+  }
+
+  // Clang also objects to shifting a negative value, which need not overflow. So the shift is marked, and checks itself.
+  llvm::Value* shift_condition(llvm::BranchInst& branch) {
+    auto* either = dyn_cast<llvm::PHINode>(branch.getCondition());
+    auto* fork = either != nullptr ? dyn_cast<llvm::BranchInst>(either->getIncomingBlock(0)->getTerminator()) : nullptr;
+    if (fork == nullptr || !fork->isConditional() || either->getNumIncomingValues() != 2) return branch.getCondition();
+    llvm::Value* fine = either->getIncomingValue(1);
+    const bool is_folded = llvm::isa<llvm::Constant>(fine);
+    if (!is_folded) mark_shift(branch.getSuccessor(0));
+    if (!is_folded || !llvm::isa<llvm::ConstantInt>(fine) || has_negative_shift(branch.getDebugLoc()))
+      fine = llvm::ConstantInt::getTrue(branch.getContext());
+    either->replaceAllUsesWith(fine);
+    either->eraseFromParent();
+    go_straight(*fork, 1);
+    return fine;
+  }
+
+  static void mark_shift(llvm::BasicBlock* block) {
+    if (auto* next = dyn_cast<llvm::BranchInst>(&block->front()); next != nullptr && is_added(*next)) block = next->getSuccessor(0);
+    if (block->front().getOpcode() == llvm::Instruction::Shl) block->front().setHasNoSignedWrap();
+  }
+
+  bool has_negative_shift(const llvm::DebugLoc& place) const {
+    return place && std::ranges::any_of(remarks_, [&](const Remark& remark) {
+      return remark.kind == Remark::Kind::NegativeShift && remark.line == place.getLine() &&
+             std::filesystem::path(remark.file).filename() == std::filesystem::path(place->getFilename().str()).filename();
+    });
+  }
+
+  void go_straight(llvm::BranchInst& branch, unsigned successor) {
+    continuations_.push_back(branch.getSuccessor(successor));
+    llvm::BranchInst::Create(continuations_.back(), branch.getIterator());
+    branch.eraseFromParent();
+  }
+
+  llvm::Function& function_;
+  const std::vector<Remark>& remarks_;
+  std::vector<llvm::BasicBlock*> continuations_;
+};
+
+}  // namespace
+
+void simplify_checks(llvm::Function& function, const std::vector<Remark>& remarks) { Simplification(function, remarks).run(); }
+
+}  // namespace hector::c

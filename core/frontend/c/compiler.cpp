@@ -1,0 +1,209 @@
+#include "core/frontend/c/compiler.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <fstream>
+#include <sstream>
+
+#include "logic/source.hpp"
+
+namespace hector {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int milliseconds_between_polls = 20;
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {
+    if (number < 0) throw InputError("hector", "cannot run clang: " + std::generic_category().message(errno));
+  }
+  ~Descriptor() { close(number_); }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  operator int() const { return number_; }
+  // For a file that lives in memory, so that nothing is left behind however the run ends.
+  std::string path() const { return "/proc/self/fd/" + std::to_string(number_); }
+
+ private:
+  int number_;
+};
+
+std::string contents_of(const fs::path& file) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(file, std::ios::binary).rdbuf();
+  return std::move(bytes).str();
+}
+
+// Positions must be those of the file itself, and debug information follows line markers.
+std::string without_line_markers(std::string text) {
+  if (text.find("__LINE__") != std::string::npos) return text;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t end = std::min(text.find('\n', at), text.size());
+    std::string_view line = std::string_view(text).substr(at, end - at);
+    const auto skip = [&](std::string_view word) {
+      line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+      if (!line.starts_with(word)) return false;
+      line.remove_prefix(word.size());
+      return true;
+    };
+    if (skip("#") && (skip("line ") || (!line.empty() && line[0] >= '0' && line[0] <= '9')))
+      std::fill_n(text.begin() + static_cast<std::ptrdiff_t>(at), end - at, ' ');
+    at = end + 1;
+  }
+  return text;
+}
+
+std::vector<std::string> command_for(const Unit& unit, const Compiling& compiling, bool keeps_inline_bodies) {
+  const Language language = language_of(unit.file).value();
+  const bool is_cpp = language >= Language::Cpp;
+  std::vector<std::string> command{HECTOR_CLANG, is_cpp ? "-std=gnu++17" : "-std=gnu11", "-Wno-everything"};
+  const auto add = [&](const std::vector<std::string>& more) { command.insert(command.end(), more.begin(), more.end()); };
+#ifndef __x86_64__
+  add({"--target=x86_64-linux-gnu"});
+#endif
+  if (is_cpp) add({"--driver-mode=g++"});
+  if (!is_cpp) add({"-fcommon"});
+  if (!is_cpp && keeps_inline_bodies) add({"-fgnu89-inline"});
+  if (!unit.directory.empty()) add({"-working-directory", unit.directory});
+  add(unit.flags);
+  add(compiling.flags);
+  if (compiling.data_model) add({compiling.data_model == DataModel::Ilp32 ? "-m32" : "-m64"});
+  // A trap marks an overflow, and a handler a zero divisor or a shift by too much.
+  const std::string overflows = is_cpp ? "signed-integer-overflow" : "signed-integer-overflow,shift-base";
+  add({"-O0", "-g", "-gcolumn-info", "-fstandalone-debug", "-c", "-emit-llvm", "-ffp-contract=off", "-fno-stack-protector",
+       "-U_FORTIFY_SOURCE", "-fno-color-diagnostics", "-fno-crash-diagnostics", "-fbracket-depth=1024", "-Xclang", "-disable-llvm-passes",
+       "-Xclang", "-fsanitize-address-use-after-scope", "-fno-sanitize=all", "-fsanitize=shift-exponent,integer-divide-by-zero",
+       "-Winteger-overflow", "-Wshift-overflow", "-Wshift-sign-overflow", "-Wshift-negative-value", "-Wno-error", "-o", "-"});
+  const auto wraps = [](const std::string& flag) { return flag == "-fwrapv" || flag == "-fno-strict-overflow"; };
+  if (std::ranges::none_of(command, wraps)) add({"-fsanitize=" + overflows, "-fsanitize-trap=" + overflows});
+  return command;
+}
+
+// Whether it succeeded.
+bool run(const std::vector<std::string>& command, int output, int errors, std::optional<int> inherited, const Budget& budget) {
+  std::vector<char*> words;
+  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+  // Only the child holds the writing end, so the pipe closes when it ends.
+  std::array<int, 2> ends{-1, -1};
+  const Descriptor ended(pipe2(ends.data(), O_CLOEXEC) == 0 ? ends[0] : -1);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+  for (const int kept : {ends[1], inherited.value_or(ends[1])}) posix_spawn_file_actions_adddup2(&actions, kept, kept);
+  pid_t child = 0;
+  const int failure = posix_spawn(&child, words[0], &actions, nullptr, words.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  if (failure != 0) throw InputError(command[0], "cannot run the compiler: " + std::generic_category().message(failure));
+  for (pollfd watched{ended, POLLIN, 0}; poll(&watched, 1, milliseconds_between_polls) <= 0;) {
+    if (!budget.reached()) continue;
+    kill(child, SIGKILL);
+    waitpid(child, nullptr, 0);
+    budget.poll();
+  }
+  int status = 0;
+  return waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
+}
+
+struct Diagnostic {
+  std::string file;
+  Position position;
+  std::string rest;
+};
+
+// From `FILE:LINE:COLUMN: KIND: REST`.
+std::optional<Diagnostic> diagnostic_in(const std::string& line, const std::string& kind) {
+  const std::size_t end = line.find(": " + kind + ": ");
+  if (end == std::string::npos) return std::nullopt;
+  Diagnostic found{line.substr(0, end), {}, line.substr(end + kind.size() + 4)};
+  for (std::uint32_t* number : {&found.position.column, &found.position.line}) {
+    const std::size_t colon = found.file.rfind(':');
+    if (colon == std::string::npos) break;
+    *number = static_cast<std::uint32_t>(std::strtoul(found.file.c_str() + colon + 1, nullptr, 10));
+    found.file.resize(colon);
+  }
+  return found;
+}
+
+[[noreturn]] void refuse(const Unit& unit, const std::string& messages) {
+  std::istringstream lines(messages);
+  std::optional<Diagnostic> first;
+  std::string shown;
+  for (std::string line; std::getline(lines, line);) {
+    if (!first) first = diagnostic_in(line, "error");
+    if (!first) first = diagnostic_in(line, "fatal error");
+    shown += (shown.empty() ? "" : "\n") + printable(line);
+  }
+  if (!first) throw InputError(unit.file, "clang could not compile it");
+  throw InputError(first->file, first->position, first->rest, shown);
+}
+
+std::vector<Remark> remarks_in(const std::string& messages) {
+  std::vector<Remark> remarks;
+  std::istringstream lines(messages);
+  for (std::string line; std::getline(lines, line);) {
+    const std::optional<Diagnostic> found = diagnostic_in(line, "warning");
+    if (!found) continue;
+    if (line.ends_with("-overflow]")) remarks.push_back({Remark::Kind::Overflow, found->file, found->position.line});
+    if (line.ends_with("[-Wshift-negative-value]")) remarks.push_back({Remark::Kind::NegativeShift, found->file, found->position.line});
+  }
+  return remarks;
+}
+
+}  // namespace
+
+std::optional<Language> language_of(const fs::path& file) {
+  const std::string extension = file.extension();
+  if (extension == ".c") return Language::C;
+  if (extension == ".i") return Language::PreprocessedC;
+  if (extension == ".ii") return Language::PreprocessedCpp;
+  if (extension == ".ll" || extension == ".bc") return Language::Ir;
+  if (extension == ".cpp" || extension == ".cc" || extension == ".cxx" || extension == ".C") return Language::Cpp;
+  return std::nullopt;
+}
+
+Compiled compile(const Unit& unit, const std::optional<std::string>& text, const Compiling& compiling, bool is_alone,
+                 const Budget& budget) {
+  std::error_code error;
+  if (!text && file_size(unit.file, error) > Source::max_bytes) Source::read(unit.file);  // Throws, with the cause.
+  const std::string given = text ? *text : contents_of(unit.file);
+  if (unit.file.extension() == ".bc") return {given, {}};
+  // Clang takes every encoding of 8 bits as it is, and a string literal must keep its bytes.
+  const std::shared_ptr<const Source> source = Source::of(unit.file, given);
+  if (language_of(unit.file) == Language::Ir) return {std::string(source->text()), {}};
+  const std::string code = without_line_markers(given.find('\0') == std::string::npos ? given : std::string(source->text()));
+
+  // With the rules of GNU C89 a plain `inline` has a body, and with those of C99 an `extern inline` has.
+  std::vector<std::string> command = command_for(unit, compiling, is_alone && code.find("extern inline") == std::string::npos);
+  const std::string name = unit.file.native().starts_with('-') || unit.file.native().starts_with('@') ? "./" + unit.file.string() : unit.file.string();
+  const Descriptor replacement(memfd_create("source", MFD_CLOEXEC));
+  const bool is_replaced = (text || code != given) && name.find(';') == std::string::npos;
+  if (is_replaced) {
+    std::ofstream(replacement.path(), std::ios::binary) << code;
+    command.insert(command.end(), {"-Xclang", "-remap-file", "-Xclang", name + ";" + replacement.path()});
+  }
+  command.push_back(name);
+  const Descriptor output(memfd_create("bitcode", MFD_CLOEXEC));
+  const Descriptor errors(memfd_create("messages", MFD_CLOEXEC));
+  const bool succeeded = run(command, output, errors, is_replaced ? std::optional<int>(replacement) : std::nullopt, budget);
+  const std::string messages = contents_of(errors.path());
+  if (!succeeded) refuse(unit, messages);
+  return {contents_of(output.path()), remarks_in(messages)};
+}
+
+}  // namespace hector

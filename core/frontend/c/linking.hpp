@@ -1,0 +1,42 @@
+// From files to one LLVM module that has the library's models and a function where runs start.
+#pragma once
+
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+
+#include <memory>
+
+#include "core/frontend/c/compiler.hpp"
+#include "logic/source.hpp"
+
+namespace hector::c {
+
+// Names that the preparation gives meaning to.
+constexpr const char* start_function = "__hector_start";
+constexpr const char* resolve_function = "__hector_resolve";
+constexpr const char* check_function = "__hector_check";       // (i1 fine, i32 Fault)
+constexpr const char* argument_prefix = "__hector_argument.";  // Then the argument's number.
+constexpr const char* model_attribute = "hector-model";
+
+struct Linked {
+  std::unique_ptr<llvm::LLVMContext> context;
+  std::unique_ptr<llvm::Module> module;
+  std::vector<Remark> remarks;
+  llvm::Function* entry = nullptr;
+  bool has_outside = false;  // Some pointer or memory may come from outside.
+};
+
+// Throws InputError, and LimitReached.
+Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry, const Compiling& compiling, const Budget& budget);
+
+// As the source spells it.
+std::string source_name(const llvm::Function& function);
+
+// Replaces the branches that clang's sanitizers added by calls of `check_function`, or by what an instruction
+// says for itself.
+void simplify_checks(llvm::Function& function, const std::vector<Remark>& remarks);
+
+// Whether the front end gives a function without a body its meaning itself.
+bool is_built_in(const llvm::Function& function);
+
+}  // namespace hector::c

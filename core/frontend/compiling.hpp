@@ -1,0 +1,29 @@
+// How C is to be compiled.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace hector {
+
+enum class DataModel : std::uint8_t { Ilp32, Lp64 };
+
+struct Compiling {
+  std::vector<std::string> flags;
+  std::optional<DataModel> data_model;            // Default: the host's.
+  std::optional<bool> malloc_may_fail;            // Default: it may.
+  std::optional<std::filesystem::path> database;  // A compile_commands.json, or its folder.
+  std::optional<std::string> unsaved;             // To be read in place of the first file's contents.
+};
+
+// A file to compile or to link.
+struct Unit {
+  std::filesystem::path file;
+  std::vector<std::string> flags = {};
+  std::filesystem::path directory = {};  // Where the flags' relative paths start; empty for the current one.
+};
+
+}  // namespace hector
