@@ -152,7 +152,7 @@ Status analyse(const Arguments& arguments) {
 
   const TextStyle style{wants_colour(arguments), arguments.whole_trace, arguments.used_only};
   if (arguments.format == "json") {
-    write_json(std::cout, outcome, shows_model);
+    write_json(std::cout, outcome, shows_model, arguments.whole_trace);
   } else if (shows_model) {
     write_model_text(std::cout, outcome, style);
   } else {

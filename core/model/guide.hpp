@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/model/observer.hpp"
+#include "logic/budget.hpp"
 
 namespace hector {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/report/trace.hpp"
 #include "logic/spelling.hpp"
 
 namespace hector {
@@ -107,6 +108,9 @@ std::vector<Subject> trace_subjects(const Result& result) {
     if (here.size() == 1) subject.state = here.front();
     if (ways.size() == 1) subject.transition = ways.front();
   }
+  std::size_t kept = 0;
+  for (const std::size_t moment : told_moments(result)) subjects[kept++] = subjects[moment];
+  subjects.resize(kept);
   return subjects;
 }
 

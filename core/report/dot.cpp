@@ -140,14 +140,15 @@ void write_model_dot(std::ostream& out, const Model& model) {
 
 void write_trace_dot(std::ostream& out, const Result& result) {
   Drawing drawing(out, "counterexample");
-  const Counterexample& counterexample = result.counterexample.value();
+  const Counterexample& counterexample = *result.counterexample;
+  const std::size_t length = told_moments(result).size();
   for_each_step(result, [&](std::size_t position, const TraceStep& step) {
     Lines lines{result.model->program->location_text(step.location)};
     lines.insert(lines.end(), step.facts.begin(), step.facts.end());
     for (const auto& [name, value, changed] : step.variables) {
       if (changed) lines.push_back(fmt::format("{} = {}", name, value));
     }
-    const bool is_last = position + 1 == counterexample.path.size();
+    const bool is_last = position + 1 == length;
     if (is_last) {
       lines.push_back((counterexample.grade == Grade::Confirmed ? "violates " : "putatively violates ") +
                       result.property);

@@ -194,7 +194,7 @@ class Page {
 
   std::string trace(const Result& result) {
     const Counterexample& counterexample = *result.counterexample;
-    const std::size_t length = counterexample.path.size();
+    const std::size_t length = told_moments(result).size();
     const bool is_real = counterexample.grade == Grade::Confirmed;
     std::string text = fmt::format(
         "<div class=\"trace{}\"><h3>{}</h3><p class=\"grade\">{}</p><div class=\"scroll\"><table>"

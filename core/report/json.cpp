@@ -12,6 +12,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+constexpr std::size_t steps_at_each_end = 5000;
+
 void write(std::ostream& out, const Json& json) {
   out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }
@@ -69,16 +71,19 @@ Json step_json(const Program& program, const TraceStep& step) {
   return json;
 }
 
-Json result_json(const Result& result) {
+Json result_json(const Result& result, bool whole_trace) {
   Json json{{"name", result.property}, {"verdict", to_string(result.verdict)}, {"reason", result.reason}};
+  if (result.model && result.model->program->machine && !result.part.empty()) json["violation"] = result.part;
   if (result.model) json["modules"] = module_names(*result.model);
   if (result.counterexample) {
     Json steps = Json::array();
-    for_each_step(result, [&](std::size_t, const TraceStep& step) {
-      steps.push_back(step_json(*result.model->program, step));
-    });
+    const std::size_t length = told_moments(result).size();
+    for_each_step(result, [&](std::size_t, const TraceStep& step) { steps.push_back(step_json(*result.model->program, step)); },
+        [&](std::size_t position) { return whole_trace || position < steps_at_each_end || position + steps_at_each_end >= length; });
+    const std::size_t omitted = length - steps.size();
     json["counterexample"] = {{"grade", to_string(result.counterexample->grade)},
                               {"steps", std::move(steps)}};
+    if (omitted != 0) json["counterexample"]["omitted"] = {{"after", steps_at_each_end}, {"steps", omitted}};
   }
   return json;
 }
@@ -130,11 +135,11 @@ Json model_json(const Model& model) {
 
 }  // namespace
 
-void write_json(std::ostream& out, const Outcome& outcome, bool with_model) {
+void write_json(std::ostream& out, const Outcome& outcome, bool with_model, bool whole_trace) {
   const Statistics& statistics = outcome.statistics;
   Json json{{"format", json_format},
             {"verdict", to_string(outcome.verdict())},
-            {"properties", array_of(outcome.results, result_json)},
+            {"properties", array_of(outcome.results, [&](const Result& result) { return result_json(result, whole_trace); })},
             {"assumptions", outcome.assumptions},
             {"warnings", outcome.warnings},
             {"statistics",

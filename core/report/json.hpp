@@ -10,7 +10,7 @@ namespace hector {
 constexpr int json_format = 1;
 
 // With `with_model`, the outcome's model is added under the key "model".
-void write_json(std::ostream& out, const Outcome& outcome, bool with_model);
+void write_json(std::ostream& out, const Outcome& outcome, bool with_model, bool whole_trace);
 void write_modules_json(std::ostream& out, const Registry& registry);
 
 }  // namespace hector

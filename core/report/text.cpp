@@ -33,7 +33,7 @@ class Writer {
                           printable(result.reason));
       if (with_traces && result.counterexample) trace(result, *result.counterexample);
     }
-    for (const std::string& assumption : outcome.assumptions) out_ << "assuming " << assumption << '\n';
+    for (const std::string& assumption : outcome.assumptions) out_ << "assuming " << printable(assumption) << '\n';
     for (const std::string& warning : outcome.warnings)
       out_ << paint("warning: ", "1;33") << printable(warning) << '\n';
     const Statistics& statistics = outcome.statistics;
@@ -73,6 +73,7 @@ class Writer {
     std::string place;
     std::string values;
     std::vector<std::string> below;
+    std::string above = {};
   };
 
   std::string paint(const std::string& text, std::string_view code) const {
@@ -91,7 +92,7 @@ class Writer {
     }
     Row result{std::to_string(step.line),
                std::string(2 * std::min(step.depth, deepest_indent), ' ') + step.statement,
-               program.location_text(step.location),
+               program.machine ? program.methods[step.method].name : program.location_text(step.location),
                joined(values, ", "),
                {}};
     if (step.heap && step.heap_changed) {
@@ -103,18 +104,21 @@ class Writer {
   }
 
   void trace(const Result& result, const Counterexample& counterexample) {
-    const std::size_t length = counterexample.path.size();
+    const std::size_t length = told_moments(result).size();
     const bool is_real = counterexample.grade == Grade::Confirmed;
     out_ << fmt::format("\n  {} counterexample{}, {}:\n", is_real ? "confirmed" : "putative",
                         is_real ? "" : fmt::format(" ({})", to_string(counterexample.grade)),
                         counted(length - 1, "step"));
     const bool is_cut = !style_.whole_trace && length > first_steps_shown + last_steps_shown + 1;
-    std::vector<Row> rows{{"line", "statement", "arrives at", is_real ? "changes" : "known there", {}}};
+    std::vector<Row> rows{{"line", "statement", result.model->program->machine ? "in" : "arrives at", is_real || counterexample.guess_at ? "changes" : "known there", {}}};
+    std::string file;
     for_each_step(
         result,
         [&](std::size_t position, TraceStep step) {
           step.heap_changed = step.heap_changed || (is_real && position + 1 == length);
           rows.push_back(row(*result.model->program, step));
+          if (result.model->program->machine && std::exchange(file, step.file) != step.file)
+            rows.back().above = printable(step.file) + ":";
           if (!is_cut || position + 1 != first_steps_shown) return;
           rows.back().below.push_back(
               fmt::format("... {} left out; --whole-trace shows them",
@@ -138,6 +142,7 @@ class Writer {
       std::string text = fmt::format("  {:>{}}  {:{}}  {:{}}  {}", each.line, widths[0], each.statement,
                                      widths[1], each.place, widths[2], each.values);
       text.erase(text.find_last_not_of(' ') + 1);
+      if (!each.above.empty()) out_ << "  " << paint(each.above, faint) << '\n';
       out_ << (&each == &rows.front() ? paint(text, faint) : text) << '\n';
       for (const std::string& line : each.below) out_ << std::string(widths[0] + 6, ' ') << line << '\n';
     }

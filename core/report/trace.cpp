@@ -6,14 +6,17 @@
 #include <limits>
 #include <map>
 
+#include "core/report/values.hpp"
+
 namespace hector {
 namespace {
 
-std::string datum_text(const Datum& datum) {
-  if (const auto* number = std::get_if<Integer>(&datum)) return number->to_string();
-  const ObjectId object = std::get<ObjectId>(datum);
-  return object == ObjectId::Null ? "null" : fmt::format("#{}", index(object));
-}
+using Visitor = std::function<void(std::size_t, const TraceStep&)>;
+using Filter = std::function<bool(std::size_t)>;
+
+std::string object_text(ObjectId object) { return object == ObjectId::Null ? "null" : fmt::format("#{}", index(object)); }
+
+std::string datum_text(const Datum& datum, Sort sort) { return sort == Sort::Ref ? object_text(object_of(datum)) : datum.to_string(); }
 
 // Shows every live object, and those that are freed or null where something points to them.
 class HeapDrawing {
@@ -28,9 +31,7 @@ class HeapDrawing {
     }
     for (const ObjectId lost : lost_objects(state)) picture.nodes[node(lost)].notes.emplace_back("lost");
     for (const Symbol* variable : program.visible_variables(program.locations[state.location()].method)) {
-      if (const auto* object = std::get_if<ObjectId>(&state.read(*variable))) {
-        picture.pointers.push_back({variable->name, node(*object)});
-      }
+      if (variable->sort == Sort::Ref) picture.pointers.push_back({variable->name, node(object_of(state.read(*variable)))});
     }
   }
 
@@ -40,7 +41,7 @@ class HeapDrawing {
   std::size_t node(ObjectId id) {
     const auto [entry, is_new] = nodes_.try_emplace(id, picture.nodes.size());
     if (is_new) {
-      picture.nodes.push_back({.name = datum_text(id), .is_null = id == ObjectId::Null});
+      picture.nodes.push_back({.name = object_text(id), .is_null = id == ObjectId::Null});
       if (id != ObjectId::Null && !state_.heap[id].live) picture.nodes.back().notes.emplace_back("freed");
     }
     return entry->second;
@@ -48,10 +49,10 @@ class HeapDrawing {
 
   void add_field(ObjectId id, const Symbol& field) {
     const Datum& datum = state_.heap[id].fields[field.slot];
-    if (const auto* target = std::get_if<ObjectId>(&datum)) {
-      picture.links.push_back({node(id), node(*target), field.name});
+    if (field.sort == Sort::Ref) {
+      picture.links.push_back({node(id), node(object_of(datum)), field.name});
     } else {
-      picture.nodes[node(id)].notes.push_back(field.name + " = " + datum_text(datum));
+      picture.nodes[node(id)].notes.push_back(field.name + " = " + datum.to_string());
     }
   }
 
@@ -61,74 +62,116 @@ class HeapDrawing {
 
 class Narration {
  public:
-  explicit Narration(const Result& result)
-      : model_(*result.model), program_(*model_.program), counterexample_(result.counterexample.value()) {}
+  Narration(const Result& result, const Visitor& visitor, const Filter& wanted)
+      : model_(*result.model),
+        program_(*model_.program),
+        counterexample_(*result.counterexample),
+        told_(told_moments(result)),
+        visitor_(visitor),
+        wanted_(wanted),
+        interpreter_(program_, unlimited_),
+        source_(program_.methods[program_.entry].source),
+        method_(program_.entry) {}
 
-  void tell(const std::function<void(std::size_t, const TraceStep&)>& visitor,
-            const std::function<bool(std::size_t)>& wanted) {
-    std::size_t position = 0;
-    const auto advance = [&](const ConcreteState* state) {
-      const Moment& moment = counterexample_.path[position];
-      if (!wanted || wanted(position)) {
-        TraceStep step = outline(moment);
-        step.infeasible = counterexample_.infeasible_at == position;
-        state != nullptr ? add_values(step, moment, *state) : add_facts(step, moment);
-        visitor(position, step);
-      }
-      if (does<Call>(moment)) ++depth_;
-      if (does<Return>(moment)) --depth_;
-      if (state != nullptr) remember(*state);
-      ++position;
-    };
-    if (counterexample_.grade == Grade::Confirmed) {
-      // It has been replayed within the limits once.
-      const Budget unlimited({std::numeric_limits<double>::infinity(), SIZE_MAX});
-      replay(program_, counterexample_, unlimited, [&](const ConcreteState& state) { advance(&state); });
+  void tell() {
+    if (counterexample_.grade == Grade::Confirmed || counterexample_.guess_at) {
+      replay(program_, counterexample_, unlimited_, [&](const ConcreteState& state) { advance(&state); });
     } else {
-      while (position < counterexample_.path.size()) advance(nullptr);
+      while (moment_ < counterexample_.path.size()) advance(nullptr);
     }
   }
 
  private:
+  // What a frame's variables last showed.
+  using Shown = std::map<std::string, std::string>;
+
   template <typename Kind>
   bool does(const Moment& moment) const {
     return moment.edge && std::holds_alternative<Kind>(program_.edges[*moment.edge].action);
   }
 
+  bool is_wanted(std::size_t position) const { return position < told_.size() && (!wanted_ || wanted_(position)); }
+
+  void advance(const ConcreteState* state) {
+    const Moment& moment = counterexample_.path[moment_];
+    follow(moment);
+    if (told_[position_] == moment_++) {
+      // The step before a wanted one is looked at too, to know what changes.
+      if (is_wanted(position_) || is_wanted(position_ + 1)) {
+        TraceStep step = outline(moment);
+        state != nullptr ? add_values(step, moment, *state) : add_facts(step, moment);
+        if (is_wanted(position_)) visitor_(position_, step);
+      }
+      ++position_;
+    }
+  }
+
+  // Keeps track of the user's own statement and frames.
+  void follow(const Moment& moment) {
+    const Location& here = program_.locations[moment.location];
+    const bool is_own = !program_.methods[here.method].is_hidden;
+    if (is_own && (!moment.edge || does<Call>(moment))) {
+      locals_.emplace_back();
+    }
+    if (is_own && here.fault == Fault::None) scope_ = here.scope;
+    if (!moment.edge) return;
+    const Edge& edge = program_.edges[*moment.edge];
+    const Location& from = program_.locations[edge.from];
+    // What ends a scope on the way out is part of the `return`.
+    const bool is_leaving = program_.machine && edge_ && method_ == from.method && source_.text().starts_with("return") && edge.source.text() == "}";
+    if (!program_.machine || (edge.source.begin != edge.source.end && !is_leaving)) {
+      edge_ = moment.edge;
+      source_ = edge.source;
+      method_ = from.method;
+      depth_ = std::max<std::size_t>(locals_.size() - (does<Call>(moment) && is_own ? 1 : 0), 1) - 1;
+    }
+    if (does<Return>(moment) && !program_.methods[from.method].is_hidden) {
+      locals_.pop_back();
+    }
+  }
+
   TraceStep outline(const Moment& moment) const {
-    const MethodId method =
-        moment.edge ? program_.locations[program_.edges[*moment.edge].from].method : program_.entry;
-    const Range& source = moment.edge ? program_.edges[*moment.edge].source : program_.methods[method].source;
-    return {.statement = moment.edge ? program_.statement_text(*moment.edge) : "start",
-            .method = method,
+    const MethodId here = program_.locations[moment.location].method;
+    const bool is_start = !edge_ || (position_ == 0 && told_.size() > 1);
+    const Range& source = is_start ? program_.methods[here].source : source_;
+    return {.statement = is_start ? "start" : program_.statement_text(*edge_),
+            .method = is_start ? here : method_,
             .file = source.source->name(),
             .line = source.source->line_of(source.begin),
+            .source = source,
             .depth = depth_,
-            .location = moment.location};
+            .location = moment.location,
+            .infeasible = counterexample_.infeasible_at == moment_ - 1};
   }
 
-  void remember(const ConcreteState& state) {
-    globals_ = state.globals;
-    frames_.resize(state.stack.size());
-    frames_.back() = state.stack.back().variables;
+  void add_value(TraceStep& step, const std::string& name, std::string value, bool is_global, bool is_news) {
+    const auto [entry, is_new] = (is_global || locals_.empty() ? globals_ : locals_.back()).try_emplace(name, value);
+    const bool changed = is_new ? is_news : entry->second != value;
+    entry->second = value;
+    step.variables.push_back({name, std::move(value), changed});
   }
 
-  bool has_changed(const Symbol& variable, const ConcreteState& state) const {
-    if (frames_.empty()) return true;
-    if (variable.kind == Symbol::Kind::Global) return globals_[variable.slot] != state.read(variable);
-    if (state.stack.size() > frames_.size())
-      return variable.slot < program_.method_at(state.location()).arity;
-    return frames_[state.stack.size() - 1][variable.slot] != state.read(variable);
-  }
-
-  void add_values(TraceStep& step, const Moment& moment, const ConcreteState& state) const {
+  void add_values(TraceStep& step, const Moment& moment, const ConcreteState& state) {
+    if (program_.machine) return add_source_values(step, state);
+    const Method& method = program_.method_at(moment.location);
     for (const Symbol* variable : program_.visible_variables(program_.locations[moment.location].method)) {
-      step.variables.push_back(
-          {variable->name, datum_text(state.read(*variable)), has_changed(*variable, state)});
+      const bool is_global = variable->kind == Symbol::Kind::Global;
+      add_value(step, variable->name, datum_text(state.read(*variable), variable->sort), is_global,
+                !moment.edge || (does<Call>(moment) && !is_global && variable->slot < method.arity));
     }
     const auto live = static_cast<std::size_t>(std::ranges::count_if(state.heap, &Object::live));
     if (state.heap.size() > 1 && live <= max_drawn_objects) step.heap = HeapDrawing(program_, state).picture;
     step.heap_changed = does<Allocate>(moment) || does<Free>(moment) || does<Store>(moment);
+  }
+
+  // Inside the library, only the globals can be shown.
+  void add_source_values(TraceStep& step, const ConcreteState& state) {
+    const Machine& machine = *program_.machine;
+    const bool is_hidden = program_.method_at(state.location()).is_hidden;
+    for (const Named* variable : machine.visible(is_hidden ? program_.methods[program_.entry].scopes[0] : scope_)) {
+      const bool is_global = std::ranges::any_of(machine.globals, [&](const Named& each) { return &each == variable; });
+      add_value(step, variable->name, value_text(interpreter_, state, *variable), is_global, !is_global);
+    }
   }
 
   void add_facts(TraceStep& step, const Moment& moment) const {
@@ -145,17 +188,40 @@ class Narration {
   const Model& model_;
   const Program& program_;
   const Counterexample& counterexample_;
+  const std::vector<std::size_t> told_;
+  const Visitor& visitor_;
+  const Filter& wanted_;
+  // The run has been replayed within the limits once.
+  const Budget unlimited_{{std::numeric_limits<double>::infinity(), SIZE_MAX}};
+  const Interpreter interpreter_;
+  std::size_t moment_ = 0;
+  std::size_t position_ = 0;
+
+  // The latest statement.
+  std::optional<EdgeId> edge_;
+  Range source_;
+  MethodId method_;
   std::size_t depth_ = 0;
-  // As they last were.
-  std::vector<Datum> globals_;
-  std::vector<std::vector<Datum>> frames_;
+  ScopeId scope_{};
+  Shown globals_;
+  std::vector<Shown> locals_;
 };
 
 }  // namespace
 
-void for_each_step(const Result& result, const std::function<void(std::size_t, const TraceStep&)>& visitor,
-                   const std::function<bool(std::size_t)>& wanted) {
-  if (result.counterexample) Narration(result).tell(visitor, wanted);
+std::vector<std::size_t> told_moments(const Result& result) {
+  std::vector<std::size_t> told;
+  if (!result.counterexample) return told;
+  const std::vector<Moment>& path = result.counterexample->path;
+  for (std::size_t i = 0; i < path.size(); ++i) {
+    if (!result.model->program->locations[path[i].location].silent || i + 1 == path.size() || result.counterexample->infeasible_at == i)
+      told.push_back(i);
+  }
+  return told;
+}
+
+void for_each_step(const Result& result, const Visitor& visitor, const Filter& wanted) {
+  if (result.counterexample) Narration(result, visitor, wanted).tell();
 }
 
 }  // namespace hector

@@ -27,6 +27,7 @@ struct TraceStep {
   MethodId method{};
   std::string file;
   std::uint32_t line = 0;
+  Range source;
   std::size_t depth = 0;  // Frames below the statement's.
 
   // The state after it.
@@ -40,7 +41,11 @@ struct TraceStep {
   bool infeasible = false;
 };
 
-// Calls `visitor` with each step of the result's counterexample whose position is `wanted`.
+// The moments of the result's counterexample that are steps to the user: in a fact program all, and in C those that
+// end a statement, a call or a return, and the last.
+std::vector<std::size_t> told_moments(const Result& result);
+
+// Calls `visitor` with each such step of the result's counterexample whose position is `wanted`.
 void for_each_step(const Result& result, const std::function<void(std::size_t, const TraceStep&)>& visitor,
                    const std::function<bool(std::size_t)>& wanted = {});
 

@@ -17,7 +17,7 @@ namespace hector::shape {
 // How a caller's structure divides at a call. It depends on nothing else, so the return can work it out
 // again.
 struct Handover {
-  Handover(const Domain& domain, const Structure& caller, const Edge& call);
+  Handover(const Domain& domain, const Structure& caller, const Edge& edge);
 
   Nodes passed = 0;          // Objects.
   std::vector<Node> saved;   // The cutpoint of each saved slot.

@@ -78,7 +78,7 @@ class Walk {
       history += program_.location_text(run.states[i].location());
       std::string objections;
       std::erase_if(next, [&](StateId state) { return contradicts(state, run.states[i], objections); });
-      if (next.empty()) return history + "\nno successor describes this state:\n" + objections;
+      if (next.empty()) return fmt::format("{}\nno successor describes this state:\n{}", history, objections);
       for (const StateId state : next) history += " " + state_name(state);
       history += '\n';
       frames.resize(run.states[i].stack.size());
@@ -186,7 +186,8 @@ void check_program(const std::vector<ModuleInfo>& modules, const std::string& te
   for (int i = 0; i < runs_per_program && report.failure.empty(); ++i) {
     const RandomRun run = random_run(*program, dice, steps_per_run);
     report.steps += run.edges.size();
-    if (const std::string lost = walk.follow(run); !lost.empty()) report.failure = text + "\n" + lost;
+    if (const std::string lost = walk.follow(run); !lost.empty())
+      report.failure = fmt::format("{}\n{}", text, lost);
   }
 }
 

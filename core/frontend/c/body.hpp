@@ -5,6 +5,7 @@
 // one edge, over the source's own variables.
 #pragma once
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstVisitor.h>
 
 #include <unordered_set>

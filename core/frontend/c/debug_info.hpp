@@ -2,7 +2,7 @@
 #pragma once
 
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/Instruction.h>
+#include <llvm/IR/Instructions.h>
 
 #include <deque>
 #include <map>

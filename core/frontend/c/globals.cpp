@@ -1,5 +1,5 @@
 // The part of a Translation that deals with data: layouts, constants, global variables and static objects.
-#include <llvm/IR/Instructions.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 

@@ -162,7 +162,7 @@ std::shared_ptr<const Program> Translation::run() {
   // A formula may name any variable and any member.
   program.signature.variables.insert("NULL");
   for (const llvm::Function& function : *linked.module) {
-    if (!function.isIntrinsic() && function.hasAddressTaken() && std::ranges::any_of(function.uses(), [](const llvm::Use& use) {
+    if (!function.isIntrinsic() && llvm::any_of(function.uses(), [](const llvm::Use& use) {
           const auto* call = dyn_cast<llvm::CallBase>(use.getUser());
           return call != nullptr ? !call->isCallee(&use) : !llvm::isa<llvm::Function>(use.getUser());
         }))

@@ -85,8 +85,7 @@ class SharedMap {
   // The first page that is not before the key's.
   std::size_t page_for(std::int64_t key) const {
     const std::int64_t number = key >> page_bits;
-    if (const auto guess = static_cast<std::size_t>(number); guess < pages_.size() && pages_[guess].first == number)
-      return guess;
+    if (number >= 0 && number < std::ssize(pages_) && pages_[number].first == number) return number;
     return std::ranges::lower_bound(pages_, number, {}, &Slot::first) - pages_.begin();
   }
 

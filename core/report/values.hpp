@@ -1,0 +1,13 @@
+// The values of a C program's variables, as a debugger would print them.
+#pragma once
+
+#include <string>
+
+#include "core/program/interpreter.hpp"
+
+namespace hector {
+
+// Long arrays and deep structs are cut short.
+std::string value_text(const Interpreter& interpreter, const ConcreteState& state, const Named& variable);
+
+}  // namespace hector
