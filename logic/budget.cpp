@@ -13,7 +13,8 @@ constexpr auto memory_check_interval = std::chrono::milliseconds(5);
 constexpr double longest_seconds = 1e9;  // Keeps the deadline inside the clock's range.
 
 Budget::Clock::time_point after(Budget::Clock::time_point start, double seconds) {
-  return start + std::chrono::duration_cast<Budget::Clock::duration>(std::chrono::duration<double>(std::min(seconds, longest_seconds)));
+  return start + std::chrono::duration_cast<Budget::Clock::duration>(
+                     std::chrono::duration<double>(std::min(seconds, longest_seconds)));
 }
 
 }  // namespace
@@ -25,9 +26,7 @@ std::size_t resident_bytes() {
   return resident_pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
 }
 
-Budget::Budget(Limits limits)
-    : limits_(limits),
-      deadline_(after(start_, limits.seconds)) {}
+Budget::Budget(Limits limits) : limits_(limits), deadline_(after(start_, limits.seconds)) {}
 
 std::optional<Limit> Budget::reached() const {
   if (cancelled_.load()) return Limit::Cancelled;

@@ -112,7 +112,8 @@ class Elaboration {
       }
       case Form::Quantifier: {
         const Expr among = domain(syntax);
-        return syntax.name == "forall" ? forall_in(among, body(syntax, 1)) : !forall_in(among, !body(syntax, 1));
+        return syntax.name == "forall" ? forall_in(among, body(syntax, 1))
+                                       : !forall_in(among, !body(syntax, 1));
       }
       case Form::Control:
         if (scope_.control) return scope_.control(syntax);
@@ -217,7 +218,8 @@ class Elaboration {
     const auto found = fields.find(expect_name(syntax, "a field"));
     if (found == fields.end())
       throw InputError(syntax.range, unknown_name("field", syntax.name, names_of(fields)));
-    const Expr next = scope_.typing ? scope_.typing->member(syntax, logic_.bound(0)) : field(*found->second, logic_.bound(0));
+    const Expr next = scope_.typing ? scope_.typing->member(syntax, logic_.bound(0))
+                                    : field(*found->second, logic_.bound(0));
     if (next.sort() != Sort::Ref) {
       throw InputError(syntax.range,
                        fmt::format("'reach' follows references, but '{}' holds an integer", syntax.name));

@@ -49,7 +49,8 @@ Extent extent_of(Expr term) { return {term.magnitude(), term.may_be_negative()};
 
 Extent extent_of(const Node& node, std::span<const Expr> args) {
   if (node.sort != Sort::Int) return {};
-  if (node.width.is_bounded()) return {node.width.bits - (node.width.is_signed ? 1U : 0U), node.width.is_signed};
+  if (node.width.is_bounded())
+    return {node.width.bits - (node.width.is_signed ? 1U : 0U), node.width.is_signed};
   if (node.op == Op::Number) {
     const Integer& value = *node.number;
     return {static_cast<unsigned>((value < 0 ? -1 - value : value).bits()), value < 0};
@@ -68,7 +69,8 @@ Extent extent_of(const Node& node, std::span<const Expr> args) {
     case Op::Modulo: return {std::min(a.magnitude, b.magnitude), a.may_be_negative};
     case Op::BitAnd:
       if (both) return {larger, true};
-      return {std::min(a.may_be_negative ? larger : a.magnitude, b.may_be_negative ? larger : b.magnitude), false};
+      return {std::min(a.may_be_negative ? larger : a.magnitude, b.may_be_negative ? larger : b.magnitude),
+              false};
     case Op::ShiftLeft: return {a.magnitude + node.index - 1, a.may_be_negative};
     case Op::ShiftRight:
       if (!args[1].is(Op::Number) || a.magnitude == Expr::unbounded) return a;
@@ -78,14 +80,16 @@ Extent extent_of(const Node& node, std::span<const Expr> args) {
 }
 
 std::uint64_t hash_of(const Node& node, std::span<const Expr> args) {
-  std::uint64_t hash = mix(mix(Hash()(args), node.width.hash() << 16U | Hash()(node.op) << 8U | Hash()(node.time)), node.index);
+  std::uint64_t hash = mix(
+      mix(Hash()(args), node.width.hash() << 16U | Hash()(node.op) << 8U | Hash()(node.time)), node.index);
   if (node.symbol != nullptr) hash = mix(hash, std::hash<const Symbol*>()(node.symbol));
   return node.number != nullptr ? mix(hash, node.number->hash()) : hash;
 }
 
 bool same(const Node& known, const Node& node, std::span<const Expr> args) {
-  return known.op == node.op && known.sort == node.sort && known.width == node.width && known.time == node.time && known.index == node.index &&
-         known.symbol == node.symbol && (node.number == nullptr || *known.number == *node.number) &&
+  return known.op == node.op && known.sort == node.sort && known.width == node.width &&
+         known.time == node.time && known.index == node.index && known.symbol == node.symbol &&
+         (node.number == nullptr || *known.number == *node.number) &&
          std::ranges::equal(std::span(known.args, known.arity), args);
 }
 

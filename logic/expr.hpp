@@ -206,7 +206,8 @@ class Logic {
     return intern({.op = Op::Number, .sort = Sort::Int, .number = &value});
   }
   Expr variable(const Symbol& symbol, Time time = Time::Now) {
-    return intern({.op = Op::Variable, .sort = symbol.sort, .time = time, .width = symbol.width, .symbol = &symbol});
+    return intern(
+        {.op = Op::Variable, .sort = symbol.sort, .time = time, .width = symbol.width, .symbol = &symbol});
   }
   Expr bound(std::uint32_t index) { return intern({.op = Op::Bound, .sort = Sort::Ref, .index = index}); }
   Expr input(std::uint32_t index, Width width = {}) {

@@ -117,9 +117,8 @@ Integer to_integer(long double value, Width width) {
 }  // namespace
 
 std::optional<std::uint8_t> float_function(std::string_view name) {
-  const auto* found =
-      std::find_if(functions.begin() + (FloatOp::Negate - FloatOp::Add) + 1, functions.end(),
-                   [&](const Function& each) { return each.name == name; });
+  const auto* found = std::find_if(functions.begin() + (FloatOp::Negate - FloatOp::Add) + 1, functions.end(),
+                                   [&](const Function& each) { return each.name == name; });
   if (found == functions.end()) return std::nullopt;
   return static_cast<std::uint8_t>(FloatOp::Add + (found - functions.begin()));
 }

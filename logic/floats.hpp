@@ -12,7 +12,17 @@ namespace hector {
 
 struct FloatOp {
   // The functions of the C library follow these.
-  enum Kind : std::uint8_t { Order, Convert, FromInteger, ToInteger, Add, Subtract, Multiply, Divide, Negate };
+  enum Kind : std::uint8_t {
+    Order,
+    Convert,
+    FromInteger,
+    ToInteger,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Negate
+  };
   // What Order gives.
   enum Relation : std::uint8_t { Less, Equal, Greater, Unordered };
 

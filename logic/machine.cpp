@@ -15,7 +15,9 @@ Expr make(Node node, std::initializer_list<Expr> args) { return args.begin()->lo
 
 // A term with the same low `bits`: what an outer wrap makes needless is left out.
 Expr congruent(Expr term, unsigned bits) {
-  const auto bare = [&](Expr part) { return part.is(Op::Wrap) && part.width().bits >= bits ? part[0] : part; };
+  const auto bare = [&](Expr part) {
+    return part.is(Op::Wrap) && part.width().bits >= bits ? part[0] : part;
+  };
   term = bare(term);
   if (!term.is(Op::Add) && !term.is(Op::Subtract) && !term.is(Op::Multiply)) return term;
   const Expr plain = arithmetic(term.op(), bare(term[0]), bare(term[1]));

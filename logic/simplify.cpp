@@ -106,7 +106,9 @@ Expr connective(Op op, Logic& logic, std::span<const Expr> operands) {
 
 bool names_no_object(Expr term) { return term.is(Op::Null) || term.is(Op::Fresh); }
 // A field and liveness belong to the whole object.
-Expr whole(Expr pointer) { return pointer.is(Op::Advance) || pointer.is(Op::Base) ? whole(pointer[0]) : pointer; }
+Expr whole(Expr pointer) {
+  return pointer.is(Op::Advance) || pointer.is(Op::Base) ? whole(pointer[0]) : pointer;
+}
 bool predates_step(Expr term) { return term.is(Op::Null) || term.is(Op::Variable) || term.is(Op::Field); }
 
 }  // namespace
@@ -173,10 +175,13 @@ Expr equal(Expr a, Expr b) {
   const Expr root = a.is(Op::Advance) ? a[0] : a;
   const Expr other_root = b.is(Op::Advance) ? b[0] : b;
   if (root == other_root) {
-    const auto moved = [](Expr pointer) { return pointer.is(Op::Advance) ? pointer[1] : pointer.logic().number(0); };
+    const auto moved = [](Expr pointer) {
+      return pointer.is(Op::Advance) ? pointer[1] : pointer.logic().number(0);
+    };
     return equal(moved(a), moved(b));
   }
-  if ((root.is_constant() && other_root.is_constant()) || (a.is(Op::Fresh) && predates_step(b)) || (b.is(Op::Fresh) && predates_step(a))) {
+  if ((root.is_constant() && other_root.is_constant()) || (a.is(Op::Fresh) && predates_step(b)) ||
+      (b.is(Op::Fresh) && predates_step(a))) {
     return a.logic().boolean(false);
   }
   return make(Op::Equal, Sort::Bool, {a, b});

@@ -12,7 +12,8 @@ const std::vector<std::uint32_t>& Slicer::symbols(Expr formula) {
   if (!is_new) return found;
   if (formula.has(feature::heap)) found.push_back(0);  // The identifier of `true`, which is no symbol.
   visit(formula, [&](Expr node) {
-    if (node.is(Op::Variable) || node.is(Op::Input) || node.is(Op::Fresh) || node.is(Op::Address)) found.push_back(node.id());
+    if (node.is(Op::Variable) || node.is(Op::Input) || node.is(Op::Fresh) || node.is(Op::Address))
+      found.push_back(node.id());
   });
   for (const std::uint32_t symbol : found) marks_.resize(std::max<std::size_t>(marks_.size(), symbol + 1));
   return found;

@@ -73,7 +73,10 @@ class InputError : public std::runtime_error {
   InputError(const std::string& origin, const std::string& cause);
   // One that another program has worded: `message` is all of `what()`.
   InputError(std::string origin, Position position, std::string cause, const std::string& message)
-      : std::runtime_error(message), origin_(std::move(origin)), position_(position), cause_(std::move(cause)) {}
+      : std::runtime_error(message),
+        origin_(std::move(origin)),
+        position_(position),
+        cause_(std::move(cause)) {}
 
   const std::string& origin() const { return origin_; }
   Position position() const { return position_; }

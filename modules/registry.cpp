@@ -10,11 +10,7 @@ namespace hector {
 
 Registry builtin_modules() {
   return {
-      constants_module(),
-      trivector_module(),
-      monomial_module(),
-      shape_module(),
-      symbolic_module(),
+      constants_module(), trivector_module(), monomial_module(), shape_module(), symbolic_module(),
   };
 }
 

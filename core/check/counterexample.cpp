@@ -44,7 +44,8 @@ void judge(Counterexample& counterexample, const Trial& trial) {
 }
 
 // The runs that can go on to `moment`. False if some were left out.
-bool follow(std::vector<SymbolicRun>& runs, const Moment& moment, std::span<const MonitorState> sources, const Trial& trial) {
+bool follow(std::vector<SymbolicRun>& runs, const Moment& moment, std::span<const MonitorState> sources,
+            const Trial& trial) {
   const auto keep_where = [&](const auto& formula) {
     std::erase_if(runs, [&](SymbolicRun& run) { return !run.condition().assume(run.ground(formula(run))); });
   };
@@ -73,7 +74,8 @@ bool follow(std::vector<SymbolicRun>& runs, const Moment& moment, std::span<cons
 void solve_and_replay(Counterexample& counterexample, const Trial& trial) {
   Oracle oracle(*trial.program.logic, trial.solver);
   std::vector<SymbolicRun> runs{{trial.program, oracle, trial.budget}};
-  if (!runs[0].condition().assume(runs[0].ground(trial.program.methods[trial.program.entry].precondition))) runs.clear();
+  if (!runs[0].condition().assume(runs[0].ground(trial.program.methods[trial.program.entry].precondition)))
+    runs.clear();
   std::span<const MonitorState> sources = trial.observer.monitor().initial;
   bool is_complete = true;
   for (const Moment& moment : counterexample.path) {
@@ -99,23 +101,24 @@ class Replay {
         inputs_(inputs.values),
         budget_(budget),
         interpreter_(program, budget, false),
-        next_input_(std::ranges::count(program.methods[program.entry].parameters(), Sort::Int, &Symbol::sort)) {
+        next_input_(
+            std::ranges::count(program.methods[program.entry].parameters(), Sort::Int, &Symbol::sort)) {
     if (inputs_.size() >= next_input_) state = interpreter_.start(inputs);
   }
 
-  bool take(EdgeId edge) {
+  bool take(EdgeId edge) { return interpreter_.is_enabled(*state, edge) && perform(edge); }
+
+  bool perform(EdgeId edge) {
     if (++steps_ % steps_between_polls == 0) budget_.poll();
     const bool reads_input = std::holds_alternative<Havoc>(program_.edges[edge].action);
-    if (!interpreter_.is_enabled(*state, edge) || (reads_input && next_input_ == inputs_.size())) return false;
+    if (reads_input && next_input_ == inputs_.size()) return false;
     interpreter_.take(*state, edge, reads_input ? inputs_[next_input_++] : 0);
     return true;
   }
 
   std::optional<EdgeId> take_first_enabled() {
-    for (const EdgeId edge : program_.locations[state->location()].outgoing) {
-      if (program_.locations[program_.edges[edge].to].fault == Fault::None && take(edge)) return edge;
-    }
-    return std::nullopt;
+    const std::optional<EdgeId> edge = interpreter_.first_enabled(*state);
+    return edge && perform(*edge) ? edge : std::nullopt;
   }
 
   std::optional<ConcreteState> state;

@@ -19,17 +19,22 @@ Draws::Draws(std::uint64_t seed, std::span<const Integer> constants)
       common_(seed < plain_runs ? Habit::Small : any_habit()),
       own_in_eight_(seed < plain_runs ? 0 : std::array{0, 2, 8, 8}.at(below(4))) {}
 
-Draws::Habit Draws::any_habit() { return static_cast<Habit>(below(static_cast<std::uint64_t>(Habit::Mixed) + 1)); }
+Draws::Habit Draws::any_habit() {
+  return static_cast<Habit>(below(static_cast<std::uint64_t>(Habit::Mixed) + 1));
+}
 
 Integer Draws::draw(Habit habit, Width width) {
-  const auto from = [&](std::int64_t least, std::uint64_t count) { return least + static_cast<std::int64_t>(below(count)); };
+  const auto from = [&](std::int64_t least, std::uint64_t count) {
+    return least + static_cast<std::int64_t>(below(count));
+  };
   const Width range = width.is_bounded() ? width : Width{32, true};
   switch (habit) {
     case Habit::Coin: return from(0, 2);
     case Habit::Rarely: return below(rarity_) == 0 ? 1 : 0;
     case Habit::Mostly: return below(rarity_) == 0 ? 0 : 1;
     case Habit::Small: return below(4) == 0 ? 0 : from(range.is_signed ? -1 : 0, 7);
-    case Habit::Medium: return from(0, std::uint64_t{8} << below(10)) * (range.is_signed && below(4) == 0 ? -1 : 1);
+    case Habit::Medium:
+      return from(0, std::uint64_t{8} << below(10)) * (range.is_signed && below(4) == 0 ? -1 : 1);
     case Habit::Constant:
       if (constants_.empty()) break;
       return constants_[below(constants_.size())] + (below(2) == 0 ? 0 : from(-1, 3));
@@ -40,7 +45,8 @@ Integer Draws::draw(Habit habit, Width width) {
     default: return draw(static_cast<Habit>(below(static_cast<std::uint64_t>(Habit::Any) + 1)), width);
   }
   Integer value = 0;
-  for (unsigned bits = 0; bits < range.bits; bits += 32) value = (value << 32) + from(0, std::uint64_t{1} << 32U);
+  for (unsigned bits = 0; bits < range.bits; bits += 32)
+    value = (value << 32) + from(0, std::uint64_t{1} << 32U);
   return value.wrapped(range) >> (below(2) == 0 ? 0 : below(range.bits));
 }
 
@@ -48,7 +54,10 @@ Integer Draws::draw_float(Width width) {
   using Limits = std::numeric_limits<long double>;
   const auto small = [&] { return static_cast<long double>(below(41)) - 20; };
   switch (below(8)) {
-    case 0: return float_pattern(std::array{Limits::quiet_NaN(), Limits::infinity(), -Limits::infinity(), -0.0L}.at(below(4)), width.bits);
+    case 0:
+      return float_pattern(
+          std::array{Limits::quiet_NaN(), Limits::infinity(), -Limits::infinity(), -0.0L}.at(below(4)),
+          width.bits);
     case 1: return float_pattern(std::ldexp(small(), static_cast<int>(below(2100)) - 1080), width.bits);
     case 2: return float_pattern(std::ldexp(small() / 7, static_cast<int>(below(80)) - 20), width.bits);
     case 3:
@@ -64,7 +73,8 @@ Integer Draws::next(std::uint64_t site, Width width, bool is_float) {
   if (is_float) return draw_float(width).wrapped(width);
   Site& place = sites_[site];
   if (place.is_new) place.habit = below(8) < own_in_eight_ ? any_habit() : common_;
-  const bool follows = !std::exchange(place.is_new, false) && place.habit >= Habit::Same && place.habit <= Habit::Falling;
+  const bool follows =
+      !std::exchange(place.is_new, false) && place.habit >= Habit::Same && place.habit <= Habit::Falling;
   if (follows) {
     place.last = place.last + std::array{0, 1, -1}.at(index(place.habit) - index(Habit::Same));
   } else {

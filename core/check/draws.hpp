@@ -21,7 +21,20 @@ class Draws {
   Integer next(std::uint64_t site, Width width, bool is_float);
 
  private:
-  enum class Habit : std::uint8_t { Coin, Rarely, Mostly, Small, Medium, Constant, Extreme, Any, Same, Rising, Falling, Mixed };
+  enum class Habit : std::uint8_t {
+    Coin,
+    Rarely,
+    Mostly,
+    Small,
+    Medium,
+    Constant,
+    Extreme,
+    Any,
+    Same,
+    Rising,
+    Falling,
+    Mixed
+  };
   struct Site {
     Habit habit;
     Integer last;

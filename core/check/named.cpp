@@ -21,7 +21,8 @@ class Invariant {
     property_.sees_all = true;
   }
 
-  Invariant& at(const std::string& part, const std::string& violation, const std::function<bool(LocationId)>& is_bad) {
+  Invariant& at(const std::string& part, const std::string& violation,
+                const std::function<bool(LocationId)>& is_bad) {
     return add(part, violation, [&](MethodId method) {
       std::vector<Expr> places;
       for (const LocationId location : program_.methods[method].locations) {
@@ -33,15 +34,21 @@ class Invariant {
 
   Invariant& fault(Fault fault, const std::string& part, const std::string& violation) {
     property_.faults.push_back(fault);
-    return at(part, violation, [&](LocationId location) { return program_.locations[location].fault == fault; });
+    return at(part, violation,
+              [&](LocationId location) { return program_.locations[location].fault == fault; });
   }
 
-  Invariant& access() { return fault(Fault::Memory, "valid-deref", program_.machine ? "makes an invalid access" : "makes an invalid access or free"); }
+  Invariant& access() {
+    return fault(Fault::Memory, "valid-deref",
+                 program_.machine ? "makes an invalid access" : "makes an invalid access or free");
+  }
   Invariant& release() { return fault(Fault::Free, "valid-free", "makes an invalid free"); }
   Invariant& overflow() {
     for (const std::string& place : program_.machine->folded_overflows)
-      property_.reservation = place + ": a constant expression overflows, and it is not known whether a run evaluates it";
-    return fault(Fault::Overflow, "no-overflow", "overflows a signed integer"); }
+      property_.reservation =
+          place + ": a constant expression overflows, and it is not known whether a run evaluates it";
+    return fault(Fault::Overflow, "no-overflow", "overflows a signed integer");
+  }
 
   Invariant& leak() {
     return add("valid-memtrack", "loses the last reference to a live object",
@@ -51,10 +58,12 @@ class Invariant {
   Invariant& litter() {
     property_.assumptions = {"a run that blocks or fails has nothing to clean up"};
     const Expr object = logic_.bound(0);
-    const Expr is_block = program_.machine ? less_equal(logic_.number(index(ObjectKind::Heap)), field(*program_.fields[slot::kind], object))
+    const Expr is_block = program_.machine ? less_equal(logic_.number(index(ObjectKind::Heap)),
+                                                        field(*program_.fields[slot::kind], object))
                                            : logic_.boolean(true);
     return add("valid-memcleanup", "ends with an object that is not freed", [&](MethodId method) {
-      return logic_.boolean(program_.machine || method == program_.entry) && allocates() && logic_.ending() && exists(is_block);
+      return logic_.boolean(program_.machine || method == program_.entry) && allocates() && logic_.ending() &&
+             exists(is_block);
     });
   }
 
@@ -68,8 +77,9 @@ class Invariant {
     property_.propositions = {std::move(any)};
     property_.formula.add(Temporal::Op::Always, {property_.formula.add(Literal{0, false})});
     for (const std::string& formula : program_.machine ? formulae : std::vector<std::string>()) {
-      property_.specification += fmt::format("{}CHECK( init({}()), LTL({}) )", property_.specification.empty() ? "" : "\n",
-                                             program_.machine->entry, formula);
+      property_.specification +=
+          fmt::format("{}CHECK( init({}()), LTL({}) )", property_.specification.empty() ? "" : "\n",
+                      program_.machine->entry, formula);
     }
     return std::move(property_);
   }
@@ -80,11 +90,14 @@ class Invariant {
       const auto* allocate = std::get_if<Allocate>(&edge.action);
       return allocate != nullptr && allocate->kind >= index(ObjectKind::Heap);
     };
-    if (!allocates_) allocates_ = program_.machine ? std::ranges::any_of(program_.edges, makes_block) : program_.effects->allocates(program_.entry);
+    if (!allocates_)
+      allocates_ = program_.machine ? std::ranges::any_of(program_.edges, makes_block)
+                                    : program_.effects->allocates(program_.entry);
     return logic_.boolean(*allocates_);
   }
 
-  Invariant& add(const std::string& name, const std::string& violation, const std::function<Expr(MethodId)>& bad) {
+  Invariant& add(const std::string& name, const std::string& violation,
+                 const std::function<Expr(MethodId)>& bad) {
     Property::Part& part = property_.parts.emplace_back(Property::Part{name, violation, {}});
     for (const MethodId method : program_.methods.ids()) {
       const Expr formula = bad(method);
@@ -129,11 +142,14 @@ Property stated_property(const Program& program, const std::filesystem::path& fi
           return method.start == location && method.name == line.function;
         });
         break;
-      case Kind::Liveness: return refused(program, name, fmt::format("'{}' is not a safety property", line.formula));
+      case Kind::Liveness:
+        return refused(program, name, fmt::format("'{}' is not a safety property", line.formula));
       case Kind::Other: return refused(program, name, fmt::format("'{}' is not supported", line.formula));
     }
   }
-  return invariant.finish("it is violated", formulae);
+  Property property = invariant.finish("it is violated", formulae);
+  property.presumes_valid_accesses = std::ranges::count(property.faults, Fault::Memory) == 0;
+  return property;
 }
 
 }  // namespace
@@ -145,31 +161,43 @@ Property named_property(const Program& program, const Snippet& text) {
   if (is_property_file(name)) return stated_property(program, name);
   Invariant invariant(program, name);
   if (name == "assertions")
-    return invariant.fault(Fault::Assertion, "unreach-call", "fails an assertion").finish("at asserterror", {"G ! call(reach_error())"});
-  if (name == "memory") return invariant.access().release().finish("at memerror", {"G valid-free", "G valid-deref"});
+    return invariant.fault(Fault::Assertion, "unreach-call", "fails an assertion")
+        .finish("at asserterror", {"G ! call(reach_error())"});
+  if (name == "memory")
+    return invariant.access().release().finish("at memerror", {"G valid-free", "G valid-deref"});
   if (name == "leaks") return invariant.leak().finish("an object is lost", {"G valid-memtrack"});
-  if (name == "cleanup") return invariant.litter().finish("ending with a live object", {"G valid-memcleanup"});
+  if (name == "cleanup")
+    return invariant.litter().finish("ending with a live object", {"G valid-memcleanup"});
   const std::vector<std::string> only_for_c{"overflow", "arithmetic", "races", "deadlock"};
   if (std::ranges::count(only_for_c, name) == 0) {
     std::vector<std::string> known = property_names();
     known.insert(known.end(), only_for_c.begin(), only_for_c.end());
     throw InputError(text.range(), unknown_name("property", name, known));
   }
-  if (!program.machine) throw InputError(text.range(), fmt::format("'{}' does not apply to a fact program", name));
+  if (!program.machine)
+    throw InputError(text.range(), fmt::format("'{}' does not apply to a fact program", name));
   if (name == "overflow") return invariant.overflow().finish("a signed integer overflows", {"G ! overflow"});
   if (name != "arithmetic") return refused(program, name, "threads are not supported");
-  return invariant.fault(Fault::Arithmetic, "arithmetic", "divides by zero or shifts by too much").finish("a zero divisor or a shift by too much");
+  return invariant.fault(Fault::Arithmetic, "arithmetic", "divides by zero or shifts by too much")
+      .finish("a zero divisor or a shift by too much");
 }
 
 std::vector<Property> default_properties(const Program& program) {
-  std::vector<Property> all{named_property(program, {"", "assertions"}), named_property(program, {"", "memory"})};
+  std::vector<Property> all{named_property(program, {"", "assertions"}),
+                            named_property(program, {"", "memory"})};
   if (std::ranges::count(program.locations, Fault::Arithmetic, &Location::fault) != 0)
     all.push_back(named_property(program, {"", "arithmetic"}));
   return all;
 }
 
+Property access_property(const Program& program) {
+  return Invariant(program, "all accesses are valid").access().finish("at memerror");
+}
+
 Property support_property(const Program& program) {
-  return Invariant(program, "all that runs is supported").fault(Fault::Unsupported, "", "meets something unsupported").finish("at something unsupported");
+  return Invariant(program, "all that runs is supported")
+      .fault(Fault::Unsupported, "", "meets something unsupported")
+      .finish("at something unsupported");
 }
 
 }  // namespace hector

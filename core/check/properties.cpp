@@ -28,14 +28,15 @@ Syntax apply(std::string name, std::vector<Syntax> args) {
 }
 
 // Whether the method's next statement at `location` is on that line of a file with that name, or of any file.
-bool is_before_line(const Program& program, LocationId location, std::string_view file, const std::string& line) {
+bool is_before_line(const Program& program, LocationId location, std::string_view file, const Integer& line) {
   for (const EdgeId id : program.locations[location].outgoing) {
     const Edge& edge = program.edges[id];
     const Source& source = *edge.source.source;
     if (edge.source.begin == edge.source.end) {
-      if (edge.to > location && program.locations[edge.to].silent && edge.guard.is(Op::True) && is_before_line(program, edge.to, file, line))
+      if (edge.to > location && program.locations[edge.to].silent && edge.guard.is(Op::True) &&
+          is_before_line(program, edge.to, file, line))
         return true;
-    } else if (std::to_string(source.line_of(edge.source.begin)) == line &&
+    } else if (source.line_of(edge.source.begin) <= line && line <= source.line_of(edge.source.end) &&
                (file.empty() || source.name() == file || source.name().ends_with("/" + std::string(file)))) {
       return true;
     }
@@ -44,27 +45,33 @@ bool is_before_line(const Program& program, LocationId location, std::string_vie
 }
 
 // In C a place is a line of a function, or of a file.
-Expr at_line(const Program& program, MethodId current, const Syntax& atom, std::map<const Syntax*, Expr>& known) {
+Expr at_line(const Program& program, MethodId current, const Syntax& atom,
+             std::map<const Syntax*, Expr>& known) {
   const auto [entry, is_new] = known.try_emplace(&atom);
   if (is_new) {
     const std::string& owner = expect_name(atom.args[0], "a function or a file");
     const bool is_function = program.methods_by_name.contains(owner);
-    const std::string line = location_name(atom.args[1]);
+    if (atom.args[1].kind != Kind::Number) throw InputError(atom.args[1].range, "expected a line number");
+    const Integer line = Integer::parse(atom.args[1].name);
     std::vector<Expr> places;
     for (const Method& method : program.methods) {
       if (method.is_hidden || (is_function && method.name != owner)) continue;
       for (const LocationId location : method.locations) {
-        if (is_before_line(program, location, is_function ? "" : owner, line)) places.push_back(program.logic->at(index(location)));
+        if (is_before_line(program, location, is_function ? "" : owner, line))
+          places.push_back(program.logic->at(index(location)));
       }
     }
     if (places.empty())
-      throw InputError(atom.range, fmt::format("no statement that can be called starts on line {} of '{}'", line, owner));
+      throw InputError(atom.range,
+                       fmt::format("line {} of '{}' has no statement, or none that the control flow leads to",
+                                   line.to_string(), owner));
     entry->second = disjunction(*program.logic, places);
   }
   return program.logic->boolean(!program.methods[current].is_hidden) && entry->second;
 }
 
-Expr control_atom(const Program& program, MethodId current, const Syntax& atom, std::map<const Syntax*, Expr>& lines) {
+Expr control_atom(const Program& program, MethodId current, const Syntax& atom,
+                  std::map<const Syntax*, Expr>& lines) {
   expect_arity(atom, atom.name == "at" ? 2 : 1);
   if (program.machine && atom.name == "at") return at_line(program, current, atom, lines);
   const MethodId method = program.find_method(expect_name(atom.args[0], "a method"), atom.args[0].range);
@@ -99,7 +106,8 @@ Proposition read_proposition(const Program& program, const Syntax& syntax,
     const std::vector<std::string> visible = plain.typing ? plain.visible() : std::vector<std::string>();
     scope.is_absent = [&](const Syntax& atom) {
       const auto is_visible = [&](const Syntax* name) {
-        return plain.typing ? std::ranges::count(visible, name->name) != 0 : plain.variable(name->name) != nullptr;
+        return plain.typing ? std::ranges::count(visible, name->name) != 0
+                            : plain.variable(name->name) != nullptr;
       };
       if (!readings.contains(&atom)) in_order.push_back(&atom);
       Readings& reading = readings[&atom];
@@ -154,7 +162,8 @@ Syntax at_place(const Program& program, const Snippet& place) {
   if (program.machine) {
     const std::string_view text = place.text();
     const std::size_t colon = text.rfind(':');
-    if (colon == std::string_view::npos || colon + 1 == text.size() || text.find_first_not_of("0123456789", colon + 1) != std::string_view::npos)
+    if (colon == std::string_view::npos || colon + 1 == text.size() ||
+        text.find_first_not_of("0123456789", colon + 1) != std::string_view::npos)
       throw InputError(place.range(), "expected FILE:LINE, as in main.c:12");
     return apply("at", {{Kind::Name, std::string(text.substr(0, colon)), {}, place.range()},
                         {Kind::Number, std::string(text.substr(colon + 1)), {}, place.range()}});

@@ -14,16 +14,19 @@ constexpr std::array<std::size_t, 3> length_limits{2'000, 100'000, max_path_leng
 constexpr std::size_t steps_of_a_turn = 4096;
 constexpr std::size_t work_of_a_start = 60;
 constexpr std::size_t work_of_an_input = 4;
+constexpr std::size_t cost_of_a_short_limit = 6;
 constexpr std::size_t deepest_stack = 1'000'000;
 
 }  // namespace
 
 class Trials::Run {
  public:
-  Run(Trials& trials, std::uint64_t seed) : trials_(trials), program_(trials.program_), draws_(seed, trials.constants_) {
+  Run(Trials& trials, std::uint64_t seed)
+      : trials_(trials), program_(trials.program_), draws_(seed, trials.constants_) {
     script_.inputs.noise = seed == 0 ? 0 : draws_.below(UINT32_MAX);
     for (const Symbol* parameter : program_.methods[program_.entry].parameters()) {
-      if (parameter->sort == Sort::Int) script_.inputs.values.push_back(draws_.next(~std::uint64_t{parameter->slot}, {}, false));
+      if (parameter->sort == Sort::Int)
+        script_.inputs.values.push_back(draws_.next(~std::uint64_t{parameter->slot}, {}, false));
     }
     state_ = trials.interpreter_.start(script_.inputs);
     monitors_ = trials.observer_.monitor().initial;
@@ -49,25 +52,29 @@ class Trials::Run {
   }
 
  private:
-  void step() {
-    const Interpreter& interpreter = trials_.interpreter_;
+  std::optional<EdgeId> any_enabled() {
     std::optional<EdgeId> chosen;
     std::size_t ways = 0;
     for (const EdgeId id : program_.locations[state_->location()].outgoing) {
-      if (!trials_.guide_.matters(id)) continue;
-      const Edge& edge = program_.edges[id];
-      if (!interpreter.is_enabled(*state_, id)) continue;
-      if (program_.locations[edge.to].fault != Fault::None && program_.machine) {
-        // The run goes on beside it if it can, so this leaves no error untried.
-        if (try_fault(id)) return;
-        continue;
-      }
-      if (++ways == 1 || draws_.below(ways) == 0) chosen = id;
-      // At most one other edge of a C program is enabled, and the edges to errors come first.
-      if (program_.machine) break;
+      if (trials_.guide_.matters(id) && trials_.interpreter_.is_enabled(*state_, id) &&
+          (++ways == 1 || draws_.below(ways) == 0))
+        chosen = id;
     }
-    if (!chosen || state_->stack.size() > deepest_stack) return state_.reset();
     had_choice_ = had_choice_ || ways > 1;
+    return chosen;
+  }
+
+  void step() {
+    // In C the edges to errors come first, and a run may go on beside one, so each is tried.
+    for (const EdgeId id :
+         program_.machine ? program_.locations[state_->location()].outgoing : IdRange<EdgeId>()) {
+      if (program_.locations[program_.edges[id].to].fault == Fault::None) break;
+      if (trials_.guide_.matters(id) && trials_.interpreter_.is_enabled(*state_, id) && try_fault(id)) return;
+    }
+    const std::optional<EdgeId> chosen =
+        program_.machine ? trials_.interpreter_.first_enabled(*state_) : any_enabled();
+    if (!chosen || !trials_.guide_.matters(*chosen) || state_->stack.size() > deepest_stack)
+      return state_.reset();
     take(*chosen, !program_.machine);
     if (program_.locations[state_->location()].is_guess) return state_.reset();
     observe();
@@ -89,7 +96,8 @@ class Trials::Run {
 
   void take(EdgeId id, bool is_choice) {
     const Edge& edge = program_.edges[id];
-    if (is_choice && program_.locations[edge.from].outgoing.size() > 1) script_.choices.push_back({script_.steps, id});
+    if (is_choice && program_.locations[edge.from].outgoing.size() > 1)
+      script_.choices.push_back({script_.steps, id});
     ++script_.steps;
     const auto* havoc = std::get_if<Havoc>(&edge.action);
     if (havoc == nullptr) {
@@ -98,7 +106,8 @@ class Trials::Run {
     }
     trials_.work_ += work_of_an_input;
     const Origin* origin = program_.machine ? &program_.machine->origins[havoc->origin] : nullptr;
-    Integer value = draws_.next(index(id), havoc->target.width(), origin != nullptr && origin->type == Type::Kind::Float);
+    Integer value =
+        draws_.next(index(id), havoc->target.width(), origin != nullptr && origin->type == Type::Kind::Float);
     // A run in which allocations often fail does not get far.
     if (origin != nullptr && origin->kind == Origin::Kind::Allocation && draws_.below(8) != 0) value = 0;
     trials_.interpreter_.take(*state_, id, script_.inputs.values.emplace_back(std::move(value)));
@@ -107,15 +116,21 @@ class Trials::Run {
   bool holds(Expr formula) {
     if (formula.is_constant()) return formula.is(Op::True);
     if (formula.has(feature::leak | feature::quantifier | feature::closure))
-      trials_.work_ += program_.machine ? 8 * state_->live_blocks + state_->stack.size() : state_->heap.size();
+      trials_.work_ +=
+          program_.machine ? 8 * state_->live_blocks + state_->stack.size() : state_->heap.size();
     return trials_.interpreter_.holds(*state_, formula);
   }
 
   void observe() {
     const LocationId location = state_->location();
     const bool outermost = state_->stack.size() == 1;
-    if (std::ranges::none_of(monitors_, [&](MonitorState each) { return holds(trials_.guide_.alarm(each, location, outermost)); }))
-      return;
+    for (const MonitorState each : monitors_) {
+      const Expr alarm = trials_.guide_.alarm(each, location, outermost);
+      if (!alarm.is(Op::False) && holds(alarm)) return move_monitors(location, outermost);
+    }
+  }
+
+  void move_monitors(LocationId location, bool outermost) {
     std::vector<MonitorState> next;
     for (const MonitorState from : monitors_) {
       trials_.work_ += 8;
@@ -149,8 +164,8 @@ Trials::Trials(const Program& program, const Observer& observer, Guide& guide, c
       is_found_(observer.names().size()) {
   for (const std::size_t limit : length_limits) lanes_.push_back({limit, 0, nullptr});
   for (const Edge& edge : program.edges) {
-    if (program.locations[edge.to].fault == Fault::Overflow || edge.guard.has(feature::heap) || edge.guard.is_constant() ||
-        program.method_at(edge.from).is_hidden)
+    if (program.locations[edge.to].fault == Fault::Overflow || edge.guard.has(feature::heap) ||
+        edge.guard.is_constant() || program.method_at(edge.from).is_hidden)
       continue;
     for (const Expr number : occurrences(edge.guard, Op::Number)) constants_.push_back(number.number());
   }
@@ -165,13 +180,15 @@ std::optional<Trials::Violation> Trials::advance(std::size_t steps) {
     Lane& lane = *std::ranges::min_element(lanes_, {}, &Lane::spent);
     const std::size_t before = work_++;
     try {
-      if (!lane.run) lane.run = std::make_unique<Run>(*this, started_++);
+      if (!lane.run)
+        lane.run = std::make_unique<Run>(*this, &lane == lanes_.data() ? started_++ : mix(++long_runs_, 0));
       lane.run->advance(std::min(steps_of_a_turn, lane.limit));
     } catch (const LimitReached& limit) {
       if (limit.limit() != Limit::Size) throw;
       lane.run.reset();
     }
-    lane.spent += work_ - before;
+    lane.spent +=
+        (work_ - before) * (lane.has_seen_an_end || &lane == &lanes_.back() ? 1 : cost_of_a_short_limit);
     if (!lane.run) continue;
     if (std::vector<std::size_t>& violated = lane.run->violated(); !violated.empty()) {
       const std::size_t property = violated.back();
@@ -182,6 +199,7 @@ std::optional<Trials::Violation> Trials::advance(std::size_t steps) {
       }
     }
     is_exhausted_ = lane.run->is_over() && lane.run->was_the_only_one();
+    lane.has_seen_an_end = lane.has_seen_an_end || lane.run->is_over();
     if (lane.run->is_over() || lane.run->script().steps >= lane.limit) lane.run.reset();
   }
   return std::nullopt;

@@ -42,14 +42,17 @@ class Trials {
   const Budget& budget_;
   std::vector<Integer> constants_;  // That the program's guards compare with.
   std::vector<bool> is_found_;
-  // Short runs find most bugs, and some need a very long one: so each length limit gets an equal share.
+  // Short runs find most bugs, and some need a very long one: so each length limit gets an equal share,
+  // unless no run ends within it.
   struct Lane {
     std::size_t limit;
     std::size_t spent = 0;
     std::unique_ptr<Run> run;
+    bool has_seen_an_end = false;
   };
   std::vector<Lane> lanes_;
   std::uint64_t started_ = 0;
+  std::uint64_t long_runs_ = 0;
   std::size_t work_ = 0;
   bool is_exhausted_ = false;
 };

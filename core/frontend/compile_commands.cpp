@@ -25,8 +25,9 @@ std::vector<std::string> words_of(std::string_view command) {
       continue;
     }
     if (!std::exchange(in_word, true)) words.emplace_back();
-    const bool escapes = letter == '\\' && quote != '\'' && i + 1 < command.size() &&
-                         (quote == 0 || std::string_view("\"\\$`").find(command[i + 1]) != std::string_view::npos);
+    const bool escapes =
+        letter == '\\' && quote != '\'' && i + 1 < command.size() &&
+        (quote == 0 || std::string_view("\"\\$`").find(command[i + 1]) != std::string_view::npos);
     if (escapes) {
       words.back() += command[++i];
     } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
@@ -39,12 +40,13 @@ std::vector<std::string> words_of(std::string_view command) {
 }
 
 std::vector<std::string> meaningful(const std::vector<std::string>& words) {
-  constexpr auto with_value = std::to_array<std::string_view>(
-      {"-I", "-D", "-U", "-include", "-imacros", "-isystem", "-iquote", "-idirafter", "-isysroot", "--sysroot", "-x"});
+  constexpr auto with_value =
+      std::to_array<std::string_view>({"-I", "-D", "-U", "-include", "-imacros", "-isystem", "-iquote",
+                                       "-idirafter", "-isysroot", "--sysroot", "-x"});
   constexpr auto alone = std::to_array<std::string_view>(
-      {"-std=", "-ansi", "-m32", "-m64", "-nostdinc", "-pthread", "-fsigned-char", "-funsigned-char", "-fshort-",
-       "-fwrapv", "-fno-strict-overflow", "-fcommon", "-fms-extensions", "-fgnu89-inline", "-fpack-struct", "-ffreestanding",
-       "-fno-exceptions", "-fno-rtti"});
+      {"-std=", "-ansi", "-m32", "-m64", "-nostdinc", "-pthread", "-fsigned-char", "-funsigned-char",
+       "-fshort-", "-fwrapv", "-fno-strict-overflow", "-fcommon", "-fms-extensions", "-fgnu89-inline",
+       "-fpack-struct", "-ffreestanding", "-fno-exceptions", "-fno-rtti"});
   std::vector<std::string> kept;
   for (std::size_t i = 1; i < words.size(); ++i) {
     const auto starts = [&](std::string_view flag) { return words[i].starts_with(flag); };
@@ -83,13 +85,16 @@ std::vector<Unit> read_compile_commands(fs::path database, const std::vector<fs:
     if (!entries.is_array()) throw InputError(database, "expected a list of commands");
     for (const nlohmann::json& entry : entries) {
       Unit unit = unit_of(entry, database.parent_path());
-      if (language_of(unit.file) && by_file.emplace(identity(unit.file), units.size()).second) units.push_back(std::move(unit));
+      if (language_of(unit.file) && by_file.emplace(identity(unit.file), units.size()).second)
+        units.push_back(std::move(unit));
     }
   } catch (const nlohmann::json::parse_error& error) {
-    const auto at = static_cast<std::uint32_t>(std::clamp<std::size_t>(error.byte, 1, source->text().size() + 1) - 1);
+    const auto at =
+        static_cast<std::uint32_t>(std::clamp<std::size_t>(error.byte, 1, source->text().size() + 1) - 1);
     throw InputError(Range{source.get(), at, at}, "this is not JSON");
   } catch (const nlohmann::json::exception&) {
-    throw InputError(database, "each command needs the strings 'directory' and 'file', and 'arguments' or 'command'");
+    throw InputError(database,
+                     "each command needs the strings 'directory' and 'file', and 'arguments' or 'command'");
   }
   if (units.empty()) throw InputError(database, "it lists no C or C++ file");
   if (files.empty()) return units;

@@ -7,6 +7,7 @@ namespace hector {
 
 // The entries for `files`, or every C and C++ file once if there are none. Only the flags that change what a
 // program means are kept. Throws InputError.
-std::vector<Unit> read_compile_commands(std::filesystem::path database, const std::vector<std::filesystem::path>& files);
+std::vector<Unit> read_compile_commands(std::filesystem::path database,
+                                        const std::vector<std::filesystem::path>& files);
 
 }  // namespace hector

@@ -24,9 +24,11 @@ std::vector<fs::path> apply_conventions(Subjects& subjects, const std::vector<fs
   Compiling& compiling = subjects.compiling;
   std::vector<fs::path> own;
   const auto task_file = std::ranges::find_if(subjects.files, is_task);
-  if (task_file != subjects.files.end() || !property_files.empty()) compiling.malloc_may_fail = compiling.malloc_may_fail.value_or(false);
+  if (task_file != subjects.files.end() || !property_files.empty())
+    compiling.malloc_may_fail = compiling.malloc_may_fail.value_or(false);
   if (task_file != subjects.files.end()) {
-    if (subjects.files.size() > 1) throw InputError(*task_file, "a task definition names its own files, so it must come alone");
+    if (subjects.files.size() > 1)
+      throw InputError(*task_file, "a task definition names its own files, so it must come alone");
     TaskFile task = read_task_file(*task_file);
     subjects.files = std::move(task.inputs);
     own = std::move(task.properties);
@@ -36,7 +38,8 @@ std::vector<fs::path> apply_conventions(Subjects& subjects, const std::vector<fs
   for (const fs::path& file : property_files.empty() ? own : property_files) {
     const std::string entry = read_property_file(Source::read(file)).entry;
     if (has_entry || std::ranges::none_of(subjects.files, is_compiled)) continue;
-    if (subjects.entry && subjects.entry->text() != entry) throw InputError(file, "the property files name different entry functions");
+    if (subjects.entry && subjects.entry->text() != entry)
+      throw InputError(file, "the property files name different entry functions");
     subjects.entry.emplace(file.string(), entry);
   }
   return own;
@@ -45,18 +48,21 @@ std::vector<fs::path> apply_conventions(Subjects& subjects, const std::vector<fs
 std::shared_ptr<const Program> load_program(const Subjects& subjects, const Budget& budget) {
   const std::vector<fs::path>& files = subjects.files;
   const Compiling& compiling = subjects.compiling;
-  if (compiling.database) return read_c(read_compile_commands(*compiling.database, files), subjects.entry, compiling, budget);
+  if (compiling.database)
+    return read_c(read_compile_commands(*compiling.database, files), subjects.entry, compiling, budget);
   if (std::ranges::any_of(files, is_compiled)) {
     std::vector<Unit> units;
     for (const fs::path& file : files) {
-      if (!is_compiled(file)) throw InputError(file, "this is not named as C, C++ or LLVM IR, and the other files are");
+      if (!is_compiled(file))
+        throw InputError(file, "this is not named as C, C++ or LLVM IR, and the other files are");
       units.push_back({file});
     }
     return read_c(units, subjects.entry, compiling, budget);
   }
   std::vector<std::shared_ptr<const Source>> sources;
   for (const fs::path& file : files)
-    sources.push_back(sources.empty() && compiling.unsaved ? Source::of(file, *compiling.unsaved) : Source::read(file));
+    sources.push_back(sources.empty() && compiling.unsaved ? Source::of(file, *compiling.unsaved)
+                                                           : Source::read(file));
   return read_facts(std::move(sources), subjects.entry);
 }
 

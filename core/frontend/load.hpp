@@ -19,9 +19,10 @@ struct Subjects {
   Compiling compiling = {};
 };
 
-// Replaces an SV-COMP task among the files by its inputs, and applies what it and the property files imply for
-// the settings that were left open. Returns the task's own property files. Throws InputError.
-std::vector<std::filesystem::path> apply_conventions(Subjects& subjects, const std::vector<std::filesystem::path>& property_files);
+// Replaces an SV-COMP task among the files by its inputs, and applies what it and the property files imply
+// for the settings that were left open. Returns the task's own property files. Throws InputError.
+std::vector<std::filesystem::path> apply_conventions(
+    Subjects& subjects, const std::vector<std::filesystem::path>& property_files);
 
 // Whether the file is C, C++ or LLVM IR, by its name.
 bool is_compiled(const std::filesystem::path& file);

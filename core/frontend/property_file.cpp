@@ -28,7 +28,8 @@ class Reader {
 
   void expect(std::initializer_list<std::string_view> words) {
     for (const std::string_view word : words) {
-      if (!accept(word)) fail("expected '" + std::string(word) + "', as in 'CHECK( init(main()), LTL(G ! overflow) )'");
+      if (!accept(word))
+        fail("expected '" + std::string(word) + "', as in 'CHECK( init(main()), LTL(G ! overflow) )'");
     }
   }
 
@@ -55,11 +56,12 @@ class Reader {
 };
 
 PropertyFile::Line classified(const std::string& formula) {
-  constexpr auto known = std::to_array<std::pair<std::string_view, Kind>>({{"Gvalid-deref", Kind::Dereference},
-                                                                           {"Gvalid-free", Kind::Free},
-                                                                           {"Gvalid-memtrack", Kind::Track},
-                                                                           {"Gvalid-memcleanup", Kind::Cleanup},
-                                                                           {"G!overflow", Kind::Overflow}});
+  constexpr auto known =
+      std::to_array<std::pair<std::string_view, Kind>>({{"Gvalid-deref", Kind::Dereference},
+                                                        {"Gvalid-free", Kind::Free},
+                                                        {"Gvalid-memtrack", Kind::Track},
+                                                        {"Gvalid-memcleanup", Kind::Cleanup},
+                                                        {"G!overflow", Kind::Overflow}});
   constexpr std::string_view before_name = "G!call(";
   constexpr std::string_view after_name = "())";
   std::string dense = formula;
@@ -68,7 +70,8 @@ PropertyFile::Line classified(const std::string& formula) {
     if (dense == text) return {kind, formula, ""};
   }
   if (dense.starts_with(before_name) && dense.ends_with(after_name) && std::ranges::count(dense, '(') == 2)
-    return {Kind::Call, formula, dense.substr(before_name.size(), dense.size() - before_name.size() - after_name.size())};
+    return {Kind::Call, formula,
+            dense.substr(before_name.size(), dense.size() - before_name.size() - after_name.size())};
   return {dense.starts_with('F') ? Kind::Liveness : Kind::Other, formula, ""};
 }
 

@@ -26,7 +26,8 @@ class Reader {
 
  private:
   [[noreturn]] void fail(const YAML::Mark& mark, const std::string& cause) const {
-    const auto at = static_cast<std::uint32_t>(std::clamp<std::ptrdiff_t>(mark.pos, 0, std::ssize(source_->text())));
+    const auto at =
+        static_cast<std::uint32_t>(std::clamp<std::ptrdiff_t>(mark.pos, 0, std::ssize(source_->text())));
     throw InputError(Range{source_.get(), at, at}, cause);
   }
 
@@ -43,7 +44,8 @@ class Reader {
   void add_matches(const YAML::Node& pattern, std::vector<fs::path>& files) const {
     std::string escaped;
     for (const char letter : fs::path(text(pattern)).is_absolute() ? "" : (folder_ / "").string())
-      escaped += std::string_view("*?[\\").find(letter) == std::string_view::npos ? std::string{letter} : std::string{'\\', letter};
+      escaped += std::string_view("*?[\\").find(letter) == std::string_view::npos ? std::string{letter}
+                                                                                  : std::string{'\\', letter};
     glob_t matches{};
     const bool found = glob((escaped + text(pattern)).c_str(), 0, nullptr, &matches) == 0;
     if (found) files.insert(files.end(), matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
@@ -53,7 +55,8 @@ class Reader {
 
   TaskFile read(const YAML::Node& root) const {
     const YAML::Node version = required(root, "format_version");
-    if (!text(version).starts_with("1.") && !text(version).starts_with("2.")) fail(version.Mark(), "expected the format 1.0 or 2.0");
+    if (!text(version).starts_with("1.") && !text(version).starts_with("2."))
+      fail(version.Mark(), "expected the format 1.0 or 2.0");
     TaskFile task;
     const YAML::Node inputs = required(root, "input_files");
     if (!inputs.IsSequence()) add_matches(inputs, task.inputs);
@@ -65,7 +68,8 @@ class Reader {
     }
     const YAML::Node options = root["options"];
     if (!options || !options.IsMap()) return task;
-    if (const YAML::Node language = options["language"]; language && text(language) != "C") fail(language.Mark(), "expected the language C");
+    if (const YAML::Node language = options["language"]; language && text(language) != "C")
+      fail(language.Mark(), "expected the language C");
     if (const YAML::Node model = options["data_model"]) {
       if (text(model) != "ILP32" && text(model) != "LP64") fail(model.Mark(), "expected ILP32 or LP64");
       task.data_model = text(model) == "ILP32" ? DataModel::Ilp32 : DataModel::Lp64;

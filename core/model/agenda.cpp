@@ -25,12 +25,14 @@ Priority priority_of(SearchOrder order, const Program& program, const Guide& gui
     case SearchOrder::Breadth: return [](const Waiting& waiting) { return waiting.steps; };
     case SearchOrder::Depth: return newest;
     case SearchOrder::Coverage:
-      return [newest, uses = std::vector<std::uint32_t>(program.edges.size() + 1)](const Waiting& waiting) mutable {
+      return [newest,
+              uses = std::vector<std::uint32_t>(program.edges.size() + 1)](const Waiting& waiting) mutable {
         return std::uint64_t{uses[index(waiting.edge)]++} << 32U | newest(waiting);
       };
     case SearchOrder::Distance: break;
   }
-  return [newest, &guide, visits = std::vector<std::uint32_t>(program.locations.size())](const Waiting& waiting) mutable {
+  return [newest, &guide,
+          visits = std::vector<std::uint32_t>(program.locations.size())](const Waiting& waiting) mutable {
     const LocationId location = waiting.state.location;
     const std::uint64_t far = guide.distance(location) + distance_of_a_visit * visits[index(location)]++;
     return std::min<std::uint64_t>(far, UINT32_MAX) << 32U | newest(waiting);

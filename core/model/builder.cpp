@@ -17,7 +17,9 @@ class MonitorLookout final : public Lookout {
  public:
   MonitorLookout(Guide& guide, MonitorState state) : guide_(guide), state_(state) {}
   bool matters(EdgeId edge) const override { return guide_.matters(edge); }
-  Expr alarm(LocationId location, bool outermost) override { return guide_.alarm(state_, location, outermost); }
+  Expr alarm(LocationId location, bool outermost) override {
+    return guide_.alarm(state_, location, outermost);
+  }
 
  private:
   Guide& guide_;
@@ -36,7 +38,8 @@ Builder::Builder(std::shared_ptr<const Program> program, const Bus& bus, const O
       graph_(bus.modules().size()),
       first_at_(program_.locations.size(), StateId::None),
       contexts_(1),
-      exchanges_(std::make_shared<Interner<Exchanges, ExchangesId>>()), agenda_({program_order()}) {
+      exchanges_(std::make_shared<Interner<Exchanges, ExchangesId>>()),
+      agenda_({program_order()}) {
   exchanges_->intern({});
 }
 
@@ -86,8 +89,13 @@ void Builder::pursue(StateId state) {
   const MonitorState monitor = graph_[state].monitor;
   MonitorLookout lookout(*guide_, monitor);
   for (const PathModule::Stop& stop : paths_->pursue(graph_.values(state)[0], lookout)) {
-    observe({state, {.kind = Kind::Step, .edge = stop.edge}, stop.location, monitor,
-             stop.outermost ? ContextId::Outermost : inner_context, {}, stop.steps},
+    observe({state,
+             {.kind = Kind::Step, .edge = stop.edge},
+             stop.location,
+             monitor,
+             stop.outermost ? ContextId::Outermost : inner_context,
+             {},
+             stop.steps},
             {stop.value});
     paths_->release(stop.value);
   }

@@ -24,16 +24,16 @@ class Builder {
 
   Builder(std::shared_ptr<const Program> program, const Bus& bus, const Observer& observer,
           const Budget& budget);
-  // For a bus that has only a PathModule. A state is then a place where a path forks or the monitor moves, and
-  // no transitions are kept. `orders` replace the module's own.
+  // For a bus that has only a PathModule. A state is then a place where a path forks or the monitor moves,
+  // and no transitions are kept. `orders` replace the module's own.
   Builder(std::shared_ptr<const Program> program, const Bus& bus, const Observer& observer,
           const Budget& budget, Guide& guide, std::vector<Priority> orders = {});
 
   // Expands one state. Throws LimitReached, after which the model can never be closed.
   void advance();
   bool is_closed() const { return started_ && !broken_ && agenda_.empty(); }
-  // The paths that have violated a property since the last call, each with the property's position. The caller
-  // releases their values.
+  // The paths that have violated a property since the last call, each with the property's position. The
+  // caller releases their values.
   std::vector<std::pair<std::size_t, Value>> take_violations() { return std::exchange(violations_, {}); }
 
   std::size_t states() const { return graph_.size(); }

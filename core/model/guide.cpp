@@ -24,17 +24,20 @@ Guide::Guide(const Program& program, const Observer& observer, const Budget& bud
       observer_(observer),
       distances_(program.locations.size(), unreachable),
       alarms_(observer.monitor().states.size()) {
-  // After the locations, each method has a vertex that its returns lead to, and that leads to after its calls.
+  // After the locations, each method has a vertex that its returns lead to, and that leads to after its
+  // calls.
   const std::size_t first_exit = program.locations.size();
   const auto target = [&](const Edge& edge) -> std::size_t {
     if (const auto* call = std::get_if<Call>(&edge.action)) return index(program.methods[call->callee].start);
-    if (std::holds_alternative<Return>(edge.action)) return first_exit + index(program.locations[edge.from].method);
+    if (std::holds_alternative<Return>(edge.action))
+      return first_exit + index(program.locations[edge.from].method);
     return index(edge.to);
   };
   std::vector<std::vector<std::size_t>> sources(first_exit + program.methods.size());
   for (const Edge& edge : program.edges) {
     sources[target(edge)].push_back(index(edge.from));
-    if (const auto* call = std::get_if<Call>(&edge.action)) sources[index(edge.to)].push_back(first_exit + index(call->callee));
+    if (const auto* call = std::get_if<Call>(&edge.action))
+      sources[index(edge.to)].push_back(first_exit + index(call->callee));
   }
   std::vector<std::uint32_t> distance(sources.size(), unreachable);
   std::vector<std::size_t> queue;

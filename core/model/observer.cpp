@@ -23,11 +23,13 @@ Observer::Observer(const Program& program, const std::vector<const Property*>& p
   }
   monitor_ = combine(monitors, offsets);
 
-  for (const Monitor::State& state : monitor_.states) sees_all_.add(state.violates && properties[*state.violates]->sees_all);
+  for (const Monitor::State& state : monitor_.states)
+    sees_all_.add(state.violates && properties[*state.violates]->sees_all);
   for (bool grew = true; std::exchange(grew, false);) {
     for (const MonitorState state : monitor_.states.ids()) {
       const auto sees_all = [&](const Monitor::Move& move) -> bool { return sees_all_[move.target]; };
-      if (!sees_all_[state] && std::ranges::any_of(monitor_.states[state].moves, sees_all)) sees_all_[state] = grew = true;
+      if (!sees_all_[state] && std::ranges::any_of(monitor_.states[state].moves, sees_all))
+        sees_all_[state] = grew = true;
     }
   }
 }
@@ -38,7 +40,8 @@ std::vector<Observer::Move> Observer::moves(MonitorState from, LocationId locati
   std::vector<Move> found;
   for (const Monitor::Move& move : monitor_.states[from].moves) {
     if (is_silent && !sees_all_[move.target]) continue;
-    if (const Expr when = guard(move, location, outermost); !when.is(Op::False)) found.push_back({move.target, when});
+    if (const Expr when = guard(move, location, outermost); !when.is(Op::False))
+      found.push_back({move.target, when});
   }
   return found;
 }

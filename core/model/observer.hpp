@@ -24,8 +24,8 @@ class Observer {
 
   const Monitor& monitor() const { return monitor_; }
   const std::vector<std::string>& names() const { return names_; }
-  // What the monitor may do on arriving at `location`. No guard is false. At a silent location, a property that
-  // does not see it stays as it is. `outermost` says that the stack has one frame.
+  // What the monitor may do on arriving at `location`. No guard is false. At a silent location, a property
+  // that does not see it stays as it is. `outermost` says that the stack has one frame.
   std::vector<Move> moves(MonitorState from, LocationId location, bool outermost) const;
 
  private:

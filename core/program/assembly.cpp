@@ -48,7 +48,9 @@ LocationId Assembly::location(MethodId method, const std::string& name, Fault fa
       [&](std::uint32_t id) {
         return locations[LocationId{id}].method == method && locations[LocationId{id}].name == name;
       },
-      [&] { return add(Location{.name = name, .method = method, .fault = fault, .scope = ScopeId{index(method)}}); })};
+      [&] {
+        return add(Location{.name = name, .method = method, .fault = fault, .scope = ScopeId{index(method)}});
+      })};
 }
 
 LocationId Assembly::add(Location location) {
@@ -122,7 +124,8 @@ void Assembly::find_awaited() {
   }
   const auto follow_back = [&](Expr variable, LocationId use) {
     const std::uint32_t slot = variable.symbol().slot;
-    if (variable.symbol().kind != Symbol::Kind::Local || !machine.is_temporary[index(program.locations[use].method)][slot])
+    if (variable.symbol().kind != Symbol::Kind::Local ||
+        !machine.is_temporary[index(program.locations[use].method)][slot])
       return;
     for (std::vector<LocationId> pending{use}; !pending.empty();) {
       const LocationId location = pending.back();

@@ -13,21 +13,47 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr std::int64_t most_bytes_at_once = std::int64_t{1} << 26U;
 
+// A copy of a size that the compiler knows is one instruction.
+template <typename Number>
+Number get(const std::uint8_t* bytes) {
+  Number value = 0;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+Wide get_slowly(const std::uint8_t* bytes, std::uint32_t count) {
+  Wide value = 0;
+  while (count-- > 0) value = value << 8 | bytes[count];
+  return value;
+}
+
+void put(std::uint8_t* bytes, std::uint32_t count, Wide value) {
+  const auto low = static_cast<std::uint64_t>(value);
+  if (count == 4) {
+    std::memcpy(bytes, &low, 4);
+  } else if (count == 8) {
+    std::memcpy(bytes, &low, 8);
+  } else {
+    for (std::uint32_t i = 0; i < count; ++i) bytes[i] = static_cast<std::uint8_t>(value >> (8 * i));
+  }
+}
+
 void refuse_if_huge(std::int64_t count) {
-  if (count > most_bytes_at_once) throw LimitReached(Limit::Size, "a run fills or copies more than 64 MB at once");
+  if (count > most_bytes_at_once)
+    throw LimitReached(Limit::Size, "a run fills or copies more than 64 MB at once");
 }
 
 }  // namespace
 
 const Bytes::Page* Bytes::find(std::int64_t number) const {
-  if (const auto guess = static_cast<std::size_t>(number); guess < pages_.size() && pages_[guess].number == number)
+  if (const auto guess = static_cast<std::size_t>(number);
+      guess < pages_.size() && pages_[guess].number == number)
     return &pages_[guess];
   const auto found = std::ranges::lower_bound(pages_, number, {}, &Page::number);
   return found != pages_.end() && found->number == number ? &*found : nullptr;
 }
 
 Bytes::Page& Bytes::make(std::int64_t number, const Inputs& inputs) {
-  if (const Page* known = find(number)) return pages_[known - pages_.data()];
   const std::int64_t first = number * page_size;
   // An object of the outside is also used beyond its ends.
   const std::int64_t length = first >= 0 && first < size_ ? std::min(page_size, size_ - first) : page_size;
@@ -44,13 +70,18 @@ Bytes::Word Bytes::read(std::int64_t offset, std::uint32_t count, const Inputs& 
   const Page* page = find(offset >> page_bits);
   Word word;
   if (page != nullptr && at + count <= page_size) {
-    std::memcpy(&word.data, &page->data[at], count);
+    const std::uint8_t* bytes = &page->data[at];
+    word.data = count == 4 ? Wide{get<std::uint32_t>(bytes)}
+                           : (count == 8 ? get<std::uint64_t>(bytes) : get_slowly(bytes, count));
     if (page->tags.empty()) return word;
-    const auto first = page->tags.begin() + at;
-    if (std::count(first, first + count, *first) == count) word.tag = *first;
-    return word;
+    const ObjectId* first = &page->tags[at];
+    std::uint32_t differences = 0;
+    for (std::uint32_t i = 1; i < count; ++i)
+      differences |= static_cast<std::uint32_t>(first[i]) ^ static_cast<std::uint32_t>(*first);
+    return {word.data, differences == 0 ? *first : ObjectId::Null};
   }
-  if (count == 1) return {blank_.object != ObjectId::Null ? inputs.byte(blank_, offset) : filler_, blank_tag_};
+  if (count == 1)
+    return {blank_.object != ObjectId::Null ? inputs.byte(blank_, offset) : filler_, blank_tag_};
   for (std::uint32_t i = count; i-- > 0;) {
     const Word byte = read(offset + i, 1, inputs);
     word = {word.data << 8 | byte.data, i + 1 == count || byte.tag == word.tag ? byte.tag : ObjectId::Null};
@@ -64,10 +95,11 @@ void Bytes::write(std::int64_t offset, std::uint32_t count, const Word& word, co
     for (std::uint32_t i = 0; i < count; ++i) write(offset + i, 1, {word.data >> (8 * i), word.tag}, inputs);
     return;
   }
-  Page& page = make(offset >> page_bits, inputs);
-  std::memcpy(&page.data[at], &word.data, count);
+  const Page* known = find(offset >> page_bits);
+  Page& page = known != nullptr ? const_cast<Page&>(*known) : make(offset >> page_bits, inputs);
+  put(&page.data[at], count, word.data);
   if (page.tags.empty() && word.tag == ObjectId::Null) return;
-  page.tags.resize(page.data.size());
+  if (page.tags.empty()) page.tags.resize(page.data.size());
   std::fill_n(page.tags.begin() + at, count, word.tag);
 }
 

@@ -34,7 +34,8 @@ class Bytes {
             const Inputs& inputs);
 
   // Each run of `count` bytes that were written with one tag.
-  void for_each_pointer(std::uint32_t count, const std::function<void(std::int64_t, ObjectId)>& visitor) const;
+  void for_each_pointer(std::uint32_t count,
+                        const std::function<void(std::int64_t, ObjectId)>& visitor) const;
   // Each aligned word of `count` bytes in a page that was written.
   void for_each_word(std::uint32_t count, const std::function<void(Wide)>& visitor) const;
 

@@ -35,7 +35,9 @@ Scope scope_of(const Program& program, MethodId method, ScopeId scope, const Syn
     for (const Named* variable : program.machine->visible(scope)) names.push_back(variable->name);
     return names;
   };
-  return {.logic = *program.logic, .signature = program.signature, .visible = visible,
+  return {.logic = *program.logic,
+          .signature = program.signature,
+          .visible = visible,
           .typing = typing_of(program, scope, formula)};
 }
 

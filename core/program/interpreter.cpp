@@ -4,6 +4,8 @@
 #include <set>
 #include <stdexcept>
 
+#include "core/program/shortcuts.hpp"
+
 namespace hector {
 namespace {
 
@@ -68,9 +70,11 @@ class Evaluation {
       case Op::Variable:
         return (term.symbol().kind == Symbol::Kind::Global ? frame.entry_globals : frame.entry_variables)
             .at(term.symbol().slot);
-      case Op::Bound: return bound_values_.size() > term.index()
-                                 ? bound_values_[bound_values_.size() - 1 - term.index()]
-                                 : pointer_to(bound_->rbegin()[static_cast<std::ptrdiff_t>(term.index() - bound_values_.size())]);
+      case Op::Bound:
+        return bound_values_.size() > term.index()
+                   ? bound_values_[bound_values_.size() - 1 - term.index()]
+                   : pointer_to(
+                         bound_->rbegin()[static_cast<std::ptrdiff_t>(term.index() - bound_values_.size())]);
       case Op::PointerAt: return state_.pointer_at(value(term[0]));
       case Op::Read: return state_.load(value(term[0]), term.sort(), term.width());
       case Op::Address: {
@@ -88,7 +92,8 @@ class Evaluation {
       case Op::Leaked: return !lost_objects(state_).empty();
       case Op::Allocated: return object(formula[0]).live;
       case Op::Forall:
-        return std::ranges::all_of(domain(formula[0]), [&](const Datum& each) { return holds_of(formula[1], {each}); });
+        return std::ranges::all_of(domain(formula[0]),
+                                   [&](const Datum& each) { return holds_of(formula[1], {each}); });
       case Op::Reach: return reaches(formula[0], value(formula[1]), value(formula[2]));
       case Op::Closure: return is_chained(formula, value(formula[2]), value(formula[3]));
       default: throw std::logic_error("a formula has no meaning in a single state");
@@ -129,8 +134,8 @@ class Evaluation {
     for (std::vector<Datum> frontier{source}; !frontier.empty();) {
       const Datum from = frontier.back();
       frontier.pop_back();
-      const auto next =
-          std::ranges::partition(unvisited, [&](const Datum& to) { return !holds_of(closure[1], {from, to}); });
+      const auto next = std::ranges::partition(
+          unvisited, [&](const Datum& to) { return !holds_of(closure[1], {from, to}); });
       if (std::ranges::count(next, target) != 0) return true;
       frontier.insert(frontier.end(), next.begin(), next.end());
       unvisited.erase(next.begin(), next.end());
@@ -148,7 +153,8 @@ class Evaluation {
 void add_statics(ConcreteState& state, const Machine& machine, Evaluation evaluation) {
   state.next_address = first_address;
   for (const StaticObject& each : machine.statics) {
-    const ObjectId id = state.add_object(each.size, each.is_writable, index(each.kind), !each.is_arbitrary);
+    const ObjectId id =
+        state.add_object(each.size, each.alignment, each.is_writable, index(each.kind), !each.is_arbitrary);
     if (each.is_arbitrary) state.heap[id].bytes = Bytes(each.size, {id}, ObjectId{machine.unresolved});
   }
   for (std::uint32_t i = 0; i < machine.statics.size(); ++i) {
@@ -159,14 +165,78 @@ void add_statics(ConcreteState& state, const Machine& machine, Evaluation evalua
 
 }  // namespace
 
+// The shortcuts of each edge, made when its location is first reached.
+class Interpreter::Plans {
+ public:
+  struct Plan {
+    Shortcuts::Code guard;
+    std::uint32_t operands = 0;  // Where the codes of its action's operands start.
+    bool is_fault = false;
+    bool is_rest = false;  // It is enabled if the edges before it that lead to no error are not.
+    bool is_made = false;
+  };
+
+  Plans(const Program& program, const Budget& budget)
+      : program_(program), budget_(budget), plans_(program.edges.size()) {}
+
+  const Plan& operator[](EdgeId id) {
+    if (!plans_[id].is_made) [[unlikely]]
+      make(program_.edges[id].from);
+    return plans_[id];
+  }
+
+  bool holds(const ConcreteState& state, EdgeId id) {
+    Wide result = 0;
+    if (shortcuts_.run((*this)[id].guard, state, result)) [[likely]]
+      return result != 0;
+    return Evaluation(state, budget_).holds(program_.edges[id].guard);
+  }
+
+  // `term` is the edge's operand number `i`.
+  Datum operand(const ConcreteState& state, EdgeId id, std::size_t i, Expr term) {
+    Wide result = 0;
+    if (shortcuts_.run(codes_[(*this)[id].operands + i], state, result)) [[likely]]
+      return Integer::of(result);
+    return Evaluation(state, budget_).value(term);
+  }
+
+ private:
+  [[gnu::noinline]] void make(LocationId location) {
+    Expr earlier;
+    for (const EdgeId id : program_.locations[location].outgoing) {
+      const Edge& edge = program_.edges[id];
+      Plan& plan = plans_[id];
+      plan = {shortcuts_.compile(edge.guard), static_cast<std::uint32_t>(codes_.size()),
+              program_.locations[edge.to].fault != Fault::None,
+              edge.guard.is(Op::True) || (!earlier.empty() && edge.guard == !earlier), true};
+      if (!plan.is_fault && !std::holds_alternative<Return>(edge.action)) earlier = edge.guard;
+      for (const Expr term : operands(edge.action)) codes_.push_back(shortcuts_.compile(term));
+    }
+  }
+
+  const Program& program_;
+  const Budget& budget_;
+  Shortcuts shortcuts_;
+  IdVector<EdgeId, Plan> plans_;
+  std::vector<Shortcuts::Code> codes_;
+};
+
+Interpreter::Interpreter(const Program& program, const Budget& budget, bool remembers_entry)
+    : program_(program),
+      budget_(budget),
+      remembers_entry_(remembers_entry),
+      plans_(std::make_unique<Plans>(program, budget)) {}
+
+Interpreter::~Interpreter() = default;
+
 // One action.
 class Interpreter::Performance {
  public:
   Performance(const Interpreter& interpreter, ConcreteState& state, EdgeId edge, const Integer& input)
-      : interpreter_(interpreter), state_(state), evaluation_(state, interpreter.budget_), edge_(edge), input_(input) {}
+      : interpreter_(interpreter), state_(state), edge_(edge), input_(input) {}
 
   void operator()(const Skip& /*skip*/) {}
-  void operator()(const Assign& assign) { write(assign.target, value(assign.value)); }
+  void operator()(const Assign& assign) { write(assign.target, operand(0, assign.value)); }
   void operator()(const Havoc& havoc) { write(havoc.target, input_.wrapped(havoc.target.width())); }
   void operator()(const Load& load) { write(load.target, object(load.object).fields[load.field->slot]); }
   void operator()(const Store& store) { object(store.object).fields[store.field->slot] = value(store.value); }
@@ -174,7 +244,8 @@ class Interpreter::Performance {
   void operator()(const Allocate& allocate) {
     write(allocate.target,
           pointer_to(allocate.size.empty() ? state_.heap.add({true, state_.heap[ObjectId::Null].fields})
-                                           : state_.add_object(value(allocate.size), true, allocate.kind, false)));
+                                           : state_.add_object(value(allocate.size), allocate.alignment, true,
+                                                               allocate.kind, false)));
   }
 
   void operator()(const Free& free) {
@@ -187,21 +258,23 @@ class Interpreter::Performance {
   }
 
   void operator()(const LoadBytes& load) {
-    write(load.target, state_.load(value(load.pointer), load.target.sort(), load.target.width()));
+    write(load.target, state_.load(operand(0, load.pointer), load.target.sort(), load.target.width()));
   }
 
   void operator()(const StoreBytes& store) {
-    state_.store(value(store.pointer), value(store.value), store.value.sort(), store.width);
+    state_.store(operand(0, store.pointer), operand(1, store.value), store.value.sort(), store.width);
   }
 
   void operator()(const CopyBytes& copy) {
-    object(copy.pointer).bytes.copy(place(copy.pointer), place_of(value(copy.count)), object(copy.value).bytes,
-                                    place(copy.value), *state_.blanks);
+    object(copy.pointer)
+        .bytes.copy(place(copy.pointer), place_of(value(copy.count)), object(copy.value).bytes,
+                    place(copy.value), *state_.blanks);
   }
 
   void operator()(const FillBytes& fill) {
-    object(fill.pointer).bytes.fill(place(fill.pointer), place_of(value(fill.count)),
-                                    static_cast<std::uint8_t>(value(fill.value).word()), *state_.blanks);
+    object(fill.pointer)
+        .bytes.fill(place(fill.pointer), place_of(value(fill.count)),
+                    static_cast<std::uint8_t>(value(fill.value).word()), *state_.blanks);
   }
 
   void operator()(const Scramble& scramble) {
@@ -210,19 +283,22 @@ class Interpreter::Performance {
 
   void operator()(const Call& call) {
     std::vector<Datum> variables(state_.program->methods[call.callee].variables.size());
-    for (std::size_t i = 0; i < call.arguments.size(); ++i) variables[i] = value(call.arguments[i]);
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) variables[i] = operand(i, call.arguments[i]);
     interpreter_.push_frame(state_, call.callee, std::move(variables), edge_);
   }
 
   void operator()(const Return& leave) {
     const Expr target = std::get<Call>(state_.program->edges[state_.stack.back().call.value()].action).target;
-    Datum result = target.empty() || leave.value.empty() ? 0 : value(leave.value);
+    Datum result = target.empty() || leave.value.empty() ? 0 : operand(0, leave.value);
     state_.stack.pop_back();
     if (!target.empty()) write(target, std::move(result));
   }
 
  private:
-  Datum value(Expr term) { return evaluation_.value(term); }
+  Datum value(Expr term) const { return interpreter_.value(state_, term); }
+  Datum operand(std::size_t i, Expr term) const {
+    return interpreter_.plans_->operand(state_, edge_, i, term);
+  }
   Object& object(Expr pointer) { return state_.heap[object_of(value(pointer))]; }
   std::int64_t place(Expr pointer) { return place_of(Integer::of(offset_of(value(pointer)))); }
 
@@ -234,7 +310,6 @@ class Interpreter::Performance {
 
   const Interpreter& interpreter_;
   ConcreteState& state_;
-  Evaluation evaluation_;
   EdgeId edge_;
   const Integer& input_;
 };
@@ -284,13 +359,24 @@ bool Interpreter::is_enabled(const ConcreteState& state, EdgeId id) const {
   const Edge& edge = program_.edges[id];
   if (edge.from != state.location()) return false;
   if (std::holds_alternative<Return>(edge.action) && state.stack.size() == 1) return false;
-  return edge.guard.is(Op::True) || Evaluation(state, budget_).holds(edge.guard);
+  return plans_->holds(state, id);
+}
+
+std::optional<EdgeId> Interpreter::first_enabled(const ConcreteState& state) const {
+  for (const EdgeId id : program_.locations[state.location()].outgoing) {
+    const Plans::Plan& plan = (*plans_)[id];
+    if (plan.is_fault || !(plan.is_rest || plans_->holds(state, id))) continue;
+    if (state.stack.size() > 1 || !std::holds_alternative<Return>(program_.edges[id].action)) return id;
+  }
+  return std::nullopt;
 }
 
 void Interpreter::take(ConcreteState& state, EdgeId id, const Integer& input) const {
   const Edge& edge = program_.edges[id];
   state.stack.back().location = edge.to;
-  if (!std::holds_alternative<Skip>(edge.action)) std::visit(Performance(*this, state, id, input), edge.action);
+  Performance perform(*this, state, id, input);
+  if (const auto* assign = std::get_if<Assign>(&edge.action)) return perform(*assign);
+  if (!std::holds_alternative<Skip>(edge.action)) std::visit(perform, edge.action);
 }
 
 }  // namespace hector

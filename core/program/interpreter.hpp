@@ -11,12 +11,14 @@
 
 namespace hector {
 
-// Any member throws LimitReached for a number or a pointer that is too large to hold.
+// Any member throws LimitReached for a number or a pointer that is too large to hold. One serves one thread.
 class Interpreter {
  public:
   // Without `remembers_entry`, calls are quicker and `old` cannot be read.
-  Interpreter(const Program& program, const Budget& budget, bool remembers_entry = true)
-      : program_(program), budget_(budget), remembers_entry_(remembers_entry) {}
+  Interpreter(const Program& program, const Budget& budget, bool remembers_entry = true);
+  ~Interpreter();
+  Interpreter(const Interpreter&) = delete;
+  Interpreter& operator=(const Interpreter&) = delete;
 
   // `inputs` has a value for each integer parameter of the entry method. Empty if they break its
   // precondition.
@@ -24,6 +26,8 @@ class Interpreter {
 
   // The entry method's return is never enabled: it ends the run and adds no state.
   bool is_enabled(const ConcreteState& state, EdgeId id) const;
+  // Of the edges that lead to no error location. A C program has at most one.
+  std::optional<EdgeId> first_enabled(const ConcreteState& state) const;
   // Takes an enabled edge. A Havoc assigns `input`, wrapped to its target's width.
   void take(ConcreteState& state, EdgeId id, const Integer& input = 0) const;
 
@@ -34,12 +38,14 @@ class Interpreter {
 
  private:
   class Performance;
+  class Plans;
   void push_frame(ConcreteState& state, MethodId method, std::vector<Datum> variables,
                   std::optional<EdgeId> call) const;
 
   const Program& program_;
   const Budget& budget_;
   bool remembers_entry_;
+  std::unique_ptr<Plans> plans_;
 };
 
 }  // namespace hector

@@ -62,6 +62,7 @@ struct StaticObject {
 
   std::string name;
   std::int64_t size = 0;
+  std::uint32_t alignment = 1;
   ObjectKind kind = ObjectKind::Static;
   bool is_writable = false;
   bool is_arbitrary = false;  // Otherwise it is zero between the pieces.

@@ -6,6 +6,11 @@
 #include "logic/spelling.hpp"
 
 namespace hector {
+namespace {
+
+constexpr std::size_t longest_statement = 160;
+
+}  // namespace
 
 Expr written(const Action& action) {
   return std::visit(
@@ -44,7 +49,8 @@ void Program::for_each_root(LocationId location, std::optional<EdgeId> call,
                             const std::function<void(const Symbol&)>& visitor) const {
   const std::vector<const Symbol*>& variables = method_at(location).variables;
   for (const Symbol* variable : variables) {
-    if (!machine || !machine->is_temporary[index(locations[location].method)][variable->slot]) visitor(*variable);
+    if (!machine || !machine->is_temporary[index(locations[location].method)][variable->slot])
+      visitor(*variable);
   }
   if (!machine) return;
   const Expr result = call ? written(edges[*call].action) : Expr();
@@ -85,10 +91,13 @@ std::string Program::location_text(LocationId location) const {
 
 std::string Program::statement_text(EdgeId edge) const {
   const Range& source = edges[edge].source;
-  if (source.begin == source.end) return std::holds_alternative<Return>(edges[edge].action) ? "return" : "skip";
+  if (source.begin == source.end)
+    return std::holds_alternative<Return>(edges[edge].action) ? "return" : "skip";
   std::string text;
   if (machine) {
     for (const char letter : printable(source.text())) {
+      if (text.size() >= longest_statement && (static_cast<unsigned char>(letter) & 0xC0U) != 0x80U)
+        return text + "...";
       if (letter != ' ' || !text.ends_with(' ')) text += letter;
     }
     return text;

@@ -42,6 +42,7 @@ struct Allocate {
   // For C: the fields of the new object, whose bytes are arbitrary.
   Expr size = {};
   std::uint32_t kind = 0;
+  std::uint32_t alignment = 1;
 };
 struct Free {
   Expr object;  // Nothing happens unless it is live. In Load and Store it is, by the guard.
@@ -90,7 +91,8 @@ struct Call {
 struct Return {
   Expr value;  // Empty for 0 or null.
 };
-using Action = std::variant<Skip, Assign, Havoc, Allocate, Free, Load, Store, LoadBytes, StoreBytes, CopyBytes, FillBytes, Scramble, Call, Return>;
+using Action = std::variant<Skip, Assign, Havoc, Allocate, Free, Load, Store, LoadBytes, StoreBytes,
+                            CopyBytes, FillBytes, Scramble, Call, Return>;
 
 // The variable that the action assigns, if any.
 Expr written(const Action& action);
@@ -184,7 +186,8 @@ struct Program {
   // The method's own variables, then the globals that they do not hide.
   std::vector<const Symbol*> visible_variables(MethodId method) const;
 
-  // The variables that keep objects from being lost, in a frame that is at `location` or waits there for `call`.
+  // The variables that keep objects from being lost, in a frame that is at `location` or waits there for
+  // `call`.
   void for_each_root(LocationId location, std::optional<EdgeId> call,
                      const std::function<void(const Symbol&)>& visitor) const;
 

@@ -39,6 +39,7 @@ struct Property {
   std::vector<Fault> faults = {};  // Those that violate it.
   // What an SV-COMP property file would say for it; empty if none could.
   std::string specification = {};
+  bool presumes_valid_accesses = false;
   // If not empty, it may be refuted but not proved, and this says why.
   std::string reservation = {};
   // If not empty, Hector cannot decide it, and this says why.

@@ -10,7 +10,6 @@ namespace hector {
 namespace {
 
 constexpr std::size_t most_objects = std::size_t{1} << 29U;
-constexpr Wide alignment = 16;
 constexpr Wide span_of_outside = 1 << 16;
 
 // Finds what the roots lead to.
@@ -69,7 +68,8 @@ class Marking {
     const std::uint32_t bytes = machine_->pointer.bytes();
     object.bytes.for_each_pointer(bytes, [&](std::int64_t, ObjectId tag) { reach(tag); });
     if (by_integers_)
-      object.bytes.for_each_word(bytes, [&](Wide word) { reach(object_of(state_.pointer_at(Integer::of(word)))); });
+      object.bytes.for_each_word(bytes,
+                                 [&](Wide word) { reach(object_of(state_.pointer_at(Integer::of(word)))); });
   }
 
   const ConcreteState& state_;
@@ -79,6 +79,10 @@ class Marking {
   std::vector<ObjectId> pending_;
   std::size_t blocks_ = 0;
 };
+
+std::int64_t place_in(Wide offset) {
+  return offset >> 60 == 0 ? static_cast<std::int64_t>(offset) : place_of(Integer::of(offset));
+}
 
 Integer from_bytes(Wide data, Width width) {
   if (width.bits <= 64) return Integer(static_cast<std::int64_t>(data)).wrapped(width);
@@ -101,11 +105,12 @@ Datum ConcreteState::load(const Datum& pointer, Sort sort, Width width) const {
   const ObjectId id = object_of(pointer);
   const Object& object = heap[id];
   const Wide offset = offset_of(pointer);
-  if ((offset < 0 || offset + width.bytes() > object.fields[slot::size].wide()) && kind(id) != ObjectKind::Outside)
+  if ((offset < 0 || offset + width.bytes() > object.fields[slot::size].wide()) &&
+      kind(id) != ObjectKind::Outside)
     return 0;
-  const Bytes::Word word = object.bytes.read(place_of(Integer::of(offset)), width.bytes(), *blanks);
+  const Bytes::Word word = object.bytes.read(place_in(offset), width.bytes(), *blanks);
   if (sort == Sort::Int) return from_bytes(word.data, width);
-  if (word.tag == ObjectId::Null) return pointer_at(from_bytes(word.data, width));
+  if (word.tag == ObjectId::Null) return word.data == 0 ? 0 : pointer_at(from_bytes(word.data, width));
   const bool is_unresolved = index(word.tag) == program->machine->unresolved;
   if (is_unresolved && word.data == 0) return 0;
   const Wide origin = is_unresolved ? 0 : heap[word.tag].address;
@@ -120,7 +125,7 @@ void ConcreteState::store(const Datum& pointer, const Datum& value, Sort sort, W
       throw LimitReached(Limit::Size, "a pointer is too far from its object to be stored");
     word = {heap[object_of(value)].address + offset.wide(), object_of(value)};
   }
-  heap[object_of(pointer)].bytes.write(place_of(Integer::of(offset_of(pointer))), width.bytes(), word, *blanks);
+  heap[object_of(pointer)].bytes.write(place_in(offset_of(pointer)), width.bytes(), word, *blanks);
 }
 
 Datum ConcreteState::pointer_at(const Integer& number) const {
@@ -133,19 +138,21 @@ Datum ConcreteState::pointer_at(const Integer& number) const {
   return number.wrapped({width.bits, true});
 }
 
-ObjectId ConcreteState::add_object(const Integer& size, bool is_writable, std::int64_t kind, bool is_zero) {
+ObjectId ConcreteState::add_object(const Integer& size, std::uint32_t alignment, bool is_writable,
+                                   std::int64_t kind, bool is_zero) {
   if (heap.size() == most_objects || size.bits() > 100)
     throw LimitReached(Limit::Size, "a run allocates too much");
   const auto id = static_cast<ObjectId>(heap.size());
   const bool is_outside = kind == index(ObjectKind::Outside);
   const std::int64_t length = is_outside || !size.is_word() ? INT64_MAX : size.word();
   const ObjectId tag{is_outside ? program->machine->unresolved : 0};
+  next_address = (next_address + alignment - 1) & -Wide{alignment};
   heap.add({.live = true,
             .fields = {size, is_writable ? size : 0, kind},
             .address = next_address,
             .bytes = is_zero ? Bytes(length) : Bytes(length, {id}, tag)});
   // A gap keeps the end of one object apart from the start of the next.
-  next_address += ((is_outside ? span_of_outside : size.wide()) / alignment + 1) * alignment;
+  next_address += (is_outside ? span_of_outside : size.wide()) + 1;
   if (kind >= index(ObjectKind::Heap)) ++live_blocks;
   return id;
 }
@@ -162,7 +169,8 @@ bool ConcreteState::scramble(const Datum& pointer, bool keeps_pointers) {
     has_code = has_code || kind(id) == ObjectKind::Code;
     std::vector<std::pair<std::int64_t, Bytes::Word>> pointers;
     object.bytes.for_each_pointer(bytes, [&](std::int64_t offset, ObjectId tag) {
-      if (index(tag) != machine.unresolved) pointers.emplace_back(offset, object.bytes.read(offset, bytes, *blanks));
+      if (index(tag) != machine.unresolved)
+        pointers.emplace_back(offset, object.bytes.read(offset, bytes, *blanks));
       if (seen.insert(tag).second) found.push_back(tag);
     });
     const Datum& room = object.fields[slot::room];

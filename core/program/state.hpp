@@ -49,7 +49,8 @@ struct ConcreteState {
   Datum load(const Datum& pointer, Sort sort, Width width) const;
   void store(const Datum& pointer, const Datum& value, Sort sort, Width width);
   Datum pointer_at(const Integer& address) const;
-  ObjectId add_object(const Integer& size, bool is_writable, std::int64_t kind, bool is_zero);
+  ObjectId add_object(const Integer& size, std::uint32_t alignment, bool is_writable, std::int64_t kind,
+                      bool is_zero);
   // Makes arbitrary all that can be reached from `pointer`. True if a function's address was among it.
   bool scramble(const Datum& pointer, bool keeps_pointers);
 };

@@ -41,10 +41,12 @@ class CTyping final : public Typing {
     const auto reach = reaches_.find(&use);
     const TypeId owner = reach != reaches_.end() ? followed(*reach->second) : owner_of(use);
     if (owner == TypeId::Unknown)
-      throw InputError(use.range, fmt::format("several structs have a member '{}', and this could be any", use.name));
+      throw InputError(use.range,
+                       fmt::format("several structs have a member '{}', and this could be any", use.name));
     const Type& type = machine_.types[owner];
     const Type::Member* found = member_of(type, use.name);
-    if (found == nullptr) throw InputError(use.range, fmt::format("'{}' has no member '{}'", type.name, use.name));
+    if (found == nullptr)
+      throw InputError(use.range, fmt::format("'{}' has no member '{}'", type.name, use.name));
     refuse_float(use, found->type);
     return machine_.value_of(*found, object);
   }
@@ -54,20 +56,23 @@ class CTyping final : public Typing {
     const auto bytes = static_cast<std::int64_t>(machine_.types[type].bytes);
     if (bytes == 0) throw InputError(use.args[0].range, "the size of its elements is not known");
     refuse_float(use, type);
-    return machine_.value_at(advance(array, arithmetic(Op::Multiply, index, array.logic().number(bytes))), type);
+    return machine_.value_at(advance(array, arithmetic(Op::Multiply, index, array.logic().number(bytes))),
+                             type);
   }
 
   // A block is of the type that its allocation suggests; and if that suggests none, of any type of its size.
   Expr domain(const Syntax& variable) const override {
     const auto found = bound_.find(variable.name);
     if (found == bound_.end()) {
-      throw InputError(variable.range, variable.args.empty()
-                                           ? "the type of this variable is not clear; write 'forall (struct NAME) P: ...'"
-                                           : "the program has no struct '" + variable.args[0].name + "'");
+      throw InputError(variable.range,
+                       variable.args.empty()
+                           ? "the type of this variable is not clear; write 'forall (struct NAME) P: ...'"
+                           : "the program has no struct '" + variable.args[0].name + "'");
     }
     Logic& logic = *program_.logic;
     const auto is = [&](std::uint32_t slot, std::uint64_t value) {
-      return equal(field(*program_.fields[slot], logic.bound(0)), logic.number(static_cast<std::int64_t>(value)));
+      return equal(field(*program_.fields[slot], logic.bound(0)),
+                   logic.number(static_cast<std::int64_t>(value)));
     };
     constexpr std::uint32_t heap = index(ObjectKind::Heap);
     return is(slot::kind, heap + index(found->second)) ||
@@ -86,7 +91,8 @@ class CTyping final : public Typing {
   }
 
   bool is_access(const Syntax& syntax) const {
-    return syntax.kind == Kind::Apply && syntax.args.size() == 1 && program_.signature.fields.contains(syntax.name);
+    return syntax.kind == Kind::Apply && syntax.args.size() == 1 &&
+           program_.signature.fields.contains(syntax.name);
   }
 
   template <typename Wanted>
@@ -111,7 +117,8 @@ class CTyping final : public Typing {
 
   TypeId followed(const Syntax& reach) const {
     for (const std::size_t end : {1, 2}) {
-      if (const TypeId type = pointee(reach.args[end]); machine_.types[type].kind == Type::Kind::Struct) return type;
+      if (const TypeId type = pointee(reach.args[end]); machine_.types[type].kind == Type::Kind::Struct)
+        return type;
     }
     return only_struct_with(reach.args[0].name);
   }
@@ -123,7 +130,8 @@ class CTyping final : public Typing {
     if (const Named* variable = term.kind == Kind::Name ? find(term.name) : nullptr) type = variable->type;
     if (term.applies(element_operator)) type = pointee(term.args[0]);
     if (is_access(term)) {
-      if (const Type::Member* member = member_of(machine_.types[owner_of(term)], term.name)) type = member->type;
+      if (const Type::Member* member = member_of(machine_.types[owner_of(term)], term.name))
+        type = member->type;
     }
     return machine_.types[type].kind == Type::Kind::Struct ? type : machine_.types[type].target;
   }
@@ -151,7 +159,8 @@ class CTyping final : public Typing {
       std::vector<std::string>& used = used_members_[args[0].name];
       used.push_back(syntax.name);
       suggest(args[0], only_struct([&](const Type& type) {
-                return std::ranges::all_of(used, [&](const std::string& each) { return member_of(type, each); });
+                return std::ranges::all_of(used,
+                                           [&](const std::string& each) { return member_of(type, each); });
               }));
     }
     for (const Syntax& arg : args) infer(arg);

@@ -4,10 +4,9 @@ namespace hector {
 namespace {
 
 // A step of a symbolic path takes about this many of a concrete run.
-constexpr std::size_t cost_of_symbolic_work = 3;
-// Concrete runs go first, and then have one part of the effort to this many for paths.
+constexpr std::size_t cost_of_symbolic_work = 5;
+// Concrete runs go first, and then have half of the effort.
 constexpr std::size_t head_start = 30'000;
-constexpr std::size_t parts_for_paths = 2;
 constexpr std::size_t steps_of_a_turn = 10'000;
 
 std::vector<const Property*> addresses_of(std::span<const Property> properties) {
@@ -24,8 +23,10 @@ Hunt::Hunt(std::shared_ptr<const Program> program, const Task& task, NamedModule
       guide_(task.program, observer_, task.budget),
       trials_(task.program, observer_, guide_, task.budget),
       paths_(dynamic_cast<PathModule*>(paths.module.get())),
-      bus_(paths_ != nullptr ? std::vector{std::move(paths)} : std::vector<NamedModule>(), false, task.budget),
-      model_(std::make_shared<const Model>(Model{.program = program, .modules = bus_.modules(), .first_transition = {0}})),
+      bus_(paths_ != nullptr ? std::vector{std::move(paths)} : std::vector<NamedModule>(), false,
+           task.budget),
+      model_(std::make_shared<const Model>(
+          Model{.program = program, .modules = bus_.modules(), .first_transition = {0}})),
       findings_(task.properties.size(), Finding::None) {
   if (paths_ != nullptr) builder_.emplace(std::move(program), bus_, observer_, task.budget, guide_);
 }
@@ -38,11 +39,12 @@ void Hunt::advance(std::size_t effort, const Report& report) {
   while (this->effort() < effort) {
     const bool has_paths = builder_ && !builder_->is_closed();
     // Where paths were left out or could not be replayed, a concrete run may still be lucky.
-    const bool needs_luck = !builder_ || paths_->shortfall() || std::ranges::count(findings_, Finding::Unreplayed) != 0 ||
+    const bool needs_luck = !builder_ || paths_->shortfall() ||
+                            std::ranges::count(findings_, Finding::Unreplayed) != 0 ||
                             std::ranges::count(findings_, Finding::Guessed) != 0;
     const bool has_trials = !trials_.is_exhausted() && (has_paths || needs_luck);
     if (!has_paths && !has_trials) return;
-    if (has_trials && (!has_paths || trials_.work() < head_start + this->effort() / (parts_for_paths + 1))) {
+    if (has_trials && (!has_paths || trials_.work() < head_start + this->effort() / 2)) {
       const std::optional<Trials::Violation> found = trials_.advance(steps_of_a_turn);
       if (found && !try_script(found->property, found->script, report)) return;
     } else if (!follow_paths(report)) {
@@ -55,7 +57,8 @@ bool Hunt::follow_paths(const Report& report) {
   builder_->advance();
   bool goes_on = true;
   for (const auto& [property, value] : builder_->take_violations()) {
-    if (findings_[property] != Finding::Confirmed) goes_on = try_script(property, paths_->script(value), report) && goes_on;
+    if (findings_[property] != Finding::Confirmed)
+      goes_on = try_script(property, paths_->script(value), report) && goes_on;
     paths_->release(value);
   }
   return goes_on;
@@ -66,15 +69,18 @@ bool Hunt::try_script(std::size_t property, const Script& script, const Report& 
   if (finding == Finding::Confirmed) return true;
   finding = std::max(finding, Finding::Unreplayed);
   replayed_ += 2 * script.steps + steps_of_a_turn / 10;
-  std::optional<Counterexample> found = perform(script, {task_.program, task_.properties[property], observer_, task_.solver, task_.budget});
+  std::optional<Counterexample> found =
+      perform(script, {task_.program, task_.properties[property], observer_, task_.solver, task_.budget});
   if (!found || (found->guess_at && finding == Finding::Guessed)) return true;
   finding = found->guess_at ? Finding::Guessed : Finding::Confirmed;
   return report(property, std::move(*found));
 }
 
 std::optional<std::string> Hunt::objection(std::size_t property) const {
-  if (findings_[property] != Finding::None) return "a path seems to violate it, but no run could be made to follow that path";
-  if (const std::optional<std::string> reason = paths_->shortfall()) return "a path was left out, because " + *reason;
+  if (findings_[property] != Finding::None)
+    return "a path seems to violate it, but no run could be made to follow that path";
+  if (const std::optional<std::string> reason = paths_->shortfall())
+    return "a path was left out, because " + *reason;
   return std::nullopt;
 }
 

@@ -17,8 +17,8 @@ namespace hector {
 
 class Hunt {
  public:
-  // Gets a property's position, and a run that violates it: confirmed, or else through a guess. Returns whether
-  // any property is still open.
+  // Gets a property's position, and a run that violates it: confirmed, or else through a guess. Returns
+  // whether any property is still open.
   using Report = std::function<bool(std::size_t, Counterexample)>;
 
   // `paths` is null or a PathModule. All the references must outlive the hunt.

@@ -152,7 +152,8 @@ Outcome check(const KeptModel& kept, const Request& request, const Registry& reg
     if (progress) progress(so_far, false);
   };
   Registry recording{recording_of(kept)};
-  std::ranges::copy_if(registry, std::back_inserter(recording), [](const ModuleInfo& info) { return info.cost == ModuleInfo::Cost::Paths; });
+  std::ranges::copy_if(registry, std::back_inserter(recording),
+                       [](const ModuleInfo& info) { return info.cost == ModuleInfo::Cost::Paths; });
   Request first = request;
   first.configuration.modules = {{recording.front().name, {}}};
   Outcome outcome = check(first, recording, budget, counts);

@@ -30,10 +30,12 @@ std::string place_of(const Program& program, const Counterexample& counterexampl
 std::string putative_reason(const Program& program, const Counterexample& found) {
   if (found.guess_at) {
     return fmt::format("{}: a run that violates it depends on {}, which is not modelled exactly",
-                       place_of(program, found, *found.guess_at), program.locations[found.path[*found.guess_at].location].name);
+                       place_of(program, found, *found.guess_at),
+                       program.locations[found.path[*found.guess_at].location].name);
   }
-  return found.infeasible_at ? "the model has a counterexample that no run follows: the abstraction is too coarse"
-                             : "the model has a counterexample that could be neither replayed nor ruled out";
+  return found.infeasible_at
+             ? "the model has a counterexample that no run follows: the abstraction is too coarse"
+             : "the model has a counterexample that could be neither replayed nor ruled out";
 }
 
 // The part that the last location decides, or else the first that it leaves possible.
@@ -59,23 +61,40 @@ std::string doubt_of(const Program& program, const Result& support) {
 
 Ledger::Ledger(const Request& request)
     : program_(*request.program), asked_(request.properties.size()), properties_(request.properties) {
-  if (has_fault(program_, Fault::Unsupported)) properties_.push_back(support_property(program_));
+  const bool presumes = std::ranges::any_of(properties_, &Property::presumes_valid_accesses);
+  if (has_fault(program_, Fault::Unsupported)) {
+    support_ = properties_.size();
+    properties_.push_back(support_property(program_));
+  }
+  if (presumes && has_fault(program_, Fault::Memory)) {
+    premise_ = properties_.size();
+    properties_.push_back(access_property(program_));
+  }
   for (const Property& property : properties_)
-    results_.push_back({.property = property.name, .reason = property.refusal, .specification = property.specification});
+    results_.push_back(
+        {.property = property.name, .reason = property.refusal, .specification = property.specification});
 }
 
 bool Ledger::is_open(std::size_t property) const {
   if (results_[property].verdict != Verdict::Unknown || !properties_[property].refusal.empty()) return false;
-  if (property < asked_) return true;
-  return std::ranges::any_of(std::views::iota(std::size_t{0}, asked_),
-                             [&](std::size_t i) { return is_open(i) || results_[i].verdict == Verdict::Safe; });
+  if (property != support_) return property != premise_;
+  return std::ranges::any_of(std::views::iota(std::size_t{0}, asked_), [&](std::size_t i) {
+    return is_open(i) || results_[i].verdict == Verdict::Safe;
+  });
 }
 
 bool Ledger::any_open() const {
-  return std::ranges::any_of(std::views::iota(std::size_t{0}, results_.size()), [&](std::size_t i) { return is_open(i); });
+  return std::ranges::any_of(std::views::iota(std::size_t{0}, results_.size()),
+                             [&](std::size_t i) { return is_open(i); });
 }
 
-bool Ledger::any_refuted() const { return std::ranges::count(results_, Verdict::Unsafe, &Result::verdict) != 0; }
+bool Ledger::is_past_proof() const {
+  return std::ranges::any_of(results_, [&](const Result& result) {
+    const bool has_run =
+        result.verdict == Verdict::Unsafe || (result.counterexample && result.counterexample->guess_at);
+    return has_run && !is_premise(&result - results_.data());
+  });
+}
 
 void Ledger::prove(std::size_t property, std::shared_ptr<const Model> model) {
   std::vector<std::string> names;
@@ -116,10 +135,19 @@ void Ledger::publish(Outcome& outcome) const {
       result.verdict = Verdict::Unknown;
       result.reason = properties_[i].reservation;
     }
-    if (results_.size() == asked_ || results_.back().verdict == Verdict::Safe) continue;
-    if (result.verdict != Verdict::Safe && !(is_open(i) && results_.back().verdict == Verdict::Unsafe)) continue;
+    if (result.verdict == Verdict::Safe && properties_[i].presumes_valid_accesses && premise_ != SIZE_MAX &&
+        results_[premise_].verdict == Verdict::Unsafe) {
+      const Counterexample& run = *results_[premise_].counterexample;
+      result.verdict = Verdict::Unknown;
+      result.reason = place_of(program_, run, run.path.size() - 1) +
+                      ": a run makes an invalid access, and a property file presumes that none does; it "
+                      "holds if such runs end there";
+    }
+    if (support_ == SIZE_MAX || results_[support_].verdict == Verdict::Safe) continue;
+    if (result.verdict != Verdict::Safe && !(is_open(i) && results_[support_].verdict == Verdict::Unsafe))
+      continue;
     result.verdict = Verdict::Unknown;
-    result.reason = doubt_of(program_, results_.back());
+    result.reason = doubt_of(program_, results_[support_]);
     result.counterexample.reset();
   }
 }
@@ -132,13 +160,18 @@ std::vector<std::string> assumptions_of(const Program& program, std::span<const 
       {Fault::Arithmetic, "a zero divisor or a shift by too much ends its run"},
   });
   std::vector<std::string> all = program.assumptions;
-  for (const Property& property : properties) std::ranges::copy(property.assumptions, std::back_inserter(all));
+  for (const Property& property : properties)
+    std::ranges::copy(property.assumptions, std::back_inserter(all));
   for (const auto& [fault, text] : unchecked) {
-    const auto checks = [kind = fault](const Property& property) { return std::ranges::count(property.faults, kind) != 0; };
-    if (program.machine && has_fault(program, fault) && std::ranges::none_of(properties, checks)) all.emplace_back(text);
+    const auto checks = [kind = fault](const Property& property) {
+      return std::ranges::count(property.faults, kind) != 0;
+    };
+    if (program.machine && has_fault(program, fault) && std::ranges::none_of(properties, checks))
+      all.emplace_back(text);
   }
   const Method& entry = program.methods[program.entry];
-  if (!entry.precondition.is(Op::True)) all.push_back(fmt::format("{} starts with {}", entry.name, print(entry.precondition)));
+  if (!entry.precondition.is(Op::True))
+    all.push_back(fmt::format("{} starts with {}", entry.name, print(entry.precondition)));
   return all;
 }
 

@@ -2,6 +2,9 @@
 //
 // Where a run may meet something unsupported, one more property is checked that the user does not see: that
 // none does. No proof counts until that one is proved too.
+//
+// SV-COMP's properties presume that a program makes no invalid access. If a run that does is found on the
+// way, no proof is reported: the answer would rest on nothing but our convention that such a run ends.
 #pragma once
 
 #include <cstddef>
@@ -18,11 +21,14 @@ class Ledger {
  public:
   explicit Ledger(const Request& request);
 
-  // The request's, in their order, and then the hidden one.
+  // The request's, in their order, and then the hidden ones.
   std::span<const Property> properties() const { return properties_; }
   bool is_open(std::size_t property) const;
+  // It is never open: only a refutation matters.
+  bool is_premise(std::size_t property) const { return property == premise_; }
   bool any_open() const;
-  bool any_refuted() const;
+  // Some run has been found that leaves no hope of `safe`.
+  bool is_past_proof() const;
   const Result& result(std::size_t property) const { return results_[property]; }
 
   void prove(std::size_t property, std::shared_ptr<const Model> model);
@@ -37,6 +43,8 @@ class Ledger {
  private:
   const Program& program_;
   std::size_t asked_;
+  std::size_t support_ = SIZE_MAX;
+  std::size_t premise_ = SIZE_MAX;
   std::vector<Property> properties_;
   std::vector<Result> results_;
 };

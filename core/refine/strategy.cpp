@@ -15,14 +15,16 @@ namespace {
 // Each round only glances for a real run, since the next may prove the property. For C the hunt comes first.
 constexpr std::size_t glance = 60'000;
 constexpr std::size_t opening_hunt = 1'000'000;
+constexpr std::size_t fewer_without_refinement = 10;
 constexpr std::size_t hunt_between_reports = 200'000;
 
 // A model may never close, and a bug should not have to wait for that. So building pauses for the hunt, first
-// after this much work and then whenever that has grown by half. Work is counted in transitions, not time, so that
-// results repeat.
+// after this much work and then whenever that has grown by half. Work is counted in transitions, not time, so
+// that results repeat.
 constexpr std::size_t first_pause = 4'000;
 constexpr std::size_t work_for_an_edge = 20;  // A program that is merely long needs no pause.
 constexpr std::size_t work_of_a_query = 50;
+constexpr std::size_t solver_steps_for_work = 16;
 constexpr std::size_t hunt_for_work = 40;
 constexpr std::size_t eager_hunt_for_work = 600;
 constexpr std::size_t expansions_between_reports = 32;
@@ -117,16 +119,19 @@ class Strategy {
     if (!ledger_.any_open() || (!is_eager_ && request_.search_effort == 0)) return;
     if (!hunt_) {
       hunt_.emplace(request_.program, task_,
-                    hunter_ != nullptr ? NamedModule{hunter_->name, hunter_->create(task_, hunter_options_)} : NamedModule());
+                    hunter_ != nullptr ? NamedModule{hunter_->name, hunter_->create(task_, hunter_options_)}
+                                       : NamedModule());
     }
     const auto found = [&](std::size_t property, Counterexample run) {
-      if (ledger_.is_open(property)) ledger_.conclude(property, std::move(run), outcome_.model ? outcome_.model : hunt_->model());
-      if (ledger_.any_refuted() && effort_at_refutation_ == 0) effort_at_refutation_ = hunt_->effort();
+      if (ledger_.result(property).verdict == Verdict::Unknown)
+        ledger_.conclude(property, std::move(run), outcome_.model ? outcome_.model : hunt_->model());
+      if (ledger_.is_past_proof() && effort_at_refutation_ == 0) effort_at_refutation_ = hunt_->effort();
       report(true);
       return ledger_.any_open();
     };
     const std::size_t wanted = hunt_->effort() + std::min(more, SIZE_MAX / 2);
-    for (std::size_t before = SIZE_MAX; ledger_.any_open() && std::exchange(before, hunt_->effort()) != hunt_->effort();) {
+    for (std::size_t before = SIZE_MAX;
+         ledger_.any_open() && std::exchange(before, hunt_->effort()) != hunt_->effort();) {
       hunt_->advance(std::min({wanted, hunt_limit(), before + hunt_between_reports}), found);
       if (hunt_->is_over() && hunt_proves_) settle_by_paths();
       report(false);
@@ -134,14 +139,15 @@ class Strategy {
     if (more != SIZE_MAX) return;
     for (std::size_t i = 0; i < ledger_.properties().size(); ++i) {
       if (ledger_.is_open(i) && ledger_.result(i).reason.empty())
-        ledger_.explain(i, "the search for runs was ended, since one has been found that settles the verdict");
+        ledger_.explain(i, "the search was ended early, since a run has been found that rules out a proof");
     }
   }
 
-  // Once the overall verdict is settled, the other properties are not worth the whole time limit.
+  // Once the program cannot be called safe, the rest is not worth the whole time limit.
   std::size_t hunt_limit() const {
-    if (!is_eager_) return request_.search_effort;
-    return ledger_.any_refuted() ? request_.search_effort + 2 * effort_at_refutation_ : SIZE_MAX;
+    if (!is_eager_)
+      return request_.search_effort / (request_.configuration.refine ? 1 : fewer_without_refinement);
+    return ledger_.is_past_proof() ? request_.search_effort + 2 * effort_at_refutation_ : SIZE_MAX;
   }
 
   void settle_by_paths() {
@@ -159,7 +165,7 @@ class Strategy {
     std::vector<std::size_t> watched;
     std::vector<const Property*> properties;
     for (std::size_t i = 0; i < ledger_.properties().size(); ++i) {
-      if (!ledger_.is_open(i) && !request_.whole_model) continue;
+      if (!ledger_.is_open(i) && (!request_.whole_model || ledger_.is_premise(i))) continue;
       watched.push_back(i);
       properties.push_back(&ledger_.properties()[i]);
     }
@@ -178,27 +184,29 @@ class Strategy {
       return limit.limit() == Limit::Time && lineup.replace(crowd.module);
     }
     if (builder.is_closed()) examine(builder, {watched, observer});
-    return ledger_.any_open() && !(is_eager_ && ledger_.any_refuted() && outcome_.statistics.rounds > 1) &&
+    return ledger_.any_open() && !(is_eager_ && ledger_.is_past_proof() && outcome_.statistics.rounds > 1) &&
            lineup.strengthen(spurious_edges());
   }
 
   void build(Builder& builder, double share) {
-    const double deadline = budget_.elapsed_seconds() + share * (budget_.limits().seconds - budget_.elapsed_seconds());
+    const double deadline =
+        budget_.elapsed_seconds() + share * (budget_.limits().seconds - budget_.elapsed_seconds());
     const std::size_t earlier_states = built_states_;
-    std::size_t queries = 0;
+    std::size_t solving = 0;
     std::size_t hunted_for = 0;
     std::size_t pause = first_pause + (is_eager_ ? 0 : work_for_an_edge * program_.edges.size());
     for (std::size_t expansions = 1; !builder.is_closed(); ++expansions) {
-      const std::size_t queries_before = solver_.statistics().queries;
+      const Solver::Statistics before = solver_.statistics();
       {
         // The hunt must not be cut off by the round's share.
         const Budget::Slice slice(budget_, deadline);
         builder.advance();
       }
-      queries += solver_.statistics().queries - queries_before;
+      solving += work_of_a_query * (solver_.statistics().queries - before.queries) +
+                 (solver_.statistics().steps - before.steps) / solver_steps_for_work;
       built_states_ = earlier_states + builder.states();
       if (expansions % expansions_between_reports == 0) report(false);
-      const std::size_t work = builder.transitions_made() + work_of_a_query * queries;
+      const std::size_t work = builder.transitions_made() + solving;
       if (work < pause || request_.whole_model) continue;
       pause = work + work / 2;
       hunt((work - std::exchange(hunted_for, work)) * (is_eager_ ? eager_hunt_for_work : hunt_for_work));

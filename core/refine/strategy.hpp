@@ -27,11 +27,11 @@ struct Result {
   std::string reason;
   // Confirmed if unsafe; putative, if there is one, otherwise.
   std::shared_ptr<const Counterexample> counterexample;
-  // The model that the verdict or the counterexample comes from, if one was finished. It has no states if they
-  // come from a hunt.
+  // The model that the verdict or the counterexample comes from, if one was finished. It has no states if
+  // they come from a hunt.
   std::shared_ptr<const Model> model;
   std::string specification = {};  // The property's, for a witness.
-  std::string part = {};  // If unsafe: SV-COMP's name for what is violated, as in `valid-deref`.
+  std::string part = {};           // If unsafe: SV-COMP's name for what is violated, as in `valid-deref`.
 };
 
 struct Statistics {
@@ -58,8 +58,8 @@ struct Request {
   Configuration configuration;
   // Watch every property in every round, and finish the model even when all are refuted.
   bool whole_model = false;
-  // How long to hunt for a real run, in steps, if the hunt is not to go on until a limit. It is to, for C with
-  // the automatic choice and where its module is the only one chosen, until some property is refuted.
+  // How long to hunt for a real run, in steps, if the hunt is not to go on until a limit. It is to, for C
+  // with the automatic choice and where its module is the only one chosen, until some property is refuted.
   std::size_t search_effort = 10'000'000;
 };
 

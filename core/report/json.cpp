@@ -78,8 +78,12 @@ Json result_json(const Result& result, bool whole_trace) {
   if (result.counterexample) {
     Json steps = Json::array();
     const std::size_t length = told_moments(result).size();
-    for_each_step(result, [&](std::size_t, const TraceStep& step) { steps.push_back(step_json(*result.model->program, step)); },
-        [&](std::size_t position) { return whole_trace || position < steps_at_each_end || position + steps_at_each_end >= length; });
+    for_each_step(
+        result,
+        [&](std::size_t, const TraceStep& step) { steps.push_back(step_json(*result.model->program, step)); },
+        [&](std::size_t position) {
+          return whole_trace || position < steps_at_each_end || position + steps_at_each_end >= length;
+        });
     const std::size_t omitted = length - steps.size();
     json["counterexample"] = {{"grade", to_string(result.counterexample->grade)},
                               {"steps", std::move(steps)}};
@@ -139,7 +143,8 @@ void write_json(std::ostream& out, const Outcome& outcome, bool with_model, bool
   const Statistics& statistics = outcome.statistics;
   Json json{{"format", json_format},
             {"verdict", to_string(outcome.verdict())},
-            {"properties", array_of(outcome.results, [&](const Result& result) { return result_json(result, whole_trace); })},
+            {"properties", array_of(outcome.results,
+                                    [&](const Result& result) { return result_json(result, whole_trace); })},
             {"assumptions", outcome.assumptions},
             {"warnings", outcome.warnings},
             {"statistics",

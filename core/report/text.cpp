@@ -33,7 +33,8 @@ class Writer {
                           printable(result.reason));
       if (with_traces && result.counterexample) trace(result, *result.counterexample);
     }
-    for (const std::string& assumption : outcome.assumptions) out_ << "assuming " << printable(assumption) << '\n';
+    for (const std::string& assumption : outcome.assumptions)
+      out_ << "assuming " << printable(assumption) << '\n';
     for (const std::string& warning : outcome.warnings)
       out_ << paint("warning: ", "1;33") << printable(warning) << '\n';
     const Statistics& statistics = outcome.statistics;
@@ -110,7 +111,11 @@ class Writer {
                         is_real ? "" : fmt::format(" ({})", to_string(counterexample.grade)),
                         counted(length - 1, "step"));
     const bool is_cut = !style_.whole_trace && length > first_steps_shown + last_steps_shown + 1;
-    std::vector<Row> rows{{"line", "statement", result.model->program->machine ? "in" : "arrives at", is_real || counterexample.guess_at ? "changes" : "known there", {}}};
+    std::vector<Row> rows{{"line",
+                           "statement",
+                           result.model->program->machine ? "in" : "arrives at",
+                           is_real || counterexample.guess_at ? "changes" : "known there",
+                           {}}};
     std::string file;
     for_each_step(
         result,

@@ -14,9 +14,13 @@ namespace {
 using Visitor = std::function<void(std::size_t, const TraceStep&)>;
 using Filter = std::function<bool(std::size_t)>;
 
-std::string object_text(ObjectId object) { return object == ObjectId::Null ? "null" : fmt::format("#{}", index(object)); }
+std::string object_text(ObjectId object) {
+  return object == ObjectId::Null ? "null" : fmt::format("#{}", index(object));
+}
 
-std::string datum_text(const Datum& datum, Sort sort) { return sort == Sort::Ref ? object_text(object_of(datum)) : datum.to_string(); }
+std::string datum_text(const Datum& datum, Sort sort) {
+  return sort == Sort::Ref ? object_text(object_of(datum)) : datum.to_string();
+}
 
 // Shows every live object, and those that are freed or null where something points to them.
 class HeapDrawing {
@@ -31,7 +35,8 @@ class HeapDrawing {
     }
     for (const ObjectId lost : lost_objects(state)) picture.nodes[node(lost)].notes.emplace_back("lost");
     for (const Symbol* variable : program.visible_variables(program.locations[state.location()].method)) {
-      if (variable->sort == Sort::Ref) picture.pointers.push_back({variable->name, node(object_of(state.read(*variable)))});
+      if (variable->sort == Sort::Ref)
+        picture.pointers.push_back({variable->name, node(object_of(state.read(*variable)))});
     }
   }
 
@@ -90,7 +95,9 @@ class Narration {
     return moment.edge && std::holds_alternative<Kind>(program_.edges[*moment.edge].action);
   }
 
-  bool is_wanted(std::size_t position) const { return position < told_.size() && (!wanted_ || wanted_(position)); }
+  bool is_wanted(std::size_t position) const {
+    return position < told_.size() && (!wanted_ || wanted_(position));
+  }
 
   void advance(const ConcreteState* state) {
     const Moment& moment = counterexample_.path[moment_];
@@ -118,7 +125,8 @@ class Narration {
     const Edge& edge = program_.edges[*moment.edge];
     const Location& from = program_.locations[edge.from];
     // What ends a scope on the way out is part of the `return`.
-    const bool is_leaving = program_.machine && edge_ && method_ == from.method && source_.text().starts_with("return") && edge.source.text() == "}";
+    const bool is_leaving = program_.machine && edge_ && method_ == from.method &&
+                            source_.text().starts_with("return") && edge.source.text() == "}";
     if (!program_.machine || (edge.source.begin != edge.source.end && !is_leaving)) {
       edge_ = moment.edge;
       source_ = edge.source;
@@ -145,7 +153,8 @@ class Narration {
   }
 
   void add_value(TraceStep& step, const std::string& name, std::string value, bool is_global, bool is_news) {
-    const auto [entry, is_new] = (is_global || locals_.empty() ? globals_ : locals_.back()).try_emplace(name, value);
+    const auto [entry, is_new] =
+        (is_global || locals_.empty() ? globals_ : locals_.back()).try_emplace(name, value);
     const bool changed = is_new ? is_news : entry->second != value;
     entry->second = value;
     step.variables.push_back({name, std::move(value), changed});
@@ -168,8 +177,10 @@ class Narration {
   void add_source_values(TraceStep& step, const ConcreteState& state) {
     const Machine& machine = *program_.machine;
     const bool is_hidden = program_.method_at(state.location()).is_hidden;
-    for (const Named* variable : machine.visible(is_hidden ? program_.methods[program_.entry].scopes[0] : scope_)) {
-      const bool is_global = std::ranges::any_of(machine.globals, [&](const Named& each) { return &each == variable; });
+    for (const Named* variable :
+         machine.visible(is_hidden ? program_.methods[program_.entry].scopes[0] : scope_)) {
+      const bool is_global =
+          std::ranges::any_of(machine.globals, [&](const Named& each) { return &each == variable; });
       add_value(step, variable->name, value_text(interpreter_, state, *variable), is_global, !is_global);
     }
   }
@@ -214,7 +225,8 @@ std::vector<std::size_t> told_moments(const Result& result) {
   if (!result.counterexample) return told;
   const std::vector<Moment>& path = result.counterexample->path;
   for (std::size_t i = 0; i < path.size(); ++i) {
-    if (!result.model->program->locations[path[i].location].silent || i + 1 == path.size() || result.counterexample->infeasible_at == i)
+    if (!result.model->program->locations[path[i].location].silent || i + 1 == path.size() ||
+        result.counterexample->infeasible_at == i)
       told.push_back(i);
   }
   return told;

@@ -41,8 +41,8 @@ struct TraceStep {
   bool infeasible = false;
 };
 
-// The moments of the result's counterexample that are steps to the user: in a fact program all, and in C those that
-// end a statement, a call or a return, and the last.
+// The moments of the result's counterexample that are steps to the user: in a fact program all, and in C
+// those that end a statement, a call or a return, and the last.
 std::vector<std::size_t> told_moments(const Result& result);
 
 // Calls `visitor` with each such step of the result's counterexample whose position is `wanted`.

@@ -35,14 +35,18 @@ class Describer {
     if (type.kind == Type::Kind::Other) return "?";
     std::vector<std::string> parts;
     const auto stride = static_cast<std::int64_t>(machine_.types[type.target].bytes);
-    const Integer bytes = type.bytes != 0 || depth > 0 ? static_cast<std::int64_t>(type.bytes) : state_.heap[object_of(place)].fields[slot::size];
-    for (std::int64_t i = 0; type.kind == Type::Kind::Array ? stride != 0 && bytes > i * stride : i < std::ssize(type.members); ++i) {
+    const Integer bytes = type.bytes != 0 || depth > 0 ? static_cast<std::int64_t>(type.bytes)
+                                                       : state_.heap[object_of(place)].fields[slot::size];
+    for (std::int64_t i = 0;
+         type.kind == Type::Kind::Array ? stride != 0 && bytes > i * stride : i < std::ssize(type.members);
+         ++i) {
       const bool is_cut = depth == deepest || parts.size() == most_elements;
       if (is_cut) {
         parts.emplace_back("...");
         break;
       }
-      parts.push_back(type.kind == Type::Kind::Array ? at(place + i * stride, type.target, depth + 1) : member(place, type.members[i], depth));
+      parts.push_back(type.kind == Type::Kind::Array ? at(place + i * stride, type.target, depth + 1)
+                                                     : member(place, type.members[i], depth));
     }
     return "{" + joined(parts, ", ") + "}";
   }
@@ -50,14 +54,21 @@ class Describer {
   std::string member(const Datum& place, const Type::Member& each, int depth) const {
     const Datum start = place + static_cast<std::int64_t>(each.offset / 8);
     if (each.bits == 0) return each.name + " = " + at(start, each.type, depth + 1);
-    const Integer bytes = state_.load(start, Sort::Int, {static_cast<std::uint8_t>((each.offset % 8 + each.bits + 7) / 8 * 8)});
-    return each.name + " = " + (bytes >> each.offset % 8).wrapped({each.bits, machine_.types[each.type].width.is_signed}).to_string();
+    const Integer bytes =
+        state_.load(start, Sort::Int, {static_cast<std::uint8_t>((each.offset % 8 + each.bits + 7) / 8 * 8)});
+    return each.name + " = " +
+           (bytes >> each.offset % 8)
+               .wrapped({each.bits, machine_.types[each.type].width.is_signed})
+               .to_string();
   }
 
   std::string pointer(const Datum& value) const {
     const ObjectId id = object_of(value);
     const Integer offset = Integer::of(offset_of(value));
-    if (id == ObjectId::Null) return offset == 0 ? "null" : fmt::format("{:#x}", static_cast<std::uint64_t>(offset.wrapped(machine_.pointer).word()));
+    if (id == ObjectId::Null)
+      return offset == 0
+                 ? "null"
+                 : fmt::format("{:#x}", static_cast<std::uint64_t>(offset.wrapped(machine_.pointer).word()));
     std::string text = object(id);
     if (offset != 0) text += offset < 0 ? " - " + (0 - offset).to_string() : " + " + offset.to_string();
     return state_.heap[id].live ? text : text + " (dead)";
@@ -72,7 +83,8 @@ class Describer {
     for (std::size_t i = state_.stack.size(); i-- > 0 && i + most_elements >= state_.stack.size();) {
       const Frame& frame = state_.stack[i];
       for (const Symbol* symbol : program_.method_at(frame.location).variables) {
-        if (symbol->name.starts_with('&') && frame.variables[symbol->slot] == pointer_to(id)) return symbol->name;
+        if (symbol->name.starts_with('&') && frame.variables[symbol->slot] == pointer_to(id))
+          return symbol->name;
       }
     }
     return fmt::format("#{}", index(id));
@@ -83,7 +95,9 @@ class Describer {
     for (std::int64_t i = 0; text.size() < most_letters; ++i) {
       const std::int64_t letter = state_.load(pointer_to(id, i), Sort::Int, {8}).word();
       if (letter == 0) return '"' + text + '"';
-      text += letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\' ? std::string(1, static_cast<char>(letter)) : fmt::format("\\{:03o}", letter);
+      text += letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\'
+                  ? std::string(1, static_cast<char>(letter))
+                  : fmt::format("\\{:03o}", letter);
     }
     return '"' + text + "\"...";
   }

@@ -1,7 +1,7 @@
 // A module that abstracts nothing and never merges: each of its values is one path.
 //
-// On a bus with others it is a module like any other. Alone, the builder lets it run on between the places where
-// a path forks or the monitor moves, and keeps only those as states.
+// On a bus with others it is a module like any other. Alone, the builder lets it run on between the places
+// where a path forks or the monitor moves, and keeps only those as states.
 #pragma once
 
 #include <cstddef>

@@ -101,7 +101,8 @@ Expr Step::heap_before(Expr node, Expr object) const {
   if (!is_field) return unchanged || is_new;
   // In a fact program the fields of the new object read as zero already.
   if (allocate->size.empty()) return unchanged;
-  return if_then_else(is_new, node.symbol().slot == slot::kind ? logic.number(allocate->kind) : allocate->size, unchanged);
+  return if_then_else(
+      is_new, node.symbol().slot == slot::kind ? logic.number(allocate->kind) : allocate->size, unchanged);
 }
 
 // `node` is a Read, and `pointer` its argument in terms of the state before.
@@ -109,35 +110,42 @@ Expr Step::bytes_before(Expr node, Expr pointer) const {
   Logic& logic = *program_->logic;
   const Expr unchanged = read(pointer, node.sort(), node.width());
   const Expr unknown = read(pointer, node.sort(), node.width(), Time::Next);
-  const auto unless_in = [&](Expr object) { return if_then_else(equal(base(pointer), base(object)), unknown, unchanged); };
+  const auto unless_in = [&](Expr object) {
+    return if_then_else(equal(base(pointer), base(object)), unknown, unchanged);
+  };
   if (is_start_) return unknown;
-  return std::visit(
-      Match{
-          [&](const Allocate&) { return unless_in(logic.fresh()); },
-          [&](const Free& free) { return unless_in(free.object); },
-          [&](const CopyBytes& copy) { return unless_in(copy.pointer); },
-          [&](const FillBytes& fill) { return unless_in(fill.pointer); },
-          [&](const Scramble&) { return unknown; },
-          [&](const StoreBytes& store) {
-            const auto ends_before = [&](Expr first, Width width, Expr second) {
-              return less_equal(arithmetic(Op::Add, offset(first), logic.number(width.bytes())), offset(second));
-            };
-            const Expr apart = !equal(base(pointer), base(store.pointer)) ||
-                               ends_before(pointer, node.width(), store.pointer) ||
-                               ends_before(store.pointer, store.width, pointer);
-            const Expr otherwise = if_then_else(apart, unchanged, unknown);
-            if (node.sort() != store.value.sort() || node.width().bits != store.width.bits) return otherwise;
-            return if_then_else(equal(pointer, store.pointer),
-                                node.sort() == Sort::Int ? wrap(store.value, node.width()) : store.value, otherwise);
-          },
-          [&](const auto&) { return unchanged; },
-      },
-      *action_);
+  return std::visit(Match{
+                        [&](const Allocate&) { return unless_in(logic.fresh()); },
+                        [&](const Free& free) { return unless_in(free.object); },
+                        [&](const CopyBytes& copy) { return unless_in(copy.pointer); },
+                        [&](const FillBytes& fill) { return unless_in(fill.pointer); },
+                        [&](const Scramble&) { return unknown; },
+                        [&](const StoreBytes& store) {
+                          const auto ends_before = [&](Expr first, Width width, Expr second) {
+                            return less_equal(arithmetic(Op::Add, offset(first), logic.number(width.bytes())),
+                                              offset(second));
+                          };
+                          const Expr apart = !equal(base(pointer), base(store.pointer)) ||
+                                             ends_before(pointer, node.width(), store.pointer) ||
+                                             ends_before(store.pointer, store.width, pointer);
+                          const Expr otherwise = if_then_else(apart, unchanged, unknown);
+                          if (node.sort() != store.value.sort() || node.width().bits != store.width.bits)
+                            return otherwise;
+                          return if_then_else(
+                              equal(pointer, store.pointer),
+                              node.sort() == Sort::Int ? wrap(store.value, node.width()) : store.value,
+                              otherwise);
+                        },
+                        [&](const auto&) { return unchanged; },
+                    },
+                    *action_);
 }
 
 Before Step::precondition(After after) const {
   // In C even a step that does nothing can let go of a temporary.
-  if (std::holds_alternative<Skip>(*action_) && !is_start_ && (!program_->machine || !after.expr.has(feature::leak))) return {after.expr};
+  if (std::holds_alternative<Skip>(*action_) && !is_start_ &&
+      (!program_->machine || !after.expr.has(feature::leak)))
+    return {after.expr};
   Logic& logic = *program_->logic;
   return {rewrite(after.expr, state_features, [&](Expr node, std::span<const Expr> args) {
     switch (node.op()) {
@@ -168,8 +176,9 @@ Before Step::at_call(Expr in_caller) const {
                      time(effects.frees(callee) || effects.writes(callee, node.symbol()) ||
                           (program_->machine && effects.allocates(callee))));
       case Op::Read:
-        return read(args[0], node.sort(), node.width(),
-                    time(effects.frees(callee) || effects.allocates(callee) || effects.changes_bytes(callee)));
+        return read(
+            args[0], node.sort(), node.width(),
+            time(effects.frees(callee) || effects.allocates(callee) || effects.changes_bytes(callee)));
       case Op::Allocated: return allocated(args[0], time(effects.frees(callee) || effects.allocates(callee)));
       case Op::Leaked: return logic.leaked(0, Time::Call);
       default: return Expr();

@@ -144,8 +144,10 @@ z3::expr Encoding::wrapped(Expr term, Width width) {
 
 // The sum of the term's bits under each run of ones in the mask.
 z3::expr Encoding::masked(Expr term, const Integer& mask) {
-  if (mask < 0) return (*this)(term) - masked(term, -1 - mask);
-  const auto below = [&](std::size_t bit) { return z3::mod((*this)(term), number(Integer::power_of_two(bit))); };
+  if (mask < 0) return (*this)(term)-masked(term, -1 - mask);
+  const auto below = [&](std::size_t bit) {
+    return z3::mod((*this)(term), number(Integer::power_of_two(bit)));
+  };
   z3::expr sum = number(0);
   for (std::size_t bit = 0; bit < mask.bits(); ++bit) {
     const std::size_t first = bit;
@@ -166,7 +168,8 @@ z3::expr Encoding::machine_term(Expr expr) {
     case Op::BitOr:
     case Op::BitXor:
       if (!by_number) break;
-      return (*this)(expr[0]) + (*this)(expr[1]) - (expr.is(Op::BitOr) ? 1 : 2) * masked(expr[0], expr[1].number());
+      return (*this)(expr[0]) + (*this)(expr[1]) -
+             (expr.is(Op::BitOr) ? 1 : 2) * masked(expr[0], expr[1].number());
     case Op::ShiftRight:
       if (!by_number) break;
       return (*this)(expr[0]) / number(Integer::power_of_two(expr.index() - 1));

@@ -66,7 +66,10 @@ class Watchdog {
 class Solver::Session {
  public:
   Session(const Budget& budget, unsigned effort)
-      : effort_(effort), encode_(context_), solver_(context_, z3::solver::simple()), watchdog_(context_, budget) {
+      : effort_(effort),
+        encode_(context_),
+        solver_(context_, z3::solver::simple()),
+        watchdog_(context_, budget) {
     z3::params parameters(context_);
     parameters.set("rlimit", effort);
     parameters.set("ctrl_c", false);  // Or Z3 would take over SIGINT during each query.
@@ -92,7 +95,8 @@ class Solver::Session {
     const z3::stats all = solver_.statistics();
     for (unsigned i = 0; i < all.size(); ++i) {
       if (all.key(i) != "rlimit count") continue;
-      const std::size_t count = all.is_uint(i) ? all.uint_value(i) : static_cast<std::size_t>(all.double_value(i));
+      const std::size_t count =
+          all.is_uint(i) ? all.uint_value(i) : static_cast<std::size_t>(all.double_value(i));
       return count - std::min(count, std::exchange(steps_, count));
     }
     return 0;
@@ -106,7 +110,8 @@ class Solver::Session {
       return std::ranges::any_of(formulae, [&](Expr formula) { return formula.has(features); });
     };
     const auto has_bits_form = [&] {
-      return tracked.empty() && any_has(feature::machine) && std::ranges::all_of(formulae, BitEncoding::accepts);
+      return tracked.empty() && any_has(feature::machine) &&
+             std::ranges::all_of(formulae, BitEncoding::accepts);
     };
     const bool bits_first = any_has(feature::bits) && has_bits_form();
     if (bits_first) {
@@ -122,8 +127,9 @@ class Solver::Session {
 
   Answer decide_in_bits(std::span<const Expr> formulae, std::span<const Expr> unknowns) {
     const auto step = [&](const char* name) { return z3::tactic(context_, name); };
-    z3::solver solver =
-        (step("simplify") & step("propagate-values") & step("solve-eqs") & step("simplify") & step("bit-blast") & step("sat")).mk_solver();
+    z3::solver solver = (step("simplify") & step("propagate-values") & step("solve-eqs") & step("simplify") &
+                         step("bit-blast") & step("sat"))
+                            .mk_solver();
     z3::params parameters(context_);
     parameters.set("rlimit", bit_effort_factor * effort_);
     parameters.set("ctrl_c", false);
@@ -201,7 +207,9 @@ Solver::Answer Solver::ask(std::span<const Expr> formulae, std::span<const Expr>
   if (!session_) session_ = std::make_unique<Session>(budget_, effort_);
   ++statistics_.queries;
   std::optional<Answer> answer = session_->ask(formulae, tracked, unknowns);
-  if (!unknowns.empty()) statistics_.steps += answer ? session_->steps_taken() : bit_effort_factor * effort_;
+  if (!unknowns.empty() ||
+      std::ranges::any_of(formulae, [](Expr formula) { return formula.has(feature::machine); }))
+    statistics_.steps += answer ? session_->steps_taken() : bit_effort_factor * effort_;
   if (!answer) {
     session_.reset();
     budget_.poll();

@@ -193,7 +193,9 @@ class Idle final : public Module {
  public:
   Values initial(const Step& /*start*/) override { return {Value{}}; }
   Values successors(Value before, const Step& /*step*/, Inbox& /*inbox*/) override { return {before}; }
-  Values leave(Value caller, Value /*callee*/, const Step& /*step*/, Inbox& /*inbox*/) override { return {caller}; }
+  Values leave(Value caller, Value /*callee*/, const Step& /*step*/, Inbox& /*inbox*/) override {
+    return {caller};
+  }
   Description describe(Value /*value*/, LocationId /*location*/) const override { return {}; }
 };
 
@@ -223,7 +225,9 @@ ModuleInfo shape_module() {
             std::make_shared<const shape::Domain>(task, options),
             options.flag("split_on_values") ? shape::Precision::Equality : shape::Precision::Shape);
       },
-      [](const Task& task) { return !task.program.machine && task.program.effects->allocates(task.program.entry); },
+      [](const Task& task) {
+        return !task.program.machine && task.program.effects->allocates(task.program.entry);
+      },
   };
 }
 

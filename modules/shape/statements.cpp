@@ -162,10 +162,12 @@ void point(const Domain& domain, Structure& s, Expr variable, Node target) {
 
 Structures perform(const Domain& domain, Structure s, const Step& step, Inbox* inbox) {
   Transformer transformer(domain, step, inbox);
-  std::visit([&](const auto& action) {
-    // The others occur only in C.
-    if constexpr (requires { transformer(std::move(s), action); }) transformer(std::move(s), action);
-  }, step.action());
+  std::visit(
+      [&](const auto& action) {
+        // The others occur only in C.
+        if constexpr (requires { transformer(std::move(s), action); }) transformer(std::move(s), action);
+      },
+      step.action());
   return std::move(transformer.results);
 }
 

@@ -30,7 +30,8 @@ class Symbolic final : public PathModule {
     for (std::size_t i = 0; i < order_options.size(); ++i) {
       if (options.flag(order_options.at(i).first)) orders_.push_back(static_cast<SearchOrder>(i));
     }
-    if (orders_.empty()) orders_ = {SearchOrder::Breadth, SearchOrder::Coverage, SearchOrder::Distance, SearchOrder::Depth};
+    if (orders_.empty())
+      orders_ = {SearchOrder::Breadth, SearchOrder::Coverage, SearchOrder::Distance, SearchOrder::Depth};
   }
 
   Values initial(const Step& /*start*/) override {
@@ -49,7 +50,8 @@ class Symbolic final : public PathModule {
       return {};
     }
     std::vector<SymbolicRun> others;
-    if (step.edge() && !path.take(*step.edge(), true, others)) throw LimitReached(Limit::Size, too_many_places);
+    if (step.edge() && !path.take(*step.edge(), true, others))
+      throw LimitReached(Limit::Size, too_many_places);
     Values values{keep(std::move(path))};
     for (SymbolicRun& other : others) values.push_back(keep(std::move(other)));
     return values;
@@ -76,7 +78,8 @@ class Symbolic final : public PathModule {
       if (bounds.is_point()) facts.push_back(equal(variable, low));
       if (bounds.low == bounds.high) continue;
       if (bounds.low > -Interval::endless) facts.push_back(less_equal(low, variable));
-      if (bounds.high < Interval::endless) facts.push_back(less_equal(variable, logic.number(Integer::of(bounds.high))));
+      if (bounds.high < Interval::endless)
+        facts.push_back(less_equal(variable, logic.number(Integer::of(bounds.high))));
     }
     std::erase_if(facts, [](Expr fact) { return fact.is_constant(); });
     return facts;
@@ -101,13 +104,15 @@ class Symbolic final : public PathModule {
       const Term& term = run(value).read(*variable);
       std::string text = term.is_known() ? term.number.to_string() : print(term.expr);
       if (variable->sort == Sort::Ref) {
-        const std::string object = term.object == ObjectId::Null ? "null" : fmt::format("#{}", index(term.object));
+        const std::string object =
+            term.object == ObjectId::Null ? "null" : fmt::format("#{}", index(term.object));
         text = text == "0" ? object : fmt::format("{} + {}", object, text);
       }
       description.facts.push_back(fmt::format("{} == {}", print_name(variable->name), text));
     }
     const std::vector<Expr> conditions = run(value).condition().formulae();
-    for (const Expr condition : std::span(conditions).last(std::min(conditions.size(), most_conditions_described)))
+    for (const Expr condition :
+         std::span(conditions).last(std::min(conditions.size(), most_conditions_described)))
       description.facts.push_back(print(condition));
     return description;
   }
@@ -143,7 +148,8 @@ class Symbolic final : public PathModule {
   std::vector<SearchOrder> orders() const override { return orders_; }
 
  private:
-  static constexpr const char* too_many_places = "an offset that depends on inputs leads to too many pointers";
+  static constexpr const char* too_many_places =
+      "an offset that depends on inputs leads to too many pointers";
 
   struct Slot {
     std::unique_ptr<SymbolicRun> run;
@@ -168,7 +174,8 @@ class Symbolic final : public PathModule {
   std::optional<EdgeId> step(SymbolicRun& path, const Lookout& lookout, std::vector<Stop>& stops) {
     ++oracle_.work;
     ways_.clear();
-    // A script's reader knows nothing of what matters, so an edge that is not the first might not be its choice.
+    // A script's reader knows nothing of what matters, so an edge that is not the first might not be its
+    // choice.
     bool is_choice = false;
     for (const EdgeId id : program_.locations[path.location()].outgoing) {
       const Edge& edge = program_.edges[id];
@@ -179,7 +186,8 @@ class Symbolic final : public PathModule {
       }
       const Expr guard = path.ground(edge.guard);
       if (guard.is(Op::False)) continue;
-      if (std::optional<Solution> solution = guard.is(Op::True) ? Solution() : path.condition().probe(guard)) {
+      if (std::optional<Solution> solution =
+              guard.is(Op::True) ? Solution() : path.condition().probe(guard)) {
         is_choice = is_choice || is_fault || !ways_.empty();
         ways_.push_back({id, guard, std::move(*solution)});
       }
@@ -216,7 +224,8 @@ class Symbolic final : public PathModule {
 
 ModuleInfo symbolic_module() {
   std::vector<OptionInfo> options;
-  for (const auto& [name, description] : order_options) options.push_back({name, OptionInfo::Kind::Flag, description});
+  for (const auto& [name, description] : order_options)
+    options.push_back({name, OptionInfo::Kind::Flag, description});
   return {"symbolic",
           "Symbolic execution: each path with an exact, byte-precise store. It finds real runs, and proves a "
           "property if the paths run out.",

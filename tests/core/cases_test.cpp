@@ -56,7 +56,8 @@ class AnyCase : public ::testing::TestWithParam<Case> {};
 
 TEST_P(AnyCase, IsNeverWrongUnderAnySetOfModules) {
   const Case& given = GetParam();
-  const Registry registry = builtin_modules();
+  Registry registry = builtin_modules();
+  std::erase_if(registry, [](const ModuleInfo& info) { return info.cost == ModuleInfo::Cost::Paths; });
   Request asked = request(parse(given.facts()), given.properties, "refine: false");
   asked.search_effort = 0;
   for (unsigned set = 0; set < 1U << registry.size(); ++set) {
@@ -70,6 +71,19 @@ TEST_P(AnyCase, IsNeverWrongUnderAnySetOfModules) {
     });
     EXPECT_THAT(outcome.verdict(), ::testing::AnyOf(given.expected, Verdict::Unknown)) << "set " << set;
   }
+}
+
+TEST_P(AnyCase, IsNeverWrongByPathsAlone) {
+  const Case& given = GetParam();
+  Budget budget({.seconds = 500});
+  const Outcome outcome =
+      check(request(parse(given.facts()), given.properties, "modules: {symbolic: {}}"), builtin_modules(),
+            budget, [&](const Outcome& so_far, bool) {
+              if (so_far.statistics.states > 1000 || so_far.statistics.solver_queries > 100) budget.cancel();
+            });
+  EXPECT_THAT(
+      outcome.verdict(),
+      ::testing::AnyOf(given.expected, given.expected == Verdict::Safe ? Verdict::Unknown : given.expected));
 }
 
 INSTANTIATE_TEST_SUITE_P(Cases, DecidedCase, ::testing::ValuesIn(decided_cases()),

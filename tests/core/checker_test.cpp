@@ -58,7 +58,7 @@ TEST(SquareRoot, WithoutSharingTheyCannot) {
 TEST(SquareRoot, WithoutThePreconditionANegativeInputFails) {
   const Result result = square_root("intsqrt_any_n", "four").results[0];
   ASSERT_EQ(result.verdict, Unsafe);
-  EXPECT_TRUE(result.counterexample->inputs.at(0) < 0);
+  EXPECT_TRUE(result.counterexample->inputs.values.at(0) < 0);
 }
 
 TEST(Examples, GiveTheVerdictsThatTheyClaim) {
@@ -176,7 +176,7 @@ TEST(Counterexamples, ReplayRejectsInputsThatDoNotFollowThePath) {
   Counterexample tampered = *outcome.results[0].counterexample;
   const Budget budget;
   EXPECT_TRUE(replay(*outcome.program, tampered, budget, [](const ConcreteState&) {}));
-  tampered.inputs = {8};
+  tampered.inputs.values = {8};
   EXPECT_FALSE(replay(*outcome.program, tampered, budget, [](const ConcreteState&) {}));
 }
 

@@ -137,6 +137,41 @@ tell(seen('.step.current .changed'));
   EXPECT_THAT(told[9][0].get<std::string>(), HasSubstr("\"}; = "));
 }
 
+TEST(Page, ShowsATraceOfCOnItsSource) {
+  const Scratch scratch;
+  scratch.write("twice.h", "static int twice(int n) {\n  return n + n;\n}\n");
+  scratch.write("a.c", R"(#include <assert.h>
+#include "twice.h"
+int main(void) {
+  const char *tag = "<b>"; int a = 21;
+  int c = twice(a);
+  assert(c != 42);
+}
+)");
+  ASSERT_EQ(scratch.run("'" HECTOR_PROGRAM "' check a.c --modules symbolic --html a.html").status, 1);
+  const nlohmann::json told = browse(scratch.read("a.html"), R"(
+const here = () => seen('.listing mark').join() + '|' + seen('.listing .values').join();
+const back_to = text => { for (let i = 0; i < 20 && !here().includes(text); ++i) press('ArrowLeft'); tell(here()); };
+tell(here());
+back_to('return');
+back_to('tag');
+tell(document.querySelectorAll('b').length);
+tell(seen('li.lit').length);
+tell(seen('#flow h3'));
+tell(seen('#flow .node.lit').join());
+tell(seen('#model').join());
+)");
+  EXPECT_THAT(told[0].get<std::string>(), ::testing::MatchesRegex(R"(assert\(c != 42\);?\|c = 42)"));
+  EXPECT_THAT(told[1].get<std::string>(), ::testing::MatchesRegex(R"(return n \+ n;?\|n = 21)"));
+  EXPECT_THAT(told[2].get<std::string>(),
+              ::testing::MatchesRegex(R"(const char \*tag = "<b>";?\|tag = "<b>")"));
+  EXPECT_EQ(told[3], 0);
+  EXPECT_EQ(told[4], 1);
+  EXPECT_EQ(told[5].dump(), R"(["main","twice"])");
+  EXPECT_THAT(told[6].get<std::string>(), HasSubstr("4: const char"));
+  EXPECT_THAT(told[7].get<std::string>(), HasSubstr("no abstract model"));
+}
+
 TEST(Page, HidesUnusedFormulaeUntilAsked) {
   const Outcome outcome = run(project_file("examples/lessons/01-first-check/intsqrt.hec"), {},
                               project_file("examples/lessons/04-sharing/together.yml"));

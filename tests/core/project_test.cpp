@@ -19,6 +19,10 @@ Project read(const std::string& yaml) {
 constexpr const char* everything = R"yaml(version: 1
 program: "my folder/a.hec"
 entry: "null"
+c:
+  flags: ["-DN=4", "-I", "my headers"]
+  data_model: ILP32
+  malloc: succeeds
 properties:
   - leaks
   - always: "!('\"};' > 0)"
@@ -63,6 +67,24 @@ TEST(Project, ErrorsPointAtTheirPlace) {
   EXPECT_THAT(error("properties: assertions"), StartsWith("1:13: expected a list"));
   EXPECT_THAT(error("program:"), StartsWith("1:1: expected a file's name"));
   EXPECT_THAT(error("timeout: .inf"), StartsWith("1:10: 'timeout' is a positive number"));
+}
+
+TEST(Project, HasOnlyFlagsThatSayHowToReadTheSource) {
+  const auto error = [](const std::string& yaml) { return error_of([&] { read(yaml); }); };
+  EXPECT_EQ(error("c: {flags: [-std=c99, -D, N, -Wall, -fwrapv, -include, a.h]}"), "no error");
+  EXPECT_THAT(error("c: {flags: [-DN, -fplugin=a.so]}"), StartsWith("1:18: a project cannot have the flag"));
+  for (const std::string flags :
+       {"-Xclang", "'-Wp,-MD,a'", "'@more'", "-I, '@more'", "-include-pch", "-D", "b.c"})
+    EXPECT_THAT(error("c: {flags: [" + flags + "]}"), StartsWith("1:1")) << flags;
+  EXPECT_THAT(error("c: {data_model: LLP64}"), StartsWith("1:17: 'data_model' is ILP32 or LP64"));
+  EXPECT_THAT(error("c: {flag: []}"), HasSubstr("did you mean 'flags'?"));
+}
+
+TEST(Project, ThePathsInItsFlagsStartAtTheProgram) {
+  EXPECT_THAT(
+      compiling_of(read("program: src/a.c\nc: {flags: [-Iinc, -include, a.h, -D, inc, -I/usr]}"), "/top")
+          .flags,
+      ::testing::ElementsAre("-I/top/src/inc", "-include", "/top/src/a.h", "-D", "inc", "-I/usr"));
 }
 
 Scratch::Output shell(const Scratch& scratch, const std::string& command) {

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "core/check/symbolic_run.hpp"
+#include "core/program/symbolic/run.hpp"
 #include "core/sharing/step.hpp"
 #include "logic/rewrite.hpp"
 #include "tests/support/programs.hpp"
@@ -161,22 +161,26 @@ TEST(Steps, ASymbolicRunAgreesWithTheInterpreter) {
     const Interpreter interpreter(*program, budget);
     Solver solver(budget);
     const RandomRun trace = random_run(*program, generator.dice, 25);
-    SymbolicRun symbolic(*program, budget);
-    const auto fix_input = [&](const Datum& value) {
-      symbolic.assume(equal(symbolic.inputs().back(), program->logic->number(std::get<Integer>(value))));
+    Oracle oracle(*program->logic, solver);
+    SymbolicRun symbolic(*program, oracle, budget);
+    std::vector<SymbolicRun> others;
+    std::vector<Expr> pins;
+    const auto fix_input = [&](const Symbol& variable, const ConcreteState& state) {
+      pins.push_back(equal(symbolic.read(variable).expr, program->logic->number(state.read(variable))));
     };
-    fix_input(trace.states[0].stack[0].variables[0]);
+    fix_input(*program->methods[program->entry].variables[0], trace.states[0]);
     for (std::size_t i = 0; i < trace.edges.size(); ++i) {
-      symbolic.take(trace.edges[i]);
+      symbolic.take(trace.edges[i], false, others);
       if (const auto* havoc = std::get_if<Havoc>(&program->edges[trace.edges[i]].action)) {
-        fix_input(trace.states[i + 1].read(havoc->target.symbol()));
+        fix_input(havoc->target.symbol(), trace.states[i + 1]);
       }
     }
     if (program->locations[symbolic.location()].method != program->entry) continue;
     for (int i = 0; i < 4; ++i, ++compared) {
       const Expr question = i == 0 ? program->logic->leaked() : formula(*program, generator.formula(3));
-      std::vector<Expr> query = symbolic.conditions();
+      std::vector<Expr> query = pins;
       query.push_back(symbolic.ground(question));
+      std::ranges::copy(symbolic.condition().formulae(), std::back_inserter(query));
       ASSERT_EQ(solver.check(query).result == Satisfiability::Sat,
                 interpreter.holds(trace.states.back(), question))
           << seed;

@@ -38,7 +38,8 @@ TEST(ClosureAxioms, HoldOnAllHeapsOfUpToFourObjects) {
     if (HasFailure()) return;
     for (const auto& pattern : patterns) {
       for (std::size_t i = 0; i < 3; ++i) {
-        state.stack[0].variables[i] = ObjectId{std::min<std::uint32_t>(pattern.at(i), state.heap.size() - 1)};
+        state.stack[0].variables[i] =
+            pointer_to(ObjectId{std::min<std::uint32_t>(pattern.at(i), state.heap.size() - 1)});
       }
       for (const Expr axiom : axioms) {
         if (!interpreter.holds(state, axiom)) FAIL() << print(axiom);

@@ -28,7 +28,7 @@ void expect_sound(const std::vector<ModuleInfo>& modules, Flavour flavour, std::
 class EveryModule : public ::testing::TestWithParam<std::string> {
  protected:
   static std::uint32_t programs() {
-    return module_named(GetParam()).cost == ModuleInfo::Cost::NoSolver ? 300 : 30;
+    return std::array{300U, 30U, 12U, 60U}.at(index(module_named(GetParam()).cost));
   }
 };
 
@@ -40,14 +40,22 @@ TEST_P(EveryModule, IsSoundOnHeaps) { expect_sound({module_named(GetParam())}, F
 INSTANTIATE_TEST_SUITE_P(Soundness, EveryModule, ::testing::ValuesIn(module_names()),
                          [](const auto& instance) { return instance.param; });
 
-std::vector<ModuleInfo> all_but_exponential() {
+std::vector<ModuleInfo> cheaper_than(ModuleInfo::Cost cost) {
   Registry modules = builtin_modules();
-  std::erase_if(modules, [](const ModuleInfo& info) { return info.cost == ModuleInfo::Cost::Exponential; });
+  std::erase_if(modules, [&](const ModuleInfo& info) { return info.cost >= cost; });
   return modules;
 }
 
-TEST(Soundness, ModulesAreSoundTogetherOnNumbers) { expect_sound(builtin_modules(), Flavour::Numbers, 40); }
-TEST(Soundness, ModulesAreSoundTogetherOnHeaps) { expect_sound(all_but_exponential(), Flavour::Heap, 40); }
+TEST(Soundness, ModulesAreSoundTogetherOnNumbers) {
+  expect_sound(cheaper_than(ModuleInfo::Cost::Paths), Flavour::Numbers, 40);
+}
+TEST(Soundness, PathsAreSoundWithOthers) {
+  expect_sound({module_named("symbolic"), module_named("constants"), module_named("trivector")},
+               Flavour::Numbers, 20);
+}
+TEST(Soundness, ModulesAreSoundTogetherOnHeaps) {
+  expect_sound(cheaper_than(ModuleInfo::Cost::Exponential), Flavour::Heap, 40);
+}
 
 // `constants` with one deliberate fault.
 class Faulty final : public Module {
@@ -132,10 +140,14 @@ void expect_right_verdicts(Flavour flavour, std::uint32_t programs) {
         asked.configuration.modules->push_back({info.name, {}});
       }
     }
+    if (seed % 4 == 0) asked.configuration.modules = std::vector{ModuleChoice{"symbolic", {}}};
     // Cut short by work and not by time, so that the test repeats.
     Budget budget({.seconds = 500});
+    int reports = 0;
     const Outcome outcome = check(asked, builtin_modules(), budget, [&](const Outcome& so_far, bool) {
-      if (so_far.statistics.states > 5000 || so_far.statistics.solver_queries > 1500) budget.cancel();
+      if (++reports > (seed % 4 == 0 ? 20 : 2000) || so_far.statistics.states > 5000 ||
+          so_far.statistics.solver_queries > 1500)
+        budget.cancel();
     });
     const Budget for_runs({.seconds = 500});
     const Interpreter interpreter(*asked.program, for_runs);

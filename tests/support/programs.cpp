@@ -4,10 +4,12 @@
 
 #include "core/check/properties.hpp"
 #include "core/frontend/facts.hpp"
+#include "core/frontend/load.hpp"
 #include "core/program/formulae.hpp"
 #include "core/report/wording.hpp"
 #include "logic/printer.hpp"
 #include "modules/registry.hpp"
+#include "tests/support/shell.hpp"
 
 namespace hector {
 
@@ -19,6 +21,12 @@ void PrintTo(Expr expr, std::ostream* out) { *out << print(expr); }
 namespace hector::testing {
 
 ProgramPointer parse(const std::string& facts) { return read_facts({Source::of("test.hec", facts)}); }
+
+ProgramPointer compile_c(const std::string& text, Compiling compiling) {
+  const Scratch scratch;
+  scratch.write("test.c", text);
+  return load_program({{scratch.path() / "test.c"}, std::nullopt, std::move(compiling)});
+}
 
 std::string project_file(const std::filesystem::path& path) {
   return std::string(Source::read(std::filesystem::path(HECTOR_ROOT) / path)->text());
@@ -32,7 +40,7 @@ Expr formula(const Program& program, const std::string& text) {
 
 Request request(const ProgramPointer& program, const std::vector<std::string>& properties,
                 const std::string& yaml) {
-  Request result{.program = program, .search_effort = 20'000};
+  Request result{.program = program, .search_effort = 500'000};
   for (const std::string& text : properties) {
     const bool is_name = std::ranges::count(property_names(), text) != 0;
     result.properties.push_back((is_name ? named_property : ltl_property)(*program, {"property", text}));

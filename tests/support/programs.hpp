@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/frontend/compiling.hpp"
 #include "core/refine/strategy.hpp"
 
 namespace hector {
@@ -22,6 +23,7 @@ namespace hector::testing {
 using ProgramPointer = std::shared_ptr<const Program>;
 
 ProgramPointer parse(const std::string& facts);
+ProgramPointer compile_c(const std::string& text, Compiling compiling = {});
 // The text of a file, by its path from the project's root.
 std::string project_file(const std::filesystem::path& path);
 // In the scope of the entry method.

@@ -182,7 +182,7 @@ RandomRun random_run(const Program& program, Dice& dice, std::size_t max_steps) 
   std::vector<Integer> inputs(program.methods[program.entry].arity);
   std::ranges::generate(inputs, input);
   RandomRun run;
-  std::optional<ConcreteState> state = interpreter.start(inputs);
+  std::optional<ConcreteState> state = interpreter.start({inputs});
   if (!state) return run;
   run.states.push_back(*state);
   try {
@@ -196,9 +196,7 @@ RandomRun random_run(const Program& program, Dice& dice, std::size_t max_steps) 
       if (enabled.empty()) break;
       const EdgeId edge = dice.pick(enabled);
       interpreter.take(*state, edge, input());
-      const auto is_huge = [](const Datum& datum) {
-        return datum.index() == 0 && std::get<0>(datum).bits() > 200;
-      };
+      const auto is_huge = [](const Datum& datum) { return datum.bits() > 200; };
       if (std::ranges::any_of(state->stack.back().variables, is_huge) ||
           std::ranges::any_of(state->globals, is_huge))
         break;

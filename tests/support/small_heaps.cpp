@@ -22,7 +22,7 @@ void fill_cells(ConcreteState& state, const Program& program, int values, std::s
   const std::uint32_t choices = field.sort == Sort::Ref ? state.heap.size() : values;
   for (std::uint32_t choice = 0; choice < choices; ++choice) {
     state.heap[object].fields[field.slot] =
-        field.sort == Sort::Ref ? Datum(ObjectId{choice}) : Datum(Integer(choice));
+        field.sort == Sort::Ref ? pointer_to(ObjectId{choice}) : Datum(Integer(choice));
     fill_cells(state, program, values, cell + 1, visitor);
   }
 }
@@ -105,9 +105,8 @@ std::string heap_text(const ConcreteState& state) {
   std::string text;
   for (const Object& object : state.heap) {
     for (const Datum& datum : object.fields) {
-      text += (datum.index() == 0 ? std::get<0>(datum).to_string()
-                                  : fmt::format("#{}", index(std::get<1>(datum)))) +
-              " ";
+      text += object_of(datum) == ObjectId::Null ? datum.to_string() + " "
+                                                 : fmt::format("#{} ", index(object_of(datum)));
     }
     text += "| ";
   }
@@ -120,7 +119,7 @@ void for_each_heap(const Program& program, std::size_t objects, int values,
                    const std::function<void(const ConcreteState&)>& visitor) {
   const Budget budget;
   const std::vector<Integer> inputs(program.methods[program.entry].arity);
-  ConcreteState state = Interpreter(program, budget).start(inputs).value();
+  ConcreteState state = Interpreter(program, budget).start({inputs}).value();
   visitor(state);
   while (state.heap.size() <= objects) {
     const ObjectId last = state.heap.add(state.heap[ObjectId::Null]);
@@ -136,7 +135,7 @@ Structure exact_structure(const Domain& domain, const ConcreteState& state) {
   Structure s = empty_heap(domain, domain.program.entry);
   const Node last_number = s.size() - 1;
   const auto node = [&](const Datum& datum) {
-    return datum == Datum(ObjectId::Null) ? null_node : last_number + index(std::get<ObjectId>(datum));
+    return datum == 0 ? null_node : last_number + index(object_of(datum));
   };
   const auto object = [&](Node u) -> const Object& { return state.heap[ObjectId{u - last_number}]; };
   while (s.size() < last_number + state.heap.size()) s.add_node();
@@ -150,9 +149,9 @@ Structure exact_structure(const Domain& domain, const ConcreteState& state) {
   for (const Closure& closure : vocabulary.closures) define_closure(s, closure);
   for (const Order& order : vocabulary.orders) {
     const auto value = [&](Node u) {
-      if (u > last_number) return std::get<Integer>(object(u).fields[order.field->slot]);
+      if (u > last_number) return object(u).fields[order.field->slot];
       return layout.numbers[u].is(Op::Number) ? layout.numbers[u].number()
-                                              : std::get<Integer>(state.read(layout.numbers[u].symbol()));
+                                              : state.read(layout.numbers[u].symbol());
     };
     for (const Node u : Each{s.all()}) {
       for (const Node v : Each{s.all()}) {

@@ -150,9 +150,8 @@ class Walk {
 
 // `generator` made the program, or is null. Modules may keep more when a property can see it, so they are
 // told of some; the monitor watches none.
-void check_program(const std::vector<ModuleInfo>& modules, const std::string& text, Dice& dice,
+void check_program(const std::vector<ModuleInfo>& modules, const ProgramPointer& program, Dice& dice,
                    Generator* generator, SoundnessReport& report) {
-  const ProgramPointer program = parse(text);
   std::vector<Property> properties{ltl_property(*program, {"property", "G true"})};
   if (dice.chance(50)) properties.push_back(named_property(*program, {"property", "leaks"}));
   if (generator != nullptr && dice.chance(60))
@@ -187,7 +186,7 @@ void check_program(const std::vector<ModuleInfo>& modules, const std::string& te
     const RandomRun run = random_run(*program, dice, steps_per_run);
     report.steps += run.edges.size();
     if (const std::string lost = walk.follow(run); !lost.empty())
-      report.failure = fmt::format("{}\n{}", text, lost);
+      report.failure = fmt::format("{}\n{}", program->sources.back()->text(), lost);
   }
 }
 
@@ -232,7 +231,17 @@ SoundnessReport check_soundness(const std::vector<ModuleInfo>& modules, Flavour 
   for (const std::uint32_t seed : seeds(count)) {
     Generator generator(seed, flavour);
     if (report.failure.empty())
-      check_program(modules, generator.program(), generator.dice, &generator, report);
+      check_program(modules, parse(generator.program()), generator.dice, &generator, report);
+  }
+  return report;
+}
+
+SoundnessReport check_soundness_on(const std::vector<ModuleInfo>& modules,
+                                   const std::vector<std::shared_ptr<const Program>>& programs) {
+  SoundnessReport report;
+  Dice dice(0);
+  for (const ProgramPointer& program : programs) {
+    if (report.failure.empty()) check_program(modules, program, dice, nullptr, report);
   }
   return report;
 }
@@ -249,7 +258,7 @@ SoundnessReport check_soundness_on_mutants(const std::vector<ModuleInfo>& module
       text = candidate;
       --changes;
     }
-    if (report.failure.empty()) check_program(modules, text, dice, nullptr, report);
+    if (report.failure.empty()) check_program(modules, parse(text), dice, nullptr, report);
   }
   return report;
 }

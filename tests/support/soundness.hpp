@@ -23,6 +23,10 @@ struct SoundnessReport {
 // The modules run together, on `count` programs. Where a module has options, they are set at random.
 SoundnessReport check_soundness(const std::vector<ModuleInfo>& modules, Flavour flavour, std::uint32_t count);
 
+// The same on the given programs.
+SoundnessReport check_soundness_on(const std::vector<ModuleInfo>& modules,
+                                   const std::vector<std::shared_ptr<const Program>>& programs);
+
 // The same on `count` small changes to the given programs, which reach states that random ones seldom do.
 SoundnessReport check_soundness_on_mutants(const std::vector<ModuleInfo>& modules,
                                            const std::vector<std::string>& programs, std::uint32_t count);

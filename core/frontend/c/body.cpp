@@ -30,8 +30,8 @@ Body::Body(Translation& translation, const llvm::Function& function)
       draft_(translation.assembly, self_.method) {
   for (const llvm::Instruction& each : instructions(function)) {
     for (const llvm::DbgVariableRecord& record : llvm::filterDbgVars(each.getDbgRecordRange())) {
-      if (record.getType() == llvm::DbgVariableRecord::LocationType::Declare && record.getAddress() != nullptr &&
-          declared_at(*record.getAddress()) == record.getVariable())
+      if (record.getType() == llvm::DbgVariableRecord::LocationType::Declare &&
+          record.getAddress() != nullptr && declared_at(*record.getAddress()) == record.getVariable())
         declarations_.push_back({record.getVariable(), record.getAddress(), positions_.size()});
     }
     positions_.emplace(&each, positions_.size());
@@ -57,19 +57,22 @@ void Body::translate() {
 void Body::translate(const llvm::BasicBlock& block) {
   open_.clear();
   statement_ = nullptr;
+  for (Scoped& each : scoped_) each.is_alive.reset();
   for (const llvm::Instruction& instruction : block) {
     if (!draft_.has_cursor()) return;
     begin(instruction);
     try {
+      before_instruction();
       visit(const_cast<llvm::Instruction&>(instruction));
+      if (draft_.has_cursor()) after_instruction();
     } catch (const Unsupported& unsupported) {
       if (draft_.has_cursor()) draft_.stop(Fault::Unsupported, unsupported.what);
     }
   }
 }
 
-// A jump is a statement only if the source spells it. The head of a loop is given the place of its keyword, so a
-// branch goes by its condition.
+// A jump is a statement only if the source spells it. The head of a loop is given the place of its keyword,
+// so a branch goes by its condition.
 const Segment* Body::statement_of(const llvm::Instruction& instruction) {
   const Segment* segment = translation_.debug.segment(instruction);
   if (function_.getSubprogram() == nullptr) return isa<llvm::AllocaInst>(instruction) ? nullptr : segment;
@@ -79,8 +82,10 @@ const Segment* Body::statement_of(const llvm::Instruction& instruction) {
     if (last != nullptr && positions_.at(last) < positions_.at(phi)) return statement_of(*last);
   }
   if (const auto* branch = dyn_cast<llvm::BranchInst>(&instruction)) {
-    if (branch->isUnconditional()) return segment != nullptr && segment->kind == Segment::Kind::Jump ? segment : nullptr;
-    if (const auto* condition = dyn_cast<llvm::Instruction>(branch->getCondition())) return statement_of(*condition);
+    if (branch->isUnconditional())
+      return segment != nullptr && segment->kind == Segment::Kind::Jump ? segment : nullptr;
+    if (const auto* condition = dyn_cast<llvm::Instruction>(branch->getCondition()))
+      return statement_of(*condition);
   }
   if (segment == nullptr || ends_a_scope(instruction)) return nullptr;
   // A destructor is called at a brace.
@@ -88,7 +93,8 @@ const Segment* Body::statement_of(const llvm::Instruction& instruction) {
 }
 
 const Segment* Body::first_statement(const llvm::BasicBlock* block) {
-  for (int hops = 0; block != nullptr && hops < most_empty_blocks; ++hops, block = block->getSingleSuccessor()) {
+  for (int hops = 0; block != nullptr && hops < most_empty_blocks;
+       ++hops, block = block->getSingleSuccessor()) {
     for (const llvm::Instruction& each : *block) {
       if (const Segment* statement = statement_of(each)) return statement;
     }
@@ -108,8 +114,10 @@ void Body::begin(const llvm::Instruction& instruction) {
   current_ = &instruction;
   if (statement != nullptr) {
     if (std::exchange(statement_, statement) != statement) draft_.start_statement();
+    if (last_write_ != nullptr && statement_of(*last_write_) != statement) last_write_ = nullptr;
     draft_.set_source(statement->range);
-    if (instruction.getDebugLoc() && !isa<llvm::PHINode>(instruction) && !instruction.isTerminator()) draft_.set_scope(scope_at(instruction));
+    if (instruction.getDebugLoc() && !isa<llvm::PHINode>(instruction) && !instruction.isTerminator())
+      draft_.set_scope(scope_at(instruction));
   } else if (statement_ == nullptr) {
     const Segment* place = translation_.debug.segment(instruction);
     Range source = place != nullptr ? place->range : translation_.program.methods[self_.method].source;
@@ -118,11 +126,25 @@ void Body::begin(const llvm::Instruction& instruction) {
   }
 }
 
-// A `return` has its step when the function returns.
+// A `return` has its step when the function returns, which the entry function does unseen.
 void Body::end_statement() {
   const Segment* statement = std::exchange(statement_, nullptr);
-  if (statement == nullptr || statement->kind == Segment::Kind::Return) return;
+  const bool has_written = std::exchange(last_write_, nullptr) != nullptr;
+  if (statement == nullptr ||
+      (statement->kind == Segment::Kind::Return && !(has_written && &function_ == translation_.linked.entry)))
+    return;
   draft_.end_statement();
+}
+
+// The statements of a macro all have one place, and those of `({ ... })` one segment. There each write is a
+// step.
+void Body::note_write() {
+  if (statement_ == nullptr) return;
+  const std::string_view text = statement_->range.text();
+  const bool is_macro = last_write_ != nullptr && last_write_->getDebugLoc() == current_->getDebugLoc() &&
+                        text.find('=') == std::string_view::npos;
+  if (is_macro || (last_write_ != nullptr && text.find("({") != std::string_view::npos)) draft_.show();
+  last_write_ = current_;
 }
 
 const Parts& Body::variables_of(const llvm::PHINode& phi) {
@@ -145,10 +167,14 @@ void Body::go_to(const llvm::BasicBlock& target) {
   for (auto& move : moves) {
     if (moves.size() > 1) move.second = saved(move.second);
   }
-  for (const auto& [variable, value] : moves) draft_.emit(Assign{variable, value.stored_in(variable.width())});
+  for (const auto& [variable, value] : moves)
+    draft_.emit(Assign{variable, value.stored_in(variable.width())});
   const Segment* statement = statement_;
-  if (positions_.at(&target.front()) <= positions_.at(current_) || first_statement(&target) != statement) end_statement();
+  const llvm::Instruction* last_write = last_write_;
+  if (positions_.at(&target.front()) <= positions_.at(current_) || first_statement(&target) != statement)
+    end_statement();
   statement_ = statement;
+  last_write_ = last_write;
   const auto [start, is_new] = starts_.try_emplace(&target);
   if (is_new) {
     start->second = draft_.point();
@@ -204,15 +230,18 @@ void Body::visitSwitchInst(llvm::SwitchInst& instruction) {
   }
   // Clang switches on where to go after a scope's end, and the default of that cannot happen.
   const llvm::BasicBlock* otherwise = instruction.getDefaultDest();
-  if (instruction.getDebugLoc() || function_.getSubprogram() == nullptr || !isa<llvm::UnreachableInst>(otherwise->front()))
+  if (instruction.getDebugLoc() || function_.getSubprogram() == nullptr ||
+      !isa<llvm::UnreachableInst>(otherwise->front()))
     ways.emplace_back(conjunction(logic_, misses), otherwise);
   fork(ways);
 }
 
 void Body::visitReturnInst(llvm::ReturnInst& instruction) {
-  const Parts result = instruction.getReturnValue() != nullptr ? parts(instruction.getReturnValue()) : Parts();
+  const Parts result =
+      instruction.getReturnValue() != nullptr ? parts(instruction.getReturnValue()) : Parts();
   for (std::size_t i = 1; i < result.size(); ++i)
-    draft_.emit(Assign{translation_.carrier(i, self_.results[i]), result[i].stored_in(self_.results[i].width)});
+    draft_.emit(
+        Assign{translation_.carrier(i, self_.results[i]), result[i].stored_in(self_.results[i].width)});
   free_locals();
   draft_.emit(Return{result.empty() ? Expr() : result[0].stored_in(self_.results[0].width)});
 }

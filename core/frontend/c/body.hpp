@@ -1,8 +1,9 @@
-// The translation of one function. Its members are in four files: control flow and statements (body.cpp), local
-// variables (locals.cpp), values and memory (instructions.cpp), and calls (calls.cpp, built_ins.cpp).
+// The translation of one function. Its members are in several files: control flow and statements (body.cpp),
+// local variables (locals.cpp, lifetimes.cpp), values and memory (instructions.cpp), and calls (calls.cpp,
+// built_ins.cpp).
 //
-// An instruction with no effect makes no edge: its value stays a term until something uses it. So `x = a + b * c` is
-// one edge, over the source's own variables.
+// An instruction with no effect makes no edge: its value stays a term until something uses it. So `x = a + b
+// * c` is one edge, over the source's own variables.
 #pragma once
 
 #include <llvm/IR/InlineAsm.h>
@@ -14,6 +15,11 @@
 
 namespace hector::c {
 
+// That of the allocator's blocks.
+constexpr std::uint32_t usual_alignment = 16;
+
+bool encloses(const llvm::DIScope* outer, const llvm::DIScope* inner);
+
 class Body : public llvm::InstVisitor<Body> {
  public:
   Body(Translation& translation, const llvm::Function& function);
@@ -21,7 +27,7 @@ class Body : public llvm::InstVisitor<Body> {
   // Throws InputError for a bad formula.
   void translate();
 
-  // NOLINTBEGIN(readability-identifier-naming): InstVisitor calls these.
+  // InstVisitor calls these.
   void visitReturnInst(llvm::ReturnInst& instruction);
   void visitBranchInst(llvm::BranchInst& instruction);
   void visitSwitchInst(llvm::SwitchInst& instruction);
@@ -45,7 +51,6 @@ class Body : public llvm::InstVisitor<Body> {
   void visitPHINode(llvm::PHINode& /*instruction*/) {}
   void visitFenceInst(llvm::FenceInst& /*instruction*/) {}
   static void visitInstruction(llvm::Instruction& instruction);
-  // NOLINTEND(readability-identifier-naming)
 
  private:
   struct Local {
@@ -59,12 +64,18 @@ class Body : public llvm::InstVisitor<Body> {
     const llvm::Value* address;
     std::size_t position;
   };
+  struct Scoped {
+    const llvm::AllocaInst* local;
+    const llvm::DIScope* scope;
+    std::optional<bool> is_alive;  // Not known at the start of a block.
+  };
   using Arguments = std::vector<Parts>;
 
   // body.cpp
   void translate(const llvm::BasicBlock& block);
   void begin(const llvm::Instruction& instruction);
   void end_statement();
+  void note_write();
   const Segment* statement_of(const llvm::Instruction& instruction);
   const Segment* first_statement(const llvm::BasicBlock* block);
   void go_to(const llvm::BasicBlock& target);
@@ -85,6 +96,11 @@ class Body : public llvm::InstVisitor<Body> {
   Expr variable_at(const llvm::Value* pointer);
   Expr allocate_on_stack(Expr size);
 
+  // lifetimes.cpp
+  void infer_lifetime(const llvm::AllocaInst& instruction, Local& local);
+  void before_instruction();
+  void after_instruction();
+
   // instructions.cpp
   Parts parts(const llvm::Value* value);
   Operand operand(const llvm::Value* value);
@@ -93,7 +109,8 @@ class Body : public llvm::InstVisitor<Body> {
   std::uint8_t bits_of(const llvm::Value& value) const;
   Operand saved(const Operand& value);
   bool is_changeable(Expr term, Expr by = {}) const;
-  // Before `variable` is written, or with none before a call: saves the terms that are still needed and mention it.
+  // Before `variable` is written, or with none before a call: saves the terms that are still needed and
+  // mention it.
   void spill(Expr variable = {});
   void assign(Expr variable, const Operand& value);
   // The variable that the next instruction would copy the present one's value to, or else a new one.
@@ -109,14 +126,18 @@ class Body : public llvm::InstVisitor<Body> {
   Parts call(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
   Parts call_through(const llvm::CallBase& call, Expr pointer, const Arguments& arguments);
   Parts call_defined(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
-  Parts call_undefined(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
+  Parts call_undefined(const llvm::CallBase& call, const llvm::Function& function,
+                       const Arguments& arguments);
+  std::vector<std::pair<Expr, unsigned>> exposed(const llvm::CallBase& call, const Arguments& arguments);
   Expr pack(const llvm::CallBase& call, std::size_t first, const Arguments& arguments);
-  Parts arbitrary(llvm::Type* type, Origin::Kind kind, const std::string& name, std::optional<bool> is_signed);
+  Parts arbitrary(llvm::Type* type, Origin::Kind kind, const std::string& name,
+                  std::optional<bool> is_signed);
   void resolve(Expr pointer, Expr key);
   void note_undefined(const llvm::Function& function, const llvm::CallBase& call, const Parts& result);
 
   // built_ins.cpp
-  Parts call_intrinsic(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
+  Parts call_intrinsic(const llvm::CallBase& call, const llvm::Function& function,
+                       const Arguments& arguments);
   Parts call_built_in(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
   Parts nondeterministic(const llvm::CallBase& call, const llvm::Function& function);
   Operand allocate(const llvm::CallBase& call, const Operand& size, bool may_fail);
@@ -143,14 +164,18 @@ class Body : public llvm::InstVisitor<Body> {
   std::vector<const llvm::AllocaInst*> allocas_;
   std::vector<Expr> copies_;  // Of the structs that are passed by value.
   Expr chain_;                // The blocks of `alloca` in a loop, as a list.
+  std::vector<Scoped> scoped_;
+  std::multimap<const llvm::Instruction*, const llvm::AllocaInst*> first_uses_;
+  std::multimap<const llvm::Instruction*, const llvm::AllocaInst*> last_uses_;
   std::vector<Declaration> declarations_;
-  std::map<std::pair<ScopeId, const Declaration*>, ScopeId> scopes_;
+  std::map<std::pair<ScopeId, const void*>, ScopeId> scopes_;
   std::map<std::pair<const llvm::DIScope*, std::size_t>, ScopeId> scopes_at_;
 
   std::unordered_map<const llvm::BasicBlock*, Draft::Point> starts_;
   std::vector<const llvm::BasicBlock*> blocks_;  // Those that were jumped to, in that order.
   const llvm::Instruction* current_ = nullptr;
-  const Segment* statement_ = nullptr;  // Begun and not ended.
+  const Segment* statement_ = nullptr;             // Begun and not ended.
+  const llvm::Instruction* last_write_ = nullptr;  // Of that statement, to something that has a name.
   bool in_prologue_ = true;
 };
 

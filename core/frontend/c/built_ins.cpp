@@ -1,5 +1,5 @@
-// The functions that need no model: LLVM's intrinsics, the primitives of core/frontend/library, the allocator, the
-// functions of <math.h>, and SV-COMP's.
+// The functions that need no model: LLVM's intrinsics, the primitives of core/frontend/library, the
+// allocator, the functions of <math.h>, and SV-COMP's.
 #include <array>
 
 #include "core/frontend/c/body.hpp"
@@ -15,8 +15,26 @@ constexpr const char* nondet_prefix = "__VERIFIER_nondet_";
 constexpr std::int64_t out_of_memory = 12;  // ENOMEM.
 
 enum class BuiltIn : std::uint8_t {
-  Malloc, Allocate, Free, Copy, Fill, Outside, Size, CheckRead, CheckWrite, CheckFree, Require, End, Fail, Unsupported,
-  Guess, Assuming, Assert, Assume, Check, Nothing,
+  Malloc,
+  Allocate,
+  Free,
+  Copy,
+  Fill,
+  Outside,
+  Size,
+  CheckRead,
+  CheckWrite,
+  CheckFree,
+  Require,
+  End,
+  Fail,
+  Unsupported,
+  Guess,
+  Assuming,
+  Assert,
+  Assume,
+  Check,
+  Nothing,
 };
 
 struct Entry {
@@ -45,6 +63,7 @@ constexpr auto built_ins = std::to_array<Entry>({
     {"__hector_require", BuiltIn::Require, "i"},
     {"__hector_end", BuiltIn::End, ""},
     {"__hector_fail", BuiltIn::Fail, ""},
+    {"std::__glibcxx_assert_fail", BuiltIn::Fail, ""},
     {"__hector_unsupported", BuiltIn::Unsupported, "p"},
     {"__hector_guess", BuiltIn::Guess, "p"},
     {"__hector_assuming", BuiltIn::Assuming, "p"},
@@ -59,23 +78,29 @@ const Entry* entry_for(std::string_view name) {
 }
 
 bool is_input(llvm::StringRef name) {
-  return name.starts_with(nondet_prefix) || name.starts_with("__hector_input_") || name.starts_with(argument_prefix);
+  return name.starts_with(nondet_prefix) || name.starts_with("__hector_input_") ||
+         name.starts_with(argument_prefix);
 }
 
 std::optional<std::uint8_t> math_function(const llvm::Function& function) {
   llvm::Type* type = function.getReturnType();
   if (!(type->isFloatTy() || type->isDoubleTy() || type->isX86_FP80Ty()) || function.arg_size() == 0 ||
-      std::ranges::any_of(function.args(), [&](const llvm::Argument& each) { return each.getType() != type; }))
+      std::ranges::any_of(function.args(),
+                          [&](const llvm::Argument& each) { return each.getType() != type; }))
     return std::nullopt;
   llvm::StringRef name = function.getName();
-  if (!name.consume_front("llvm.")) return type->isDoubleTy() || name.consume_back(type->isFloatTy() ? "f" : "l") ? float_function(name) : std::nullopt;
+  if (!name.consume_front("llvm."))
+    return type->isDoubleTy() || name.consume_back(type->isFloatTy() ? "f" : "l") ? float_function(name)
+                                                                                  : std::nullopt;
   name = name.split('.').first;
   return float_function(name == "minnum" ? "fmin" : (name == "maxnum" ? "fmax" : name));
 }
 
 std::string literal(const llvm::CallBase& call) {
   const auto* global = dyn_cast<llvm::GlobalVariable>(call.getArgOperand(0)->stripPointerCasts());
-  const llvm::Constant* contents = global != nullptr && global->isConstant() && global->hasInitializer() ? global->getInitializer() : nullptr;
+  const llvm::Constant* contents = global != nullptr && global->isConstant() && global->hasInitializer()
+                                       ? global->getInitializer()
+                                       : nullptr;
   if (contents != nullptr && contents->isNullValue()) return "";
   const auto* text = llvm::dyn_cast_or_null<llvm::ConstantDataSequential>(contents);
   if (text == nullptr || !text->isCString()) throw Unsupported{"a formula that is no string literal"};
@@ -84,7 +109,9 @@ std::string literal(const llvm::CallBase& call) {
 
 Parts with_overflow(const llvm::WithOverflowInst& call, const Operand& a, const Operand& b) {
   const unsigned opcode = call.getBinaryOp();
-  const Op op = opcode == llvm::Instruction::Add ? Op::Add : (opcode == llvm::Instruction::Sub ? Op::Subtract : Op::Multiply);
+  const Op op = opcode == llvm::Instruction::Add
+                    ? Op::Add
+                    : (opcode == llvm::Instruction::Sub ? Op::Subtract : Op::Multiply);
   const Expr exact = arithmetic(op, a.as(call.isSigned()), b.as(call.isSigned()));
   return {{exact, a.bits}, {!within(exact, {a.bits, call.isSigned()}), 1}};
 }
@@ -95,33 +122,45 @@ Parts computed(const llvm::CallBase& call, const Parts& given) {
   Logic& logic = a.expr.logic();
   const auto least = [&](bool is_signed, bool wants_least) -> Parts {
     const Expr is_first = is_at_most(a, given[1], is_signed);
-    return {{if_then_else(wants_least ? is_first : !is_first, a.as(is_signed), given[1].as(is_signed)), a.bits}};
+    return {
+        {if_then_else(wants_least ? is_first : !is_first, a.as(is_signed), given[1].as(is_signed)), a.bits}};
   };
-  if (const auto* checked = dyn_cast<llvm::WithOverflowInst>(&call)) return with_overflow(*checked, a, given[1]);
+  if (const auto* checked = dyn_cast<llvm::WithOverflowInst>(&call))
+    return with_overflow(*checked, a, given[1]);
   switch (const Intrinsic::ID id = call.getIntrinsicID()) {
     case Intrinsic::expect:
     case Intrinsic::threadlocal_address:
     case Intrinsic::launder_invariant_group: return {a};
     case Intrinsic::is_constant: return {{logic.boolean(false), 1}};
-    case Intrinsic::objectsize: return {{logic.number(given[1].truth().is(Op::True) ? 0 : -1), static_cast<std::uint8_t>(call.getType()->getIntegerBitWidth())}};
+    case Intrinsic::objectsize:
+      return {{logic.number(given[1].truth().is(Op::True) ? 0 : -1),
+               static_cast<std::uint8_t>(call.getType()->getIntegerBitWidth())}};
     case Intrinsic::bswap: return {swapped_bytes(a)};
     case Intrinsic::ctpop: return {count_ones(a)};
     case Intrinsic::ctlz:
     case Intrinsic::cttz: return {count_zeros(a, id == Intrinsic::ctlz)};
     case Intrinsic::fshl:
     case Intrinsic::fshr: return {funnel(a, given[1], given[2], id == Intrinsic::fshl)};
-    case Intrinsic::abs: return {{if_then_else(less_equal(logic.number(0), a.as(true)), a.as(true), arithmetic(Op::Subtract, logic.number(0), a.as(true))), a.bits}};
+    case Intrinsic::abs:
+      return {{if_then_else(less_equal(logic.number(0), a.as(true)), a.as(true),
+                            arithmetic(Op::Subtract, logic.number(0), a.as(true))),
+               a.bits}};
     case Intrinsic::smin:
     case Intrinsic::smax: return least(true, id == Intrinsic::smin);
     case Intrinsic::umin:
     case Intrinsic::umax: return least(false, id == Intrinsic::umin);
-    case Intrinsic::is_fpclass: return {{is_float_class(a, static_cast<unsigned>(given[1].expr.number().word())), 1}};
+    case Intrinsic::is_fpclass:
+      return {{is_float_class(a, static_cast<unsigned>(given[1].expr.number().word())), 1}};
     case Intrinsic::fmuladd: {
-      const Expr product = float_operation({FloatOp::Multiply, a.bits}, {a.bits}, a.as(false), given[1].as(false));
+      const Expr product =
+          float_operation({FloatOp::Multiply, a.bits}, {a.bits}, a.as(false), given[1].as(false));
       return {{float_operation({FloatOp::Add, a.bits}, {a.bits}, product, given[2].as(false)), a.bits}};
     }
     // Only `va_arg` uses it, on an object that is aligned.
-    case Intrinsic::ptrmask: return {{advance(base(a.expr), bitwise(Op::BitAnd, wrap(offset(a.expr), {a.bits, true}), given[1].as(true))), a.bits}};
+    case Intrinsic::ptrmask:
+      return {{advance(base(a.expr),
+                       bitwise(Op::BitAnd, wrap(offset(a.expr), {a.bits, true}), given[1].as(true))),
+               a.bits}};
     default: return {};
   }
 }
@@ -129,25 +168,30 @@ Parts computed(const llvm::CallBase& call, const Parts& given) {
 }  // namespace
 
 bool is_built_in(const llvm::Function& function) {
-  return function.isIntrinsic() || entry_for(source_name(function)) != nullptr || is_input(source_name(function)) ||
-         math_function(function) || function.getName().starts_with("__ubsan_");
+  return function.isIntrinsic() || entry_for(source_name(function)) != nullptr ||
+         is_input(source_name(function)) || math_function(function) ||
+         function.getName().starts_with("__ubsan_");
 }
 
 void Body::copy(const Operand& to, const Operand& from, const Operand& count) {
   const Expr bytes = count.as(false);
-  either(equal(bytes, logic_.number(0)), [] {}, [&] {
-    check_access(from.expr, bytes, false);
-    check_access(to.expr, bytes, true);
-    draft_.emit(CopyBytes{to.expr, from.expr, bytes});
-  });
+  either(
+      equal(bytes, logic_.number(0)), [] {},
+      [&] {
+        check_access(from.expr, bytes, false);
+        check_access(to.expr, bytes, true);
+        draft_.emit(CopyBytes{to.expr, from.expr, bytes});
+      });
 }
 
 void Body::fill(const Operand& to, const Operand& byte, const Operand& count) {
   const Expr bytes = count.as(false);
-  either(equal(bytes, logic_.number(0)), [] {}, [&] {
-    check_access(to.expr, bytes, true);
-    draft_.emit(FillBytes{to.expr, wrap(byte.loose(), {8}), bytes});
-  });
+  either(
+      equal(bytes, logic_.number(0)), [] {},
+      [&] {
+        check_access(to.expr, bytes, true);
+        draft_.emit(FillBytes{to.expr, wrap(byte.loose(), {8}), bytes});
+      });
 }
 
 // On x86-64 the list says that no register is left, so that `va_arg` reads all from the packed arguments.
@@ -160,12 +204,18 @@ void Body::start_arguments(Expr list) {
   store(advance(list, logic_.number(8)), rest);
 }
 
-Parts Body::call_intrinsic(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments) {
+Parts Body::call_intrinsic(const llvm::CallBase& call, const llvm::Function& function,
+                           const Arguments& arguments) {
   if (math_function(function)) return call_built_in(call, function, arguments);
   Parts given;
   for (const Parts& argument : arguments) std::ranges::copy(argument, std::back_inserter(given));
-  const bool has_vectors = std::ranges::any_of(call.args(), [](const llvm::Use& each) { return each->getType()->isVectorTy(); });
-  if (Parts result = given.empty() || has_vectors ? Parts() : computed(call, given); !result.empty()) return result;
+  const bool has_vectors =
+      std::ranges::any_of(call.args(), [](const llvm::Use& each) { return each->getType()->isVectorTy(); });
+  if ((function.getIntrinsicID() == Intrinsic::ctlz || function.getIntrinsicID() == Intrinsic::cttz) &&
+      !has_vectors)
+    draft_.check(given[1].truth() && !given[0].truth(), Fault::Unsupported, true, "counting the zeros of 0");
+  if (Parts result = given.empty() || has_vectors ? Parts() : computed(call, given); !result.empty())
+    return result;
   switch (const Intrinsic::ID id = function.getIntrinsicID()) {
     case Intrinsic::memcpy:
     case Intrinsic::memcpy_inline:
@@ -174,7 +224,8 @@ Parts Body::call_intrinsic(const llvm::CallBase& call, const llvm::Function& fun
     case Intrinsic::lifetime_start:
     case Intrinsic::lifetime_end: {
       const auto* local = dyn_cast<llvm::AllocaInst>(call.getArgOperand(1));
-      if (local != nullptr && local->isStaticAlloca()) id == Intrinsic::lifetime_start ? bring_to_life(*local, call) : end_life(*local);
+      if (local != nullptr && local->isStaticAlloca())
+        id == Intrinsic::lifetime_start ? bring_to_life(*local, call) : end_life(*local);
       break;
     }
     // What is saved is the call's own place.
@@ -191,11 +242,19 @@ Parts Body::call_intrinsic(const llvm::CallBase& call, const llvm::Function& fun
       break;
     }
     case Intrinsic::vastart: start_arguments(given[0].expr); break;
-    case Intrinsic::vacopy: copy(given[0], given[1], {logic_.number(machine_.pointer.bits == 32 ? 4 : 24), 32}); break;
+    case Intrinsic::vacopy:
+      copy(given[0], given[1], {logic_.number(machine_.pointer.bits == 32 ? 4 : 24), 32});
+      break;
     case Intrinsic::trap:
-    case Intrinsic::ubsantrap: draft_.block(); break;
-    case Intrinsic::vaend:
+    case Intrinsic::ubsantrap:
+      translation_.assume("a trap ends its run");
+      draft_.block();
+      break;
     case Intrinsic::assume:
+      translation_.assume("what __builtin_assume claims is true");
+      draft_.emit_if(given[0].truth(), Skip{});
+      break;
+    case Intrinsic::vaend:
     case Intrinsic::prefetch:
     case Intrinsic::invariant_start:
     case Intrinsic::experimental_noalias_scope_decl: break;
@@ -211,13 +270,18 @@ Parts Body::nondeterministic(const llvm::CallBase& call, const llvm::Function& f
     const llvm::Argument& parameter = *translation_.linked.entry->getArg(std::stoul(name.str()));
     const llvm::AllocaInst* home = home_of(parameter);
     const llvm::DILocalVariable* variable = home != nullptr ? declared_at(*home) : nullptr;
-    const bool is_signed = variable == nullptr || machine_.types[translation_.debug.type(variable->getType())].width.is_signed;
-    return arbitrary(call.getType(), Origin::Kind::Argument, name.str(), is_signed && !parameter.hasZExtAttr());
+    const bool is_signed =
+        variable == nullptr || machine_.types[translation_.debug.type(variable->getType())].width.is_signed;
+    return arbitrary(call.getType(), Origin::Kind::Argument, name.str(),
+                     is_signed && !parameter.hasZExtAttr());
   }
-  if (!name.consume_front(nondet_prefix)) return arbitrary(call.getType(), Origin::Kind::Environment, whole_name, !name.ends_with("byte"));
-  const bool is_unsigned = name.starts_with("u") || (name.ends_with("_t") && name != "loff_t") || call.hasRetAttr(llvm::Attribute::ZExt);
+  if (!name.consume_front(nondet_prefix))
+    return arbitrary(call.getType(), Origin::Kind::Environment, whole_name, !name.ends_with("byte"));
+  const bool is_unsigned = name.starts_with("u") || (name.ends_with("_t") && name != "loff_t") ||
+                           call.hasRetAttr(llvm::Attribute::ZExt);
   const bool is_bool = (name == "bool" || name == "_Bool") && call.getType()->isIntegerTy();
-  Parts result = arbitrary(is_bool ? llvm::Type::getInt1Ty(call.getContext()) : call.getType(), Origin::Kind::Function, function.getName().str(), !is_unsigned);
+  Parts result = arbitrary(is_bool ? llvm::Type::getInt1Ty(call.getContext()) : call.getType(),
+                           Origin::Kind::Function, function.getName().str(), !is_unsigned);
   if (is_bool) result[0].bits = bits_of(call);
   note_undefined(function, call, result);
   return result;
@@ -229,28 +293,40 @@ Operand Body::allocate(const llvm::CallBase& call, const Operand& size, bool may
   TypeId type = TypeId::Unknown;
   for (const llvm::User* user : call.users()) {
     const auto* keeps = dyn_cast<llvm::StoreInst>(user);
-    const llvm::DILocalVariable* variable = keeps != nullptr ? declared_at(*keeps->getPointerOperand()) : nullptr;
-    const TypeId target = machine_.types[translation_.debug.type(variable != nullptr ? variable->getType() : nullptr)].target;
-    if (machine_.types[target].kind == Type::Kind::Struct && bytes == logic_.number(static_cast<std::int64_t>(machine_.types[target].bytes))) type = target;
+    const llvm::DILocalVariable* variable =
+        keeps != nullptr ? declared_at(*keeps->getPointerOperand()) : nullptr;
+    const TypeId target =
+        machine_.types[translation_.debug.type(variable != nullptr ? variable->getType() : nullptr)].target;
+    if (machine_.types[target].kind == Type::Kind::Struct &&
+        bytes == logic_.number(static_cast<std::int64_t>(machine_.types[target].bytes)))
+      type = target;
   }
-  const Expr block = call.getCalledFunction() != nullptr ? destination(translation_.pointer_slot()) : draft_.temporary(translation_.pointer_slot());
+  const Expr block = call.getCalledFunction() != nullptr ? destination(translation_.pointer_slot())
+                                                         : draft_.temporary(translation_.pointer_slot());
   Expr fails = logic_.boolean(false);
   if (may_fail) {
-    fails = arbitrary(llvm::Type::getInt1Ty(call.getContext()), Origin::Kind::Allocation, "malloc", false)[0].truth() ||
+    fails = arbitrary(llvm::Type::getInt1Ty(call.getContext()), Origin::Kind::Allocation, "malloc", false)[0]
+                .truth() ||
             !within(bytes, {machine_.pointer.bits, true});
   }
   const llvm::GlobalVariable* error_number = function_.getParent()->getNamedGlobal("__hector_errno");
-  either(fails, [&] {
-    draft_.emit(Assign{block, logic_.null()});
-    if (error_number != nullptr && variable_at(error_number).empty()) store(translation_.object_for(*error_number), {logic_.number(out_of_memory), 32});
-  }, [&] { draft_.emit(Allocate{block, bytes, index(ObjectKind::Heap) + index(type)}); });
+  either(
+      fails,
+      [&] {
+        draft_.emit(Assign{block, logic_.null()});
+        if (error_number != nullptr && variable_at(error_number).empty())
+          store(translation_.object_for(*error_number), {logic_.number(out_of_memory), 32});
+      },
+      [&] { draft_.emit(Allocate{block, bytes, index(ObjectKind::Heap) + index(type), usual_alignment}); });
   return {block, machine_.pointer.bits};
 }
 
 void Body::check_free(Expr pointer) {
   const Expr kind = translation_.field_of(pointer, slot::kind);
-  const Expr is_block = equal(offset(pointer), logic_.number(0)) && less_equal(logic_.number(index(ObjectKind::Heap)), kind);
-  const Expr is_outside = logic_.boolean(machine_.unresolved != 0) && equal(kind, logic_.number(index(ObjectKind::Outside)));
+  const Expr is_block =
+      equal(offset(pointer), logic_.number(0)) && less_equal(logic_.number(index(ObjectKind::Heap)), kind);
+  const Expr is_outside =
+      logic_.boolean(machine_.unresolved != 0) && equal(kind, logic_.number(index(ObjectKind::Outside)));
   draft_.check(!(equal(pointer, logic_.null()) || is_block || is_outside), Fault::Free);
 }
 
@@ -260,29 +336,44 @@ Expr Body::formula(const llvm::CallBase& call) {
   // Errors point into the source if the string stands there as it is.
   const Range& around = statement_ != nullptr ? statement_->range : program.methods[self_.method].source;
   const std::size_t found = around.text().find('"' + text + '"');
-  Range range{around.source, static_cast<std::uint32_t>(around.begin + found + 1), static_cast<std::uint32_t>(around.begin + found + 1 + text.size())};
+  Range range{around.source, static_cast<std::uint32_t>(around.begin + found + 1),
+              static_cast<std::uint32_t>(around.begin + found + 1 + text.size())};
   if (found == std::string_view::npos) {
-    const std::string origin = around.source->name() + ":" + std::to_string(around.source->line_of(around.begin));
+    const std::string origin =
+        around.source->name() + ":" + std::to_string(around.source->line_of(around.begin));
     range = Snippet(program.sources.emplace_back(Source::of(origin, text))).range();
   }
   const Syntax syntax = read_formula(program, range, false);
-  return elaborate(syntax, scope_of(program, self_.method, draft_.scope(), syntax), Sort::Bool);
+  const Expr meaning = elaborate(syntax, scope_of(program, self_.method, draft_.scope(), syntax), Sort::Bool);
+  if (meaning.has(feature::quantifier))
+    translation_.assume(
+        "a quantifier ranges over the blocks of its struct's size that were not allocated as another struct");
+  return meaning;
 }
 
-Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments) {
+Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& function,
+                          const Arguments& arguments) {
   const std::string name = source_name(function);
   if (is_input(name)) return nondeterministic(call, function);
   const Entry* entry = entry_for(name);
   const std::optional<std::uint8_t> math = math_function(function);
   if (entry == nullptr && !math) throw Unsupported{"a sanitizer's check"};
-  if (arguments.size() < (math ? function.arg_size() : entry->parameters.size())) throw Unsupported{"a call with too few arguments"};
+  if (arguments.size() < (math ? function.arg_size() : entry->parameters.size()))
+    throw Unsupported{"a call with too few arguments"};
   Parts given;
   for (std::size_t i = 0; i < (math ? function.arg_size() : entry->parameters.size()); ++i) {
     const Operand& each = arguments[i].at(0);
     const bool wants_pointer = !math && entry->parameters[i] == 'p';
-    given.push_back(each.is_pointer() == wants_pointer ? each : converted(each, {wants_pointer ? Sort::Ref : Sort::Int, machine_.pointer}));
+    given.push_back(each.is_pointer() == wants_pointer
+                        ? each
+                        : converted(each, {wants_pointer ? Sort::Ref : Sort::Int, machine_.pointer}));
   }
-  if (math) return {{float_operation({*math, given[0].bits}, {given[0].bits}, given[0].as(false), given.back().as(false)), given[0].bits}};
+  if (math && !function.isIntrinsic() && function_.getParent()->getFunction("__errno_location") != nullptr)
+    translation_.assume("the functions of <math.h> leave errno alone");
+  if (math)
+    return {
+        {float_operation({*math, given[0].bits}, {given[0].bits}, given[0].as(false), given.back().as(false)),
+         given[0].bits}};
   switch (entry->meaning) {
     case BuiltIn::Malloc:
       translation_.assume(translation_.malloc_may_fail ? "malloc may fail" : "malloc never fails");
@@ -297,13 +388,15 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
     case BuiltIn::Outside: {
       translation_.assume("memory that is handed to the program is as large as it needs");
       const Expr object = draft_.temporary(translation_.pointer_slot());
-      draft_.emit(Allocate{object, logic_.number(INT32_MAX), index(ObjectKind::Outside)});
+      draft_.emit(Allocate{object, logic_.number(INT32_MAX), index(ObjectKind::Outside), usual_alignment});
       return {{object, machine_.pointer.bits}};
     }
     case BuiltIn::Size: return {size_of_object(given[0].expr)};
     case BuiltIn::CheckRead:
     case BuiltIn::CheckWrite:
-      draft_.check(given[1].truth() && translation_.is_invalid(given[0].expr, given[1].as(false), entry->meaning == BuiltIn::CheckWrite), Fault::Memory);
+      draft_.check(given[1].truth() && translation_.is_invalid(given[0].expr, given[1].as(false),
+                                                               entry->meaning == BuiltIn::CheckWrite),
+                   Fault::Memory);
       break;
     case BuiltIn::CheckFree: check_free(given[0].expr); break;
     case BuiltIn::Require:
@@ -319,7 +412,10 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
     case BuiltIn::Assume: draft_.emit_if(formula(call), Skip{}); break;
     case BuiltIn::Check: {
       const bool is_numbered = given.size() > 1 && given[1].expr.is(Op::Number);
-      const Fault fault = !is_numbered ? Fault::Assertion : (given[1].expr.number() == index(Fault::Overflow) ? Fault::Overflow : Fault::Arithmetic);
+      const Fault fault =
+          !is_numbered
+              ? Fault::Assertion
+              : (given[1].expr.number() == index(Fault::Overflow) ? Fault::Overflow : Fault::Arithmetic);
       draft_.check(!given[0].truth(), fault, fault != Fault::Overflow);
       break;
     }

@@ -7,12 +7,15 @@ namespace {
 using llvm::dyn_cast;
 
 constexpr const char* outside_assumption =
-    "a pointer from outside is null or leads to the start of an object that is as large as needed and is none of the program's own";
+    "a pointer from outside is null or leads to the start of an object that is as large as needed and is "
+    "none of the program's own";
 
 bool is_error_function(llvm::StringRef name) { return name == "reach_error" || name == "__VERIFIER_error"; }
 
 // Their models do not count what they print.
-bool prints(llvm::StringRef name) { return name == "printf" || name == "fprintf" || name == "vprintf" || name == "vfprintf"; }
+bool prints(llvm::StringRef name) {
+  return name == "printf" || name == "fprintf" || name == "vprintf" || name == "vfprintf";
+}
 
 }  // namespace
 
@@ -20,7 +23,8 @@ void Body::visitCallBase(llvm::CallBase& call) {
   const auto* function = dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
   const auto* assembly = dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
   // An empty one is only a barrier for the compiler.
-  if (assembly != nullptr && (!assembly->getAsmString().empty() || !call.getType()->isVoidTy() || call.arg_size() != 0))
+  if (assembly != nullptr &&
+      (!assembly->getAsmString().empty() || !call.getType()->isVoidTy() || call.arg_size() != 0))
     throw Unsupported{"inline assembly"};
   Arguments arguments;
   for (const llvm::Use& argument : call.args()) {
@@ -42,21 +46,27 @@ void Body::visitCallBase(llvm::CallBase& call) {
 // The result has the call's types.
 Parts Body::call(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments) {
   if (is_error_function(source_name(function))) draft_.check(logic_.boolean(true), Fault::Assertion, false);
+  if (last_write_ != nullptr && function.doesNotReturn() && function.getName().ends_with("exit"))
+    draft_.show();
   Parts result;
   if (function.isIntrinsic()) {
     result = call_intrinsic(call, function, arguments);
   } else if (!function.isDeclaration()) {
     result = call_defined(call, function, arguments);
   } else {
-    result = is_built_in(function) ? call_built_in(call, function, arguments) : call_undefined(call, function, arguments);
+    result = is_built_in(function) ? call_built_in(call, function, arguments)
+                                   : call_undefined(call, function, arguments);
   }
   if (!draft_.has_cursor()) return {};
   const std::vector<Field> wanted = translation_.fields_of(call.getType());
-  if (result.size() < wanted.size()) return call.use_empty() ? translation_.constant(*llvm::Constant::getNullValue(call.getType()))
-                                                             : arbitrary(call.getType(), Origin::Kind::Unwritten, "a missing result", std::nullopt);
+  if (result.size() < wanted.size())
+    return call.use_empty()
+               ? translation_.constant(*llvm::Constant::getNullValue(call.getType()))
+               : arbitrary(call.getType(), Origin::Kind::Unwritten, "a missing result", std::nullopt);
   result.resize(wanted.size());
   for (std::size_t i = 0; i < wanted.size(); ++i) {
-    if (result[i].bits != wanted[i].slot.width.bits || result[i].is_pointer() != (wanted[i].slot.sort == Sort::Ref))
+    if (result[i].bits != wanted[i].slot.width.bits ||
+        result[i].is_pointer() != (wanted[i].slot.sort == Sort::Ref))
       result[i] = converted(result[i], wanted[i].slot);
   }
   return result;
@@ -66,20 +76,25 @@ Parts Body::call_through(const llvm::CallBase& call, Expr pointer, const Argumen
   spill();
   Parts result;
   for (const Field& each : translation_.fields_of(call.getType()))
-    result.push_back({draft_.temporary({each.slot.sort, {each.slot.width.bits, call.getType()->isIntegerTy(32)}}), each.slot.width.bits});
+    result.push_back(
+        {draft_.temporary({each.slot.sort, {each.slot.width.bits, call.getType()->isIntegerTy(32)}}),
+         each.slot.width.bits});
   std::vector<const llvm::Function*> candidates;
   std::vector<Expr> guards;
   for (const llvm::Function* target : translation_.targets()) {
-    if (target->isVarArg() ? target->arg_size() > call.arg_size() : target->arg_size() != call.arg_size()) continue;
+    const bool takes_more = target->isVarArg() || target->getName() == "__cxa_pure_virtual";
+    if (takes_more ? target->arg_size() > call.arg_size() : target->arg_size() != call.arg_size()) continue;
     candidates.push_back(target);
     guards.push_back(equal(pointer, translation_.object_for(*target)));
   }
   const Expr is_other = !disjunction(logic_, guards);
   const Expr kind = translation_.field_of(pointer, slot::kind);
   if (candidates.size() < translation_.targets().size())
-    draft_.check(is_other && equal(kind, logic_.number(index(ObjectKind::Code))), Fault::Unsupported, true, "a call with the wrong number of arguments");
+    draft_.check(is_other && equal(kind, logic_.number(index(ObjectKind::Code))), Fault::Unsupported, true,
+                 "a call with the wrong number of arguments");
   if (machine_.unresolved != 0)
-    draft_.check(equal(kind, logic_.number(index(ObjectKind::Outside))), Fault::Unsupported, true, "a call of a function from outside");
+    draft_.check(equal(kind, logic_.number(index(ObjectKind::Outside))), Fault::Unsupported, true,
+                 "a call of a function from outside");
   draft_.check(is_other, Fault::Memory);
   const std::vector<Draft::Point> ways = draft_.branch(guards);
   const Draft::Point join = draft_.point();
@@ -87,7 +102,8 @@ Parts Body::call_through(const llvm::CallBase& call, Expr pointer, const Argumen
     draft_.resume(ways[i]);
     try {
       const Parts given = this->call(call, *candidates[i], arguments);
-      for (std::size_t part = 0; part < given.size(); ++part) draft_.emit(Assign{result[part].expr, given[part].stored_in(result[part].expr.width())});
+      for (std::size_t part = 0; part < given.size(); ++part)
+        draft_.emit(Assign{result[part].expr, given[part].stored_in(result[part].expr.width())});
     } catch (const Unsupported& unsupported) {
       if (draft_.has_cursor()) draft_.stop(Fault::Unsupported, unsupported.what);
     }
@@ -104,8 +120,10 @@ Expr Body::pack(const llvm::CallBase& call, std::size_t first, const Arguments& 
   std::uint64_t end = 0;
   for (auto i = static_cast<unsigned>(first); i < call.arg_size(); ++i) {
     llvm::Type* type = call.isByValArgument(i) ? call.getParamByValType(i) : call.getArgOperand(i)->getType();
-    const std::uint64_t wanted = call.getParamAlign(i).value_or(translation_.layout.getABITypeAlign(type)).value();
-    end = llvm::alignTo(end, word == 8 && wanted >= 16 && (call.isByValArgument(i) || !type->isPointerTy()) ? 16 : word);
+    const std::uint64_t wanted =
+        call.getParamAlign(i).value_or(translation_.layout.getABITypeAlign(type)).value();
+    end = llvm::alignTo(
+        end, word == 8 && wanted >= 16 && (call.isByValArgument(i) || !type->isPointerTy()) ? 16 : word);
     places.emplace_back(end, translation_.size_of(type));
     end += places.back().second;
   }
@@ -114,7 +132,8 @@ Expr Body::pack(const llvm::CallBase& call, std::size_t first, const Arguments& 
     const Expr place = advance(rest, logic_.number(static_cast<std::int64_t>(places[i].first)));
     if (arguments[first + i].size() != 1) throw Unsupported{"this argument for '...'"};
     if (call.isByValArgument(first + i)) {
-      copy({place, machine_.pointer.bits}, arguments[first + i][0], {logic_.number(places[i].second), machine_.pointer.bits});
+      copy({place, machine_.pointer.bits}, arguments[first + i][0],
+           {logic_.number(places[i].second), machine_.pointer.bits});
     } else {
       store(place, arguments[first + i][0]);
     }
@@ -122,23 +141,32 @@ Expr Body::pack(const llvm::CallBase& call, std::size_t first, const Arguments& 
   return rest;
 }
 
-Parts Body::call_defined(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments) {
+Parts Body::call_defined(const llvm::CallBase& call, const llvm::Function& function,
+                         const Arguments& arguments) {
   const Callee& callee = translation_.callee(function);
   const bool is_model = function.hasFnAttribute(model_attribute);
   Parts given;
-  for (std::size_t i = 0; i < std::min<std::size_t>(arguments.size(), function.arg_size()); ++i) std::ranges::copy(arguments[i], std::back_inserter(given));
+  for (std::size_t i = 0; i < std::min<std::size_t>(arguments.size(), function.arg_size()); ++i)
+    std::ranges::copy(arguments[i], std::back_inserter(given));
   const std::size_t wanted = callee.parameters.size() - (function.isVarArg() ? 1 : 0);
   // Old programs declare these without their parameters, which their models do not read.
   const bool ignores_arguments = is_model && function.doesNotReturn();
   if (given.size() < wanted && !ignores_arguments) throw Unsupported{"a call with too few arguments"};
-  if (is_model && prints(function.getName()) && !call.use_empty()) draft_.guess("the result of " + function.getName().str());
-  Call action{callee.results.empty() || call.use_empty() ? Expr() : draft_.temporary(callee.results[0]), callee.method, {}};
+  if (is_model && prints(function.getName()) && !call.use_empty())
+    draft_.guess("the result of " + function.getName().str());
+  Call action{callee.results.empty() || call.use_empty() ? Expr() : draft_.temporary(callee.results[0]),
+              callee.method,
+              {}};
   for (std::size_t i = 0; i < wanted; ++i) {
     const Expr parameter = callee.parameters[i];
-    action.arguments.push_back(i < given.size() ? converted(given[i], {parameter.sort(), parameter.width()}).stored_in(parameter.width())
-                                                : logic_.zero(parameter.sort()));
+    action.arguments.push_back(
+        i < given.size()
+            ? converted(given[i], {parameter.sort(), parameter.width()}).stored_in(parameter.width())
+            : logic_.zero(parameter.sort()));
   }
-  const Expr rest = function.isVarArg() ? action.arguments.emplace_back(pack(call, function.arg_size(), arguments)) : Expr();
+  const Expr rest = function.isVarArg()
+                        ? action.arguments.emplace_back(pack(call, function.arg_size(), arguments))
+                        : Expr();
   Parts result;
   if (!action.target.empty()) result.push_back({action.target, callee.results[0].width.bits});
   spill();
@@ -153,16 +181,21 @@ Parts Body::call_defined(const llvm::CallBase& call, const llvm::Function& funct
   return result;
 }
 
-Parts Body::arbitrary(llvm::Type* type, Origin::Kind kind, const std::string& name, std::optional<bool> is_signed) {
+Parts Body::arbitrary(llvm::Type* type, Origin::Kind kind, const std::string& name,
+                      std::optional<bool> is_signed) {
   Parts value;
   const std::vector<Field> fields = translation_.fields_of(type);
   for (const Field& each : fields) {
     const std::uint8_t bits = each.slot.width.bits;
     const bool is_pointer = each.slot.sort == Sort::Ref;
-    const Slot slot{Sort::Int, {bits, is_pointer || (!each.is_float && bits > 1 && is_signed.value_or(true))}};
+    const Slot slot{Sort::Int,
+                    {bits, is_pointer || (!each.is_float && bits > 1 && is_signed.value_or(true))}};
     const bool is_result = kind == Origin::Kind::Function && fields.size() == 1 && !is_pointer;
     Expr input = is_result ? destination(slot) : draft_.temporary(slot);
-    draft_.emit(Havoc{input, translation_.origin(kind, name, is_pointer ? Type::Kind::Pointer : (each.is_float ? Type::Kind::Float : Type::Kind::Integer))});
+    draft_.emit(Havoc{
+        input, translation_.origin(kind, name,
+                                   is_pointer ? Type::Kind::Pointer
+                                              : (each.is_float ? Type::Kind::Float : Type::Kind::Integer))});
     if (is_pointer && kind != Origin::Kind::Unwritten) {
       const Expr key = std::exchange(input, draft_.temporary(each.slot));
       resolve(input, key);
@@ -186,35 +219,64 @@ void Body::note_undefined(const llvm::Function& function, const llvm::CallBase& 
   Undefined noted{function.getName().str()};
   if (std::ranges::count(machine_.undefined, noted.name, &Undefined::name) != 0) return;
   if (result.size() == 1) {
-    noted.result = call.getType()->isFloatingPointTy() ? Type::Kind::Float : (result[0].is_pointer() ? Type::Kind::Pointer : Type::Kind::Integer);
+    noted.result = call.getType()->isFloatingPointTy()
+                       ? Type::Kind::Float
+                       : (result[0].is_pointer() ? Type::Kind::Pointer : Type::Kind::Integer);
     noted.width = {result[0].bits, result[0].expr.width().is_signed};
   }
   machine_.undefined.push_back(std::move(noted));
 }
 
-Parts Body::call_undefined(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments) {
-  const std::string name = source_name(function);
-  const bool ends_run = is_error_function(name) || function.doesNotReturn();
-  std::vector<Expr> pointers;
-  for (const Parts& argument : arguments) {
-    for (const Operand& part : argument) {
+// The pointers through which the callee may write, each with its place among the words that are passed.
+std::vector<std::pair<Expr, unsigned>> Body::exposed(const llvm::CallBase& call, const Arguments& arguments) {
+  std::vector<std::pair<Expr, unsigned>> pointers;
+  const unsigned bits = machine_.pointer.bits;
+  unsigned word = 0;
+  for (unsigned i = 0; i < arguments.size(); ++i) {
+    for (const Operand& part : arguments[i]) {
       const Expr object = part.is_pointer() ? base(part.expr) : logic_.null();
-      const StaticObject* known = object.is(Op::Object) ? &machine_.statics[object.index() - 1] : nullptr;
-      const bool is_text = known != nullptr && known->name == "a string";
-      if (!object.is(Op::Null) && !is_text && !is_error_function(name)) pointers.push_back(part.expr);
+      const bool is_text = object.is(Op::Object) && machine_.statics[object.index() - 1].name == "a string";
+      if (!object.is(Op::Null) && !is_text) pointers.emplace_back(part.expr, word);
+      if (call.isByValArgument(i) && !object.is(Op::Null) && !is_text) {
+        const Expr size = logic_.number(translation_.size_of(call.getParamByValType(i)));
+        pointers.back().first = allocate_on_stack(size);
+        copy({pointers.back().first, part.bits}, part, {size, part.bits});
+      }
+      if (bits == 32 || !call.getArgOperand(i)->getType()->isFloatingPointTy())
+        word += (part.bits + bits - 1) / bits;
     }
   }
+  return pointers;
+}
+
+Parts Body::call_undefined(const llvm::CallBase& call, const llvm::Function& function,
+                           const Arguments& arguments) {
+  const std::string name = source_name(function);
+  const bool ends_run = is_error_function(name) || function.doesNotReturn();
+  const bool is_library = is_unmodelled_library_function(function.getName());
   if (!is_error_function(name)) {
-    translation_.assume(name + (ends_run ? ", which has no body, ends the run" : ", which has no body, returns any value and changes only what its arguments reach"));
+    translation_.assume(
+        name +
+        (ends_run
+             ? ", which has no body, ends the run"
+             : ", which has no body, returns any value and validly accesses only what its arguments reach"));
   }
-  if (is_unmodelled_library_function(function.getName()) && (!pointers.empty() || !call.use_empty())) draft_.guess(name);
-  const bool has_callbacks = std::ranges::any_of(translation_.targets(), [](const llvm::Function* each) { return !each->isDeclaration(); });
-  for (const Expr pointer : pointers) {
-    translation_.assume("a function without a body replaces all the pointers that one argument reaches, or none");
+  if (is_library) draft_.guess(name);
+  const bool has_callbacks = std::ranges::any_of(
+      translation_.targets(), [](const llvm::Function* each) { return !each->isDeclaration(); });
+  for (const auto& [pointer, word] :
+       is_error_function(name) ? std::vector<std::pair<Expr, unsigned>>() : exposed(call, arguments)) {
+    translation_.assume(
+        "a function without a body replaces all the pointers that one argument reaches, or none");
+    // Whether the real one stays inside its arguments is not known.
+    if (is_library) draft_.check(logic_.boolean(true), Fault::Memory, false);
     const Expr has_code = draft_.temporary({Sort::Int, {1}});
-    const Operand mode = arbitrary(llvm::Type::getInt1Ty(call.getContext()), Origin::Kind::Choice, name + " replaces pointers", false)[0];
+    const Operand mode = arbitrary(llvm::Type::getInt1Ty(call.getContext()), Origin::Kind::Choice,
+                                   function.getName().str() + " " + std::to_string(word), false)[0];
     draft_.emit(Scramble{has_code, pointer, mode.expr});
-    if (has_callbacks) draft_.check(!equal(has_code, logic_.number(0)), Fault::Unsupported, true, "passing a function to " + name + ", which has no body,");
+    if (has_callbacks)
+      draft_.check(!equal(has_code, logic_.number(0)), Fault::Unsupported, true,
+                   "passing a function to " + name + ", which has no body,");
   }
   draft_.emit(Call{{}, translation_.callee(function).method, {}});
   if (ends_run) {
@@ -222,7 +284,8 @@ Parts Body::call_undefined(const llvm::CallBase& call, const llvm::Function& fun
     draft_.block();
     return {};
   }
-  Parts result = arbitrary(call.getType(), Origin::Kind::Function, function.getName().str(), !call.hasRetAttr(llvm::Attribute::ZExt));
+  Parts result = arbitrary(call.getType(), Origin::Kind::Function, function.getName().str(),
+                           !call.hasRetAttr(llvm::Attribute::ZExt));
   note_undefined(function, call, result);
   draft_.show();
   return result;

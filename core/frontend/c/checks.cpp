@@ -1,9 +1,6 @@
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-
-#include <filesystem>
 
 #include "core/frontend/c/linking.hpp"
 #include "core/program/program.hpp"
@@ -33,13 +30,14 @@ Report report_in(const llvm::BasicBlock& block) {
 
 class Simplification {
  public:
-  Simplification(llvm::Function& function, const std::vector<Remark>& remarks) : function_(function), remarks_(remarks) {}
+  explicit Simplification(llvm::Function& function) : function_(function) {}
 
   void run() {
     std::vector<llvm::BranchInst*> branches;
     for (llvm::BasicBlock& block : function_) {
       auto* branch = dyn_cast<llvm::BranchInst>(block.getTerminator());
-      if (branch != nullptr && branch->isConditional() && is_added(*branch) && report_in(*branch->getSuccessor(1)) != Report::None)
+      if (branch != nullptr && branch->isConditional() && is_added(*branch) &&
+          report_in(*branch->getSuccessor(1)) != Report::None)
         branches.push_back(branch);
     }
     if (branches.empty()) return;
@@ -48,38 +46,48 @@ class Simplification {
     for (llvm::BasicBlock* block : continuations_) llvm::MergeBlockIntoPredecessor(block);
     for (llvm::BasicBlock& block : function_) {
       for (llvm::Instruction& each : llvm::make_early_inc_range(llvm::reverse(block))) {
-        if (is_added(each) && each.use_empty() && !each.isTerminator() && !each.mayHaveSideEffects()) each.eraseFromParent();
+        if (is_added(each) && each.use_empty() && !each.isTerminator() && !each.mayHaveSideEffects())
+          each.eraseFromParent();
       }
     }
   }
 
  private:
-  static bool is_added(const llvm::Instruction& instruction) { return instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize); }
+  static bool is_added(const llvm::Instruction& instruction) {
+    return instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize);
+  }
 
   void replace(llvm::BranchInst& branch) {
     const Report report = report_in(*branch.getSuccessor(1));
     llvm::Value* fine = report == Report::ShiftOverflow ? shift_condition(branch) : branch.getCondition();
     // A division checks itself, unless it was folded.
-    const bool is_needed = llvm::isa<llvm::Constant>(fine) || (report != Report::DivisionOverflow && report != Report::ZeroDivisor);
+    const bool is_needed = llvm::isa<llvm::Constant>(fine) ||
+                           (report != Report::DivisionOverflow && report != Report::ZeroDivisor);
     llvm::LLVMContext& context = branch.getContext();
     if (is_needed && fine != llvm::ConstantInt::getTrue(context)) {
       llvm::IntegerType* integer = llvm::Type::getInt32Ty(context);
-      const llvm::FunctionCallee check = function_.getParent()->getOrInsertFunction(check_function, llvm::Type::getVoidTy(context), fine->getType(), integer);
+      const llvm::FunctionCallee check = function_.getParent()->getOrInsertFunction(
+          check_function, llvm::Type::getVoidTy(context), fine->getType(), integer);
       const Fault fault = report >= Report::ZeroDivisor ? Fault::Arithmetic : Fault::Overflow;
-      llvm::CallInst::Create(check, {fine, llvm::ConstantInt::get(integer, index(fault))}, "", branch.getIterator())->setDebugLoc(branch.getDebugLoc());
+      llvm::CallInst::Create(check, {fine, llvm::ConstantInt::get(integer, index(fault))}, "",
+                             branch.getIterator())
+          ->setDebugLoc(branch.getDebugLoc());
     }
     go_straight(branch, 0);
   }
 
-  // Clang also objects to shifting a negative value, which need not overflow. So the shift is marked, and checks itself.
+  // Clang also objects to shifting a negative value, which need not overflow. So the shift is marked, and
+  // checks itself.
   llvm::Value* shift_condition(llvm::BranchInst& branch) {
     auto* either = dyn_cast<llvm::PHINode>(branch.getCondition());
-    auto* fork = either != nullptr ? dyn_cast<llvm::BranchInst>(either->getIncomingBlock(0)->getTerminator()) : nullptr;
-    if (fork == nullptr || !fork->isConditional() || either->getNumIncomingValues() != 2) return branch.getCondition();
+    auto* fork = either != nullptr ? dyn_cast<llvm::BranchInst>(either->getIncomingBlock(0)->getTerminator())
+                                   : nullptr;
+    if (fork == nullptr || !fork->isConditional() || either->getNumIncomingValues() != 2)
+      return branch.getCondition();
     llvm::Value* fine = either->getIncomingValue(1);
     const bool is_folded = llvm::isa<llvm::Constant>(fine);
     if (!is_folded) mark_shift(branch.getSuccessor(0));
-    if (!is_folded || !llvm::isa<llvm::ConstantInt>(fine) || has_negative_shift(branch.getDebugLoc()))
+    if (!is_folded || !llvm::isa<llvm::ConstantInt>(fine) || folded_shift_fits(*branch.getSuccessor(0)))
       fine = llvm::ConstantInt::getTrue(branch.getContext());
     either->replaceAllUsesWith(fine);
     either->eraseFromParent();
@@ -88,15 +96,35 @@ class Simplification {
   }
 
   static void mark_shift(llvm::BasicBlock* block) {
-    if (auto* next = dyn_cast<llvm::BranchInst>(&block->front()); next != nullptr && is_added(*next)) block = next->getSuccessor(0);
+    if (auto* next = dyn_cast<llvm::BranchInst>(&block->front()); next != nullptr && is_added(*next))
+      block = next->getSuccessor(0);
     if (block->front().getOpcode() == llvm::Instruction::Shl) block->front().setHasNoSignedWrap();
   }
 
-  bool has_negative_shift(const llvm::DebugLoc& place) const {
-    return place && std::ranges::any_of(remarks_, [&](const Remark& remark) {
-      return remark.kind == Remark::Kind::NegativeShift && remark.line == place.getLine() &&
-             std::filesystem::path(remark.file).filename() == std::filesystem::path(place->getFilename().str()).filename();
-    });
+  // The operands of a folded shift are left only in the report of the next check, with a description of their
+  // type.
+  static bool folded_shift_fits(const llvm::BasicBlock& next) {
+    const auto* check = dyn_cast<llvm::BranchInst>(&next.front());
+    if (check == nullptr || !check->isConditional() ||
+        report_in(*check->getSuccessor(1)) != Report::WideShift)
+      return false;
+    const auto* report = llvm::cast<llvm::CallInst>(check->getSuccessor(1)->getTerminator()->getPrevNode());
+    const auto* spilled = dyn_cast<llvm::StoreInst>(&check->getSuccessor(1)->front());
+    const llvm::Value* left = report->getArgOperand(1);
+    const auto* value = dyn_cast<llvm::ConstantInt>(
+        spilled != nullptr && !llvm::isa<llvm::Constant>(left) ? spilled->getValueOperand() : left);
+    const auto* count = dyn_cast<llvm::ConstantInt>(report->getArgOperand(2));
+    const auto member = [](const llvm::Value* global, unsigned i) -> const llvm::Constant* {
+      const auto* variable = llvm::dyn_cast_or_null<llvm::GlobalVariable>(global);
+      return variable != nullptr && variable->hasInitializer()
+                 ? variable->getInitializer()->getAggregateElement(i)
+                 : nullptr;
+    };
+    const auto* type =
+        llvm::dyn_cast_or_null<llvm::ConstantInt>(member(member(report->getArgOperand(0), 1), 1));
+    if (value == nullptr || count == nullptr || type == nullptr || type->getZExtValue() >= 16) return false;
+    const unsigned bits = 1U << (type->getZExtValue() / 2);
+    return value->getValue().zextOrTrunc(bits).getSignificantBits() + count->getLimitedValue(bits) <= bits;
   }
 
   void go_straight(llvm::BranchInst& branch, unsigned successor) {
@@ -106,12 +134,11 @@ class Simplification {
   }
 
   llvm::Function& function_;
-  const std::vector<Remark>& remarks_;
   std::vector<llvm::BasicBlock*> continuations_;
 };
 
 }  // namespace
 
-void simplify_checks(llvm::Function& function, const std::vector<Remark>& remarks) { Simplification(function, remarks).run(); }
+void simplify_checks(llvm::Function& function) { Simplification(function).run(); }
 
 }  // namespace hector::c

@@ -65,34 +65,65 @@ std::string without_line_markers(std::string text) {
   return text;
 }
 
-std::vector<std::string> command_for(const Unit& unit, const Compiling& compiling, bool keeps_inline_bodies) {
+std::vector<std::string> command_for(const Unit& unit, const Compiling& compiling, bool is_alone) {
   const Language language = language_of(unit.file).value();
   const bool is_cpp = language >= Language::Cpp;
   std::vector<std::string> command{HECTOR_CLANG, is_cpp ? "-std=gnu++17" : "-std=gnu11", "-Wno-everything"};
-  const auto add = [&](const std::vector<std::string>& more) { command.insert(command.end(), more.begin(), more.end()); };
+  const auto add = [&](const std::vector<std::string>& more) {
+    command.insert(command.end(), more.begin(), more.end());
+  };
 #ifndef __x86_64__
   add({"--target=x86_64-linux-gnu"});
 #endif
   if (is_cpp) add({"--driver-mode=g++"});
-  if (!is_cpp) add({"-fcommon"});
-  if (!is_cpp && keeps_inline_bodies) add({"-fgnu89-inline"});
+  if (!is_cpp) add({"-fcommon", "-fno-elide-constructors"});
+  if (!is_cpp && is_alone) add({"-fgnu89-inline"});
   if (!unit.directory.empty()) add({"-working-directory", unit.directory});
   add(unit.flags);
   add(compiling.flags);
   if (compiling.data_model) add({compiling.data_model == DataModel::Ilp32 ? "-m32" : "-m64"});
   // A trap marks an overflow, and a handler a zero divisor or a shift by too much.
-  const std::string overflows = is_cpp ? "signed-integer-overflow" : "signed-integer-overflow,shift-base";
-  add({"-O0", "-g", "-gcolumn-info", "-fstandalone-debug", "-c", "-emit-llvm", "-ffp-contract=off", "-fno-stack-protector",
-       "-U_FORTIFY_SOURCE", "-fno-color-diagnostics", "-fno-crash-diagnostics", "-fbracket-depth=1024", "-Xclang", "-disable-llvm-passes",
-       "-Xclang", "-fsanitize-address-use-after-scope", "-fno-sanitize=all", "-fsanitize=shift-exponent,integer-divide-by-zero",
-       "-Winteger-overflow", "-Wshift-overflow", "-Wshift-sign-overflow", "-Wshift-negative-value", "-Wno-error", "-o", "-"});
-  const auto wraps = [](const std::string& flag) { return flag == "-fwrapv" || flag == "-fno-strict-overflow"; };
+  const std::string overflows = "signed-integer-overflow,shift-base";
+  // No pass runs. At -O0, though, clang would leave out the bodies of inline functions and of extern
+  // templates.
+  add({"-O1",
+       "-U__OPTIMIZE__",
+       "-D__NO_INLINE__",
+       "-fno-strict-aliasing",
+       "-fkeep-persistent-storage-variables",
+       "-g",
+       "-gcolumn-info",
+       "-fstandalone-debug",
+       "-c",
+       "-emit-llvm",
+       "-ffp-contract=off",
+       "-fno-stack-protector",
+       "-U_FORTIFY_SOURCE",
+       "-fno-color-diagnostics",
+       "-fno-crash-diagnostics",
+       "-fbracket-depth=1024",
+       "-Xclang",
+       "-disable-llvm-passes",
+       "-Xclang",
+       "-fsanitize-address-use-after-scope",
+       "-fno-sanitize=all",
+       "-fsanitize=shift-exponent,integer-divide-by-zero",
+       "-Winteger-overflow",
+       "-Wshift-overflow",
+       "-Wshift-sign-overflow",
+       "-Wno-error",
+       "-o",
+       "-"});
+  const auto wraps = [](const std::string& flag) {
+    return flag == "-fwrapv" || flag == "-fno-strict-overflow";
+  };
   if (std::ranges::none_of(command, wraps)) add({"-fsanitize=" + overflows, "-fsanitize-trap=" + overflows});
   return command;
 }
 
 // Whether it succeeded.
-bool run(const std::vector<std::string>& command, int output, int errors, std::optional<int> inherited, const Budget& budget) {
+bool run(const std::vector<std::string>& command, int output, int errors, std::optional<int> inherited,
+         const Budget& budget) {
   std::vector<char*> words;
   for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
   words.push_back(nullptr);
@@ -104,12 +135,14 @@ bool run(const std::vector<std::string>& command, int output, int errors, std::o
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
-  for (const int kept : {ends[1], inherited.value_or(ends[1])}) posix_spawn_file_actions_adddup2(&actions, kept, kept);
+  for (const int kept : {ends[1], inherited.value_or(ends[1])})
+    posix_spawn_file_actions_adddup2(&actions, kept, kept);
   pid_t child = 0;
   const int failure = posix_spawn(&child, words[0], &actions, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
-  if (failure != 0) throw InputError(command[0], "cannot run the compiler: " + std::generic_category().message(failure));
+  if (failure != 0)
+    throw InputError(command[0], "cannot run the compiler: " + std::generic_category().message(failure));
   for (pollfd watched{ended, POLLIN, 0}; poll(&watched, 1, milliseconds_between_polls) <= 0;) {
     if (!budget.reached()) continue;
     kill(child, SIGKILL);
@@ -158,9 +191,7 @@ std::vector<Remark> remarks_in(const std::string& messages) {
   std::istringstream lines(messages);
   for (std::string line; std::getline(lines, line);) {
     const std::optional<Diagnostic> found = diagnostic_in(line, "warning");
-    if (!found) continue;
-    if (line.ends_with("-overflow]")) remarks.push_back({Remark::Kind::Overflow, found->file, found->position.line});
-    if (line.ends_with("[-Wshift-negative-value]")) remarks.push_back({Remark::Kind::NegativeShift, found->file, found->position.line});
+    if (found && line.ends_with("-overflow]")) remarks.push_back({found->file, found->position.line});
   }
   return remarks;
 }
@@ -173,24 +204,28 @@ std::optional<Language> language_of(const fs::path& file) {
   if (extension == ".i") return Language::PreprocessedC;
   if (extension == ".ii") return Language::PreprocessedCpp;
   if (extension == ".ll" || extension == ".bc") return Language::Ir;
-  if (extension == ".cpp" || extension == ".cc" || extension == ".cxx" || extension == ".C") return Language::Cpp;
+  if (extension == ".cpp" || extension == ".cc" || extension == ".cxx" || extension == ".C")
+    return Language::Cpp;
   return std::nullopt;
 }
 
-Compiled compile(const Unit& unit, const std::optional<std::string>& text, const Compiling& compiling, bool is_alone,
-                 const Budget& budget) {
+Compiled compile(const Unit& unit, const std::optional<std::string>& text, const Compiling& compiling,
+                 bool is_alone, const Budget& budget) {
   std::error_code error;
-  if (!text && file_size(unit.file, error) > Source::max_bytes) Source::read(unit.file);  // Throws, with the cause.
+  if (!text && file_size(unit.file, error) > Source::max_bytes)
+    Source::read(unit.file);  // Throws, with the cause.
   const std::string given = text ? *text : contents_of(unit.file);
   if (unit.file.extension() == ".bc") return {given, {}};
   // Clang takes every encoding of 8 bits as it is, and a string literal must keep its bytes.
   const std::shared_ptr<const Source> source = Source::of(unit.file, given);
   if (language_of(unit.file) == Language::Ir) return {std::string(source->text()), {}};
-  const std::string code = without_line_markers(given.find('\0') == std::string::npos ? given : std::string(source->text()));
+  const std::string code =
+      without_line_markers(given.find('\0') == std::string::npos ? given : std::string(source->text()));
 
-  // With the rules of GNU C89 a plain `inline` has a body, and with those of C99 an `extern inline` has.
-  std::vector<std::string> command = command_for(unit, compiling, is_alone && code.find("extern inline") == std::string::npos);
-  const std::string name = unit.file.native().starts_with('-') || unit.file.native().starts_with('@') ? "./" + unit.file.string() : unit.file.string();
+  std::vector<std::string> command = command_for(unit, compiling, is_alone);
+  const std::string name = unit.file.native().starts_with('-') || unit.file.native().starts_with('@')
+                               ? "./" + unit.file.string()
+                               : unit.file.string();
   const Descriptor replacement(memfd_create("source", MFD_CLOEXEC));
   const bool is_replaced = (text || code != given) && name.find(';') == std::string::npos;
   if (is_replaced) {
@@ -200,7 +235,8 @@ Compiled compile(const Unit& unit, const std::optional<std::string>& text, const
   command.push_back(name);
   const Descriptor output(memfd_create("bitcode", MFD_CLOEXEC));
   const Descriptor errors(memfd_create("messages", MFD_CLOEXEC));
-  const bool succeeded = run(command, output, errors, is_replaced ? std::optional<int>(replacement) : std::nullopt, budget);
+  const bool succeeded =
+      run(command, output, errors, is_replaced ? std::optional<int>(replacement) : std::nullopt, budget);
   const std::string messages = contents_of(errors.path());
   if (!succeeded) refuse(unit, messages);
   return {contents_of(output.path()), remarks_in(messages)};

@@ -1,5 +1,5 @@
-// Runs clang: without optimisation, which may exploit undefined behaviour, and with the checks that keep what even
-// -O0 would fold away.
+// Runs clang: with no pass, since one may exploit undefined behaviour, and with the checks that keep what it
+// would otherwise fold away.
 #pragma once
 
 #include <cstdint>
@@ -15,10 +15,8 @@ namespace hector {
 enum class Language : std::uint8_t { C, PreprocessedC, Cpp, PreprocessedCpp, Ir };
 std::optional<Language> language_of(const std::filesystem::path& file);
 
-// What clang says of a constant expression, which it may have folded.
+// Where clang says that a constant expression overflows.
 struct Remark {
-  enum class Kind : std::uint8_t { Overflow, NegativeShift };
-  Kind kind;
   std::string file;
   std::uint32_t line;
 };
@@ -28,9 +26,9 @@ struct Compiled {
   std::vector<Remark> remarks;
 };
 
-// `text` stands for the file's contents. `is_alone` says that nothing is linked with it. Throws InputError with
-// clang's own words, and LimitReached.
-Compiled compile(const Unit& unit, const std::optional<std::string>& text, const Compiling& compiling, bool is_alone,
-                 const Budget& budget);
+// `text` stands for the file's contents. `is_alone` says that nothing is linked with it. Throws InputError
+// with clang's own words, and LimitReached.
+Compiled compile(const Unit& unit, const std::optional<std::string>& text, const Compiling& compiling,
+                 bool is_alone, const Budget& budget);
 
 }  // namespace hector

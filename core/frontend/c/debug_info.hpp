@@ -17,7 +17,8 @@ namespace hector::c {
 class DebugInfo {
  public:
   // Adds sources to the program, and types and member names to its machine.
-  DebugInfo(Program& program, const llvm::Module& module, const std::vector<Unit>& units, const Compiling& compiling);
+  DebugInfo(Program& program, const llvm::Module& module, const std::vector<Unit>& units,
+            const Compiling& compiling);
 
   TypeId type(const llvm::DIType* given);
   // Null for one that belongs to no statement. In a function without debug information, each instruction is a
@@ -29,7 +30,8 @@ class DebugInfo {
 
  private:
   TypeId add_composite(const llvm::DICompositeType& given, llvm::StringRef alias);
-  void add_members(const llvm::DICompositeType& given, std::uint64_t offset, std::vector<Type::Member>& members);
+  void add_members(const llvm::DICompositeType& given, std::uint64_t offset,
+                   std::vector<Type::Member>& members);
   const Source& keep(std::shared_ptr<const Source> source);
   std::shared_ptr<const Source> read(const llvm::DIFile& file) const;
   void list(const llvm::Function& function);

@@ -23,12 +23,15 @@ Draft::Draft(Assembly& assembly, MethodId method)
 Expr Draft::variable(std::string name, Slot slot, bool is_temporary) {
   std::vector<const Symbol*>& variables = program_.methods[method_].variables;
   const auto place = static_cast<std::uint32_t>(variables.size());
-  variables.push_back(&logic_.declare({name.empty() ? fmt::format("_{}", place) : std::move(name), slot.sort, Symbol::Kind::Local, place, slot.width}));
+  variables.push_back(&logic_.declare({name.empty() ? fmt::format("_{}", place) : std::move(name), slot.sort,
+                                       Symbol::Kind::Local, place, slot.width}));
   program_.machine->is_temporary[index(method_)].push_back(is_temporary);
   return logic_.variable(*variables.back());
 }
 
-ScopeId Draft::add_scope(ScopeId outer, Named variable) { return program_.machine->scopes.add({std::move(variable), outer}); }
+ScopeId Draft::add_scope(ScopeId outer, Named variable) {
+  return program_.machine->scopes.add({std::move(variable), outer});
+}
 
 Draft::Point Draft::point() {
   spots_.push_back({.scope = scope_});
@@ -49,14 +52,17 @@ Draft::Point Draft::error(Fault fault, std::string name) {
   constexpr std::array usual{"", "asserterror", "memerror", "freeerror", "overflow", "arithmetic", "", "end"};
   if (name.empty()) name = usual.at(index(fault));
   const auto [entry, is_new] = errors_.try_emplace({fault, name}, static_cast<Point>(spots_.size()));
-  if (is_new) spots_.push_back({.scope = outermost_, .fault = fault, .is_audited = fault == Fault::End, .name = std::move(name)});
+  if (is_new)
+    spots_.push_back(
+        {.scope = outermost_, .fault = fault, .is_audited = fault == Fault::End, .name = std::move(name)});
   return entry->second;
 }
 
 void Draft::check(Expr bad, Fault fault, bool ends_run, std::string name) {
   if (bad.is(Op::False)) return;
   const Point target = error(fault, std::move(name));
-  if (std::ranges::none_of(checks_, [&](const Check& known) { return known.bad == bad && known.error == target; }))
+  if (std::ranges::none_of(checks_,
+                           [&](const Check& known) { return known.bad == bad && known.error == target; }))
     checks_.push_back({bad, target, ends_run});
 }
 
@@ -96,7 +102,11 @@ std::vector<Draft::Point> Draft::branch(const std::vector<Expr>& guards) {
 
 void Draft::jump(Point target) {
   if (!checks_.empty()) emit(Skip{});
-  links_.push_back({cursor_.value(), target, logic_.boolean(true), Skip{}, {source_.source, source_.begin, source_.begin}});
+  links_.push_back({cursor_.value(),
+                    target,
+                    logic_.boolean(true),
+                    Skip{},
+                    {source_.source, source_.begin, source_.begin}});
   cursor_.reset();
 }
 
@@ -128,7 +138,10 @@ void Draft::show() {
 
 // Removes the jumps that no property can tell from their absence. Returns the point that stands for each.
 std::vector<Draft::Point> Draft::contract() {
-  const auto is_plain = [&](Point p) { return !spots_[p].is_shown && !spots_[p].is_audited && !spots_[p].is_guess && spots_[p].fault == Fault::None; };
+  const auto is_plain = [&](Point p) {
+    return !spots_[p].is_shown && !spots_[p].is_audited && !spots_[p].is_guess &&
+           spots_[p].fault == Fault::None;
+  };
   std::vector<std::uint32_t> leaving(spots_.size());
   for (const Link& link : links_) ++leaving[link.from];
   const auto is_jump = [&](const Link& link) {
@@ -157,7 +170,10 @@ std::vector<Draft::Point> Draft::contract() {
     const Spot& first = spots_[arriving[p].front()->from];
     const auto is_alike = [&](const Link* link) {
       const Spot& spot = spots_[link->from];
-      return is_jump(*link) && spot.is_shown && spot.scope == first.scope && !spot.is_guess && !std::ranges::any_of(arriving[link->from], [&](const Link* earlier) { return merged[earlier->from] != earlier->from; });
+      return is_jump(*link) && spot.is_shown && spot.scope == first.scope && !spot.is_guess &&
+             !std::ranges::any_of(arriving[link->from], [&](const Link* earlier) {
+               return merged[earlier->from] != earlier->from;
+             });
     };
     if (!std::ranges::all_of(arriving[p], is_alike)) continue;
     spots_[p] = first;
@@ -189,9 +205,13 @@ void Draft::finish() {
       spot.name = on_line[line]++ == 0 ? std::to_string(line) : fmt::format("{}.{}", line, on_line[line] - 1);
     }
     pending.push_back(p);
-    return *(locations[p] = assembly_.add(Location{.name = std::move(spot.name), .method = method_, .fault = spot.fault,
-                                                   .silent = !spot.is_shown, .is_audited = spot.is_audited,
-                                                   .is_guess = spot.is_guess, .scope = spot.scope}));
+    return *(locations[p] = assembly_.add(Location{.name = std::move(spot.name),
+                                                   .method = method_,
+                                                   .fault = spot.fault,
+                                                   .silent = !spot.is_shown,
+                                                   .is_audited = spot.is_audited,
+                                                   .is_guess = spot.is_guess,
+                                                   .scope = spot.scope}));
   };
   method.start = location(0);
   for (std::size_t next = 0; next < pending.size(); ++next) {
@@ -199,7 +219,8 @@ void Draft::finish() {
     // An edge that is never enabled keeps a dead end from returning.
     assembly_.add(Edge{from, from, logic_.boolean(false), Skip{}, source_});
     for (Link* link : leaving[pending[next]])
-      assembly_.add(Edge{from, location(merged[link->to]), link->guard, std::move(link->action), link->source});
+      assembly_.add(
+          Edge{from, location(merged[link->to]), link->guard, std::move(link->action), link->source});
   }
 }
 

@@ -38,7 +38,8 @@ class Draft {
   void resume(Point point);
   bool has_cursor() const { return cursor_.has_value(); }
 
-  // With the next edge, a run in which `bad` holds goes to the error. Unless that `ends_run`, it also goes on.
+  // With the next edge, a run in which `bad` holds goes to the error. Unless that `ends_run`, it also goes
+  // on.
   void check(Expr bad, Fault fault, bool ends_run = true, std::string name = {});
   void emit(Action action) { emit_if(logic_.boolean(true), std::move(action)); }
   void emit_if(Expr guard, Action action);

@@ -28,31 +28,35 @@ bool is_scalar(const llvm::Type* type) {
 const llvm::DIGlobalVariable* description_of(const llvm::GlobalVariable& global) {
   llvm::SmallVector<llvm::DIGlobalVariableExpression*> found;
   global.getDebugInfo(found);
-  return found.empty() || found.front()->getVariable()->getName().empty() ? nullptr : found.front()->getVariable();
+  return found.empty() || found.front()->getVariable()->getName().empty() ? nullptr
+                                                                          : found.front()->getVariable();
 }
 
 }  // namespace
 
 bool is_only_accessed(const llvm::Value& address, const llvm::Type* type) {
   return is_scalar(type) && std::ranges::all_of(address.users(), [&](const llvm::User* user) {
-    if (const auto* store = dyn_cast<llvm::StoreInst>(user))
-      return store->getValueOperand() != &address && store->getValueOperand()->getType() == type;
-    return isa<llvm::LoadInst>(user) ? user->getType() == type : isa<llvm::LifetimeIntrinsic>(user);
-  });
+           if (const auto* store = dyn_cast<llvm::StoreInst>(user))
+             return store->getValueOperand() != &address && store->getValueOperand()->getType() == type;
+           return isa<llvm::LoadInst>(user) ? user->getType() == type : isa<llvm::LifetimeIntrinsic>(user);
+         });
 }
 
 void Translation::add_fields(llvm::Type* type, std::uint64_t offset, std::vector<Field>& fields) const {
   if (fields.size() == most_parts) throw Unsupported{"a value with so many members"};
   if (auto* record = dyn_cast<llvm::StructType>(type); record != nullptr && record->isSized()) {
     for (unsigned i = 0; i < record->getNumElements(); ++i)
-      add_fields(record->getElementType(i), offset + layout.getStructLayout(record)->getElementOffset(i), fields);
+      add_fields(record->getElementType(i), offset + layout.getStructLayout(record)->getElementOffset(i),
+                 fields);
   } else if (type->isArrayTy()) {
     for (std::uint64_t i = 0; i < std::min<std::uint64_t>(type->getArrayNumElements(), most_parts + 1); ++i)
       add_fields(type->getArrayElementType(), offset + i * size_of(type->getArrayElementType()), fields);
-  } else if (is_scalar(type) || (isa<llvm::FixedVectorType>(type) && !type->isPtrOrPtrVectorTy() && layout.getTypeSizeInBits(type) <= widest_integer)) {
+  } else if (is_scalar(type) || (isa<llvm::FixedVectorType>(type) && !type->isPtrOrPtrVectorTy() &&
+                                 layout.getTypeSizeInBits(type) <= widest_integer)) {
     // A small struct of floats travels as a vector, which is only ever moved.
     const Width width{static_cast<std::uint8_t>(layout.getTypeSizeInBits(type))};
-    fields.push_back({offset, {type->isPointerTy() ? Sort::Ref : Sort::Int, width}, type->isFloatingPointTy()});
+    fields.push_back(
+        {offset, {type->isPointerTy() ? Sort::Ref : Sort::Int, width}, type->isFloatingPointTy()});
   } else if (!type->isVoidTy()) {
     std::string name;
     llvm::raw_string_ostream(name) << *type;
@@ -80,7 +84,8 @@ Operand Translation::constant_expression(const llvm::ConstantExpr& given) {
       if (!llvm::cast<llvm::GEPOperator>(given).accumulateConstantOffset(layout, bytes)) break;
       return {advance(operand(0).expr, number(bytes.getSExtValue())), bits};
     }
-    case llvm::Instruction::PtrToInt: return {wrap(address(operand(0).expr, machine.pointer), machine.pointer), bits};
+    case llvm::Instruction::PtrToInt:
+      return {wrap(address(operand(0).expr, machine.pointer), machine.pointer), bits};
     case llvm::Instruction::IntToPtr: return {to_pointer(operand(0), machine.pointer), bits};
     case llvm::Instruction::BitCast:
     case llvm::Instruction::Trunc: return {operand(0).expr, bits};
@@ -96,36 +101,45 @@ Operand Translation::constant_expression(const llvm::ConstantExpr& given) {
 Parts Translation::constant(const llvm::Constant& given) {
   const std::vector<Field> fields = fields_of(given.getType());
   const std::uint8_t bits = fields.empty() ? 0 : fields.front().slot.width.bits;
-  if (const auto* integer = dyn_cast<llvm::ConstantInt>(&given)) return {{number(integer_of(integer->getValue(), bits > 1)), bits}};
-  if (const auto* real = dyn_cast<llvm::ConstantFP>(&given)) return {{number(integer_of(real->getValue().bitcastToAPInt(), false)), bits}};
+  if (const auto* integer = dyn_cast<llvm::ConstantInt>(&given))
+    return {{number(integer_of(integer->getValue(), bits > 1)), bits}};
+  if (const auto* real = dyn_cast<llvm::ConstantFP>(&given))
+    return {{number(integer_of(real->getValue().bitcastToAPInt(), false)), bits}};
   if (const auto* alias = dyn_cast<llvm::GlobalAlias>(&given)) return constant(*alias->getAliasee());
   if (const auto* global = dyn_cast<llvm::GlobalObject>(&given)) return {{object_for(*global), bits}};
-  if (const auto* expression = dyn_cast<llvm::ConstantExpr>(&given)) return {constant_expression(*expression)};
+  if (const auto* expression = dyn_cast<llvm::ConstantExpr>(&given))
+    return {constant_expression(*expression)};
   Parts parts;
   if (given.isNullValue() || isa<llvm::UndefValue>(given)) {
     for (const Field& each : fields) parts.push_back({logic.zero(each.slot.sort), each.slot.width.bits});
     return parts;
   }
-  if (!given.getType()->isAggregateType()) throw Unsupported{isa<llvm::BlockAddress>(given) ? "the address of a label" : "a vector constant"};
-  for (unsigned i = 0; given.getAggregateElement(i) != nullptr; ++i) std::ranges::copy(constant(*given.getAggregateElement(i)), std::back_inserter(parts));
+  if (!given.getType()->isAggregateType())
+    throw Unsupported{isa<llvm::BlockAddress>(given) ? "the address of a label" : "a vector constant"};
+  for (unsigned i = 0; given.getAggregateElement(i) != nullptr; ++i)
+    std::ranges::copy(constant(*given.getAggregateElement(i)), std::back_inserter(parts));
   return parts;
 }
 
-void Translation::add_pieces(const llvm::Constant& given, std::int64_t offset, std::vector<StaticObject::Piece>& pieces) {
+void Translation::add_pieces(const llvm::Constant& given, std::int64_t offset,
+                             std::vector<StaticObject::Piece>& pieces) {
   if (given.isNullValue() || isa<llvm::UndefValue>(given)) return;
   llvm::Type* type = given.getType();
   if (type->isAggregateType() || type->isVectorTy()) {
     auto* record = dyn_cast<llvm::StructType>(type);
     for (unsigned i = 0; const llvm::Constant* element = given.getAggregateElement(i); ++i) {
-      const std::int64_t inner = record != nullptr ? static_cast<std::int64_t>(layout.getStructLayout(record)->getElementOffset(i))
-                                                   : i * size_of(element->getType());
+      const std::int64_t inner =
+          record != nullptr ? static_cast<std::int64_t>(layout.getStructLayout(record)->getElementOffset(i))
+                            : i * size_of(element->getType());
       add_pieces(*element, offset + inner, pieces);
     }
     return;
   }
   Operand value = constant(given).at(0);
-  if (!value.is_pointer() && !value.expr.is(Op::Number) && value.bits == machine.pointer.bits) value.expr = to_pointer(value, machine.pointer);
-  if (!(value.is_pointer() ? base(value.expr).is_constant() && hector::offset(value.expr).is_constant() : value.expr.is_constant()))
+  if (!value.is_pointer() && !value.expr.is(Op::Number) && value.bits == machine.pointer.bits)
+    value.expr = to_pointer(value, machine.pointer);
+  if (!(value.is_pointer() ? base(value.expr).is_constant() && hector::offset(value.expr).is_constant()
+                           : value.expr.is_constant()))
     throw Unsupported{"a first value that is computed from addresses"};
   pieces.push_back({offset, {static_cast<std::uint8_t>(8 * Width{value.bits}.bytes())}, value.expr});
 }
@@ -133,16 +147,22 @@ void Translation::add_pieces(const llvm::Constant& given, std::int64_t offset, s
 Expr Translation::object_for(const llvm::GlobalObject& global) {
   if (const auto known = objects_.find(&global); known != objects_.end()) return known->second;
   StaticObject object{.name = global.getName().str(), .kind = ObjectKind::Code};
-  if (global.hasExternalWeakLinkage()) return logic.null();
+  if (global.hasExternalWeakLinkage()) {
+    assume("the weak symbol " + object.name + " is not defined elsewhere");
+    return logic.null();
+  }
   if (const auto* variable = dyn_cast<llvm::GlobalVariable>(&global)) {
-    if (const llvm::DIGlobalVariable* described = description_of(*variable)) object.name = described->getName().str();
+    if (const llvm::DIGlobalVariable* described = description_of(*variable))
+      object.name = described->getName().str();
     if (object.name.starts_with(".str")) object.name = "a string";
     object.kind = ObjectKind::Static;
+    object.alignment = variable->getAlign().valueOrOne().value();
     object.is_writable = !variable->isConstant();
     object.is_arbitrary = variable->isDeclaration();
     object.size = variable->getValueType()->isSized() ? size_of(variable->getValueType()) : 0;
     if (object.is_arbitrary && object.size == 0) object.size = size_of_undeclared;
-    if (object.is_arbitrary && !object.name.starts_with("_ZT")) assume(object.name + ", which is not defined, starts with any contents");
+    if (object.is_arbitrary && !object.name.starts_with("_ZT"))
+      assume(object.name + ", which is not defined, starts with any contents");
     if (!object.is_arbitrary) unfilled_.emplace_back(variable, machine.statics.size());
   }
   machine.statics.push_back(std::move(object));
@@ -167,7 +187,8 @@ void Translation::fill_statics() {
 }
 
 Expr Translation::add_global(const std::string& name, Slot slot) {
-  const Symbol& symbol = logic.declare({name, slot.sort, Symbol::Kind::Global, static_cast<std::uint32_t>(program.globals.size()), slot.width});
+  const Symbol& symbol = logic.declare({name, slot.sort, Symbol::Kind::Global,
+                                        static_cast<std::uint32_t>(program.globals.size()), slot.width});
   program.globals.push_back(&symbol);
   program.globals_by_name.emplace(name, &symbol);
   return logic.variable(symbol);
@@ -177,28 +198,39 @@ void Translation::declare_globals() {
   for (const llvm::GlobalVariable& global : linked.module->globals()) {
     global.removeDeadConstantUsers();
     const llvm::DIGlobalVariable* described = description_of(global);
-    if (global.isDeclaration() || (global.use_empty() && described == nullptr) || !is_only_accessed(global, global.getValueType())) continue;
+    if (global.isDeclaration() || (global.use_empty() && described == nullptr) ||
+        !is_only_accessed(global, global.getValueType()))
+      continue;
     // A store to a constant is an invalid access.
-    if (global.isConstant() && std::ranges::any_of(global.users(), [](const llvm::User* user) { return isa<llvm::StoreInst>(user); })) continue;
+    if (global.isConstant() && std::ranges::any_of(global.users(), [](const llvm::User* user) {
+          return isa<llvm::StoreInst>(user);
+        }))
+      continue;
     Slot slot = fields_of(global.getValueType()).front().slot;
-    slot.width.is_signed = described != nullptr ? machine.types[debug.type(described->getType())].width.is_signed : global.getValueType()->isIntegerTy(32);
-    variables_[&global] = add_global((described != nullptr ? described->getName() : global.getName()).str(), slot);
+    slot.width.is_signed = described != nullptr
+                               ? machine.types[debug.type(described->getType())].width.is_signed
+                               : global.getValueType()->isIntegerTy(32);
+    variables_[&global] =
+        add_global((described != nullptr ? described->getName() : global.getName()).str(), slot);
   }
 }
 
-// A function's static variables are named everywhere, unless a true global has the name.
 void Translation::name_globals() {
-  for (const bool is_static_local : {false, true}) {
-    for (const llvm::GlobalVariable& global : linked.module->globals()) {
-      const llvm::DIGlobalVariable* described = description_of(global);
-      if (described == nullptr || is_static_local != llvm::isa_and_nonnull<llvm::DILocalScope>(described->getScope())) continue;
-      try {
-        const Expr variable = variable_for(global);
-        machine.globals.push_back({described->getName().str(), debug.type(described->getType()), variable.empty() ? object_for(global) : variable, variable.empty()});
-        program.signature.variables.insert(machine.globals.back().name);
-      } catch (const Unsupported&) {
-        continue;  // It is reported where a run uses it.
+  for (const llvm::GlobalVariable& global : linked.module->globals()) {
+    const llvm::DIGlobalVariable* described = description_of(global);
+    if (described == nullptr) continue;
+    try {
+      const Expr variable = variable_for(global);
+      Named named{described->getName().str(), debug.type(described->getType()),
+                  variable.empty() ? object_for(global) : variable, variable.empty()};
+      program.signature.variables.insert(named.name);
+      if (const auto* scope = llvm::dyn_cast_or_null<llvm::DILocalScope>(described->getScope())) {
+        static_locals.emplace(scope->getSubprogram(), std::pair(scope, std::move(named)));
+      } else {
+        machine.globals.push_back(std::move(named));
       }
+    } catch (const Unsupported&) {
+      continue;  // It is reported where a run uses it.
     }
   }
 }
@@ -215,8 +247,13 @@ Expr Translation::carrier(std::size_t position, Slot slot) {
 }
 
 void Translation::initialise(Draft& draft) {
+  if (linked.entry->isVarArg() && linked.entry->arg_size() > 0)
+    throw Unsupported{"an entry function with '...'"};
   report_folded_overflows(draft);
   for (const llvm::GlobalVariable& global : linked.module->globals()) {
+    if (global.getSection().starts_with(".init_array") || global.getSection().starts_with(".fini_array") ||
+        global.getSection().starts_with(".ctors"))
+      throw Unsupported{"a function that the section " + global.getSection().str() + " names"};
     const Expr variable = variable_for(global);
     if (!variable.empty() && !global.getInitializer()->isNullValue())
       draft.emit(Assign{variable, constant(*global.getInitializer()).at(0).stored_in(variable.width())});
@@ -231,7 +268,8 @@ Expr Translation::is_invalid(Expr pointer, Expr count, bool writes, Expr size) c
     size = number(writes && !known.is_writable ? 0 : known.size);
   }
   if (size.empty()) size = field_of(pointer, writes ? slot::room : slot::size);
-  const Expr is_inside = less_equal(number(0), offset(pointer)) && less_equal(arithmetic(Op::Add, offset(pointer), count), size);
+  const Expr is_inside =
+      less_equal(number(0), offset(pointer)) && less_equal(arithmetic(Op::Add, offset(pointer), count), size);
   if (is_known || !linked.has_outside) return !is_inside;
   return !(is_inside || equal(field_of(pointer, slot::kind), number(index(ObjectKind::Outside))));
 }

@@ -1,6 +1,8 @@
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 
 #include "core/frontend/c/body.hpp"
+#include "core/frontend/c/library.hpp"
 #include "logic/rewrite.hpp"
 
 namespace hector::c {
@@ -18,15 +20,18 @@ bool is_used_as_signed(const llvm::Value& value) {
          std::ranges::none_of(value.users(), [](const llvm::User* user) {
            if (const auto* comparison = dyn_cast<llvm::ICmpInst>(user)) return comparison->isUnsigned();
            const unsigned opcode = llvm::Operator::getOpcode(user);
-           return opcode == Opcode::ZExt || opcode == Opcode::UDiv || opcode == Opcode::URem || opcode == Opcode::LShr;
+           return opcode == Opcode::ZExt || opcode == Opcode::UDiv || opcode == Opcode::URem ||
+                  opcode == Opcode::LShr;
          });
 }
 
 // How many scalars come before the member, and how many it has.
-std::pair<std::size_t, std::size_t> span_of(const Translation& translation, llvm::Type* type, llvm::ArrayRef<unsigned> path) {
+std::pair<std::size_t, std::size_t> span_of(const Translation& translation, llvm::Type* type,
+                                            llvm::ArrayRef<unsigned> path) {
   std::size_t first = 0;
   for (const unsigned step : path) {
-    for (unsigned i = 0; i < step; ++i) first += translation.fields_of(llvm::ExtractValueInst::getIndexedType(type, i)).size();
+    for (unsigned i = 0; i < step; ++i)
+      first += translation.fields_of(llvm::ExtractValueInst::getIndexedType(type, i)).size();
     type = llvm::ExtractValueInst::getIndexedType(type, step);
   }
   return {first, translation.fields_of(type).size()};
@@ -38,21 +43,30 @@ Expr float_result(FloatOp::Kind kind, const Operand& a, const Operand& b, Width 
 
 }  // namespace
 
-std::uint8_t Body::bits_of(const llvm::Value& value) const { return translation_.fields_of(value.getType()).at(0).slot.width.bits; }
+std::uint8_t Body::bits_of(const llvm::Value& value) const {
+  return translation_.fields_of(value.getType()).at(0).slot.width.bits;
+}
 
 Parts Body::parts(const llvm::Value* value) {
   if (isa<llvm::UndefValue>(value) && !value->getType()->isAggregateType()) {
-    if (isa<llvm::PoisonValue>(value)) throw Unsupported{"the result of a constant expression that is undefined"};
+    if (isa<llvm::PoisonValue>(value))
+      throw Unsupported{"the result of a constant expression that is undefined"};
     return arbitrary(value->getType(), Origin::Kind::Unwritten, "undef", std::nullopt);
   }
+  const auto* global = dyn_cast<llvm::GlobalVariable>(
+      value->getType()->isPointerTy() ? value->stripInBoundsConstantOffsets() : value);
+  if (global != nullptr && global->isDeclaration() && is_unmodelled_library_function(global->getName()))
+    draft_.guess(llvm::demangle(global->getName()));
   if (const auto* constant = dyn_cast<llvm::Constant>(value)) return translation_.constant(*constant);
   const auto found = values_.find(value);
-  if (found == values_.end()) throw Unsupported{isa<llvm::InlineAsm>(value) ? "inline assembly" : "a value of this kind"};
+  if (found == values_.end())
+    throw Unsupported{isa<llvm::InlineAsm>(value) ? "inline assembly" : "a value of this kind"};
   return found->second;
 }
 
 Operand Body::operand(const llvm::Value* value) {
-  if (value->getType()->isVectorTy() || value->getType()->isAggregateType()) throw Unsupported{"arithmetic on vectors"};
+  if (value->getType()->isVectorTy() || value->getType()->isAggregateType())
+    throw Unsupported{"arithmetic on vectors"};
   return parts(value).at(0);
 }
 
@@ -66,19 +80,23 @@ Operand Body::saved(const Operand& value) {
 
 bool Body::is_changeable(Expr term, Expr by) const {
   if (!term.has(feature::variable)) return false;
-  if (!term.is(Op::Variable)) return std::ranges::any_of(term.args(), [&](Expr arg) { return is_changeable(arg, by); });
+  if (!term.is(Op::Variable))
+    return std::ranges::any_of(term.args(), [&](Expr arg) { return is_changeable(arg, by); });
   return by.empty() ? term.symbol().kind == Symbol::Kind::Global || changeable_.contains(term) : term == by;
 }
 
 void Body::define(Parts value) {
   const bool leaves_block = std::ranges::any_of(current_->users(), [&](const llvm::User* user) {
-    return isa<llvm::PHINode>(user) || llvm::cast<llvm::Instruction>(user)->getParent() != current_->getParent();
+    return isa<llvm::PHINode>(user) ||
+           llvm::cast<llvm::Instruction>(user)->getParent() != current_->getParent();
   });
   bool is_open = false;
   for (Operand& part : value) {
     // Only an assignment may need to know what an integer points to.
-    const bool is_hard = part.is_pointer() && base(part.expr).is(Op::Base) && base(part.expr)[0].is(Op::PointerAt);
-    if (is_hard || part.expr.size() > largest_open_term || (leaves_block && is_changeable(part.expr))) part = saved(part);
+    const bool is_hard =
+        part.is_pointer() && base(part.expr).is(Op::Base) && base(part.expr)[0].is(Op::PointerAt);
+    if (is_hard || part.expr.size() > largest_open_term || (leaves_block && is_changeable(part.expr)))
+      part = saved(part);
     is_open = is_open || is_changeable(part.expr);
   }
   values_[current_] = std::move(value);
@@ -93,7 +111,8 @@ void Body::spill(Expr variable) {
   });
   const auto is_affected = [&](Expr term) {
     if (!variable.empty()) return is_changeable(term, variable);
-    return std::ranges::any_of(occurrences(term, Op::Variable), [](Expr each) { return each.symbol().kind == Symbol::Kind::Global; });
+    return std::ranges::any_of(occurrences(term, Op::Variable),
+                               [](Expr each) { return each.symbol().kind == Symbol::Kind::Global; });
   };
   for (const llvm::Instruction* each : open_) {
     for (Operand& part : values_.at(each)) {
@@ -111,23 +130,31 @@ void Body::assign(Expr variable, const Operand& value) {
 
 Expr Body::destination(Slot slot) {
   const auto* next = llvm::dyn_cast_or_null<llvm::StoreInst>(current_->getNextNode());
-  const bool is_copied = next != nullptr && current_->hasOneUse() && next->getValueOperand() == current_ && statement_of(*next) == statement_;
+  const bool is_copied = next != nullptr && current_->hasOneUse() && next->getValueOperand() == current_ &&
+                         statement_of(*next) == statement_;
   const Expr variable = is_copied ? variable_at(next->getPointerOperand()) : Expr();
-  if (variable.empty() || variable.sort() != slot.sort || variable.width().bits != slot.width.bits) return draft_.temporary(slot);
+  if (variable.empty() || variable.sort() != slot.sort || variable.width().bits != slot.width.bits)
+    return draft_.temporary(slot);
+  if (last_write_ != nullptr)
+    return draft_.temporary(slot);  // The step of that write may not have been made yet.
   spill(variable);
   return variable;
 }
 
 // For a call whose types are not the function's, as old C allows.
 Operand Body::converted(const Operand& value, Slot slot) {
-  if (slot.sort == Sort::Ref) return value.is_pointer() ? value : saved({to_pointer(value, machine_.pointer), machine_.pointer.bits});
+  if (slot.sort == Sort::Ref)
+    return value.is_pointer() ? value : saved({to_pointer(value, machine_.pointer), machine_.pointer.bits});
   if (value.is_pointer()) return {address(value.expr, machine_.pointer), slot.width.bits};
-  return {value.bits < slot.width.bits ? value.as(value.bits > 1 && slot.width.is_signed) : value.loose(), slot.width.bits};
+  return {value.bits < slot.width.bits ? value.as(value.bits > 1 && slot.width.is_signed) : value.loose(),
+          slot.width.bits};
 }
 
 void Body::check_access(Expr pointer, Expr count, bool writes) {
   const auto known = sizes_.find(base(pointer));
-  draft_.check(translation_.is_invalid(pointer, count, writes, known != sizes_.end() ? known->second : Expr()), Fault::Memory);
+  draft_.check(
+      translation_.is_invalid(pointer, count, writes, known != sizes_.end() ? known->second : Expr()),
+      Fault::Memory);
 }
 
 Operand Body::load(Expr pointer, Slot slot, Expr target) {
@@ -137,7 +164,9 @@ Operand Body::load(Expr pointer, Slot slot, Expr target) {
   check_access(pointer, logic_.number(slot.width.bytes()), false);
   draft_.emit(LoadBytes{target, pointer});
   if (slot.sort == Sort::Ref && machine_.unresolved != 0 && function_.getName() != resolve_function)
-    either(equal(base(target), logic_.object(machine_.unresolved)), [&] { resolve(target, offset(target)); }, [] {});
+    either(
+        equal(base(target), logic_.object(machine_.unresolved)), [&] { resolve(target, offset(target)); },
+        [] {});
   return {target, bits};
 }
 
@@ -149,31 +178,41 @@ void Body::store(Expr pointer, const Operand& value) {
 }
 
 void Body::visitLoadInst(llvm::LoadInst& instruction) {
-  if (const Expr variable = variable_at(instruction.getPointerOperand()); !variable.empty()) return define(variable);
+  if (const Expr variable = variable_at(instruction.getPointerOperand()); !variable.empty())
+    return define(variable);
   const Expr pointer = operand(instruction.getPointerOperand()).expr;
   Parts value;
   for (Field each : translation_.fields_of(instruction.getType())) {
     each.slot.width.is_signed = is_used_as_signed(instruction);
     const bool is_whole = !instruction.getType()->isAggregateType() && each.slot.width.bits % 8 == 0;
-    value.push_back(load(advance(pointer, logic_.number(static_cast<std::int64_t>(each.offset))), each.slot, is_whole ? destination(each.slot) : Expr()));
+    value.push_back(load(advance(pointer, logic_.number(static_cast<std::int64_t>(each.offset))), each.slot,
+                         is_whole ? destination(each.slot) : Expr()));
   }
   define(std::move(value));
 }
 
 void Body::visitStoreInst(llvm::StoreInst& instruction) {
   const Parts value = parts(instruction.getValueOperand());
-  if (const Expr variable = variable_at(instruction.getPointerOperand()); !variable.empty()) return assign(variable, value[0]);
+  const llvm::Value* object = instruction.getPointerOperand()->stripInBoundsOffsets();
+  if (!isa<llvm::AllocaInst>(object) || declared_at(*object) != nullptr) note_write();
+  if (const Expr variable = variable_at(instruction.getPointerOperand()); !variable.empty())
+    return assign(variable, value[0]);
   const Expr pointer = operand(instruction.getPointerOperand()).expr;
   const std::vector<Field> fields = translation_.fields_of(instruction.getValueOperand()->getType());
-  for (std::size_t i = 0; i < fields.size(); ++i) store(advance(pointer, logic_.number(static_cast<std::int64_t>(fields[i].offset))), value[i]);
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    store(advance(pointer, logic_.number(static_cast<std::int64_t>(fields[i].offset))), value[i]);
 }
 
 void Body::visitAtomicRMWInst(llvm::AtomicRMWInst& instruction) {
   using Atomic = llvm::AtomicRMWInst;
-  const std::map<Atomic::BinOp, Op> operators{{Atomic::Add, Op::Add}, {Atomic::Sub, Op::Subtract}, {Atomic::And, Op::BitAnd},
-                                              {Atomic::Or, Op::BitOr}, {Atomic::Xor, Op::BitXor}};
+  const std::map<Atomic::BinOp, Op> operators{{Atomic::Add, Op::Add},
+                                              {Atomic::Sub, Op::Subtract},
+                                              {Atomic::And, Op::BitAnd},
+                                              {Atomic::Or, Op::BitOr},
+                                              {Atomic::Xor, Op::BitXor}};
   const auto op = operators.find(instruction.getOperation());
-  if (op == operators.end() && instruction.getOperation() != Atomic::Xchg) throw Unsupported{"this atomic operation"};
+  if (op == operators.end() && instruction.getOperation() != Atomic::Xchg)
+    throw Unsupported{"this atomic operation"};
   const Expr pointer = operand(instruction.getPointerOperand()).expr;
   const Operand value = operand(instruction.getValOperand());
   const Operand old = load(pointer, value.natural_slot());
@@ -188,7 +227,9 @@ void Body::visitAtomicCmpXchgInst(llvm::AtomicCmpXchgInst& instruction) {
   const Operand old = load(pointer, expected.natural_slot());
   Expr succeeds = are_equal(old, expected);
   if (instruction.isWeak())
-    succeeds = succeeds && !arbitrary(llvm::Type::getInt1Ty(instruction.getContext()), Origin::Kind::Choice, "a weak exchange fails", false)[0].truth();
+    succeeds = succeeds && !arbitrary(llvm::Type::getInt1Ty(instruction.getContext()), Origin::Kind::Choice,
+                                      "a weak exchange fails", false)[0]
+                                .truth();
   either(succeeds, [&] { store(pointer, replacement); }, [] {});
   define(Parts{old, {succeeds, 1}});
 }
@@ -197,13 +238,16 @@ void Body::visitGetElementPtrInst(llvm::GetElementPtrInst& instruction) {
   Expr pointer = operand(instruction.getPointerOperand()).expr;
   for (auto step = llvm::gep_type_begin(instruction); step != llvm::gep_type_end(instruction); ++step) {
     if (llvm::StructType* record = step.getStructTypeOrNull()) {
-      const auto member = static_cast<unsigned>(llvm::cast<llvm::Constant>(step.getOperand())->getUniqueInteger().getZExtValue());
-      pointer = advance(pointer, logic_.number(static_cast<std::int64_t>(translation_.layout.getStructLayout(record)->getElementOffset(member))));
+      const auto member = static_cast<unsigned>(
+          llvm::cast<llvm::Constant>(step.getOperand())->getUniqueInteger().getZExtValue());
+      pointer = advance(pointer, logic_.number(static_cast<std::int64_t>(
+                                     translation_.layout.getStructLayout(record)->getElementOffset(member))));
       continue;
     }
     Operand count = operand(step.getOperand());
     count.bits = std::min(count.bits, machine_.pointer.bits);
-    pointer = advance(pointer, arithmetic(Op::Multiply, count.as(true), logic_.number(translation_.size_of(step.getIndexedType()))));
+    pointer = advance(pointer, arithmetic(Op::Multiply, count.as(true),
+                                          logic_.number(translation_.size_of(step.getIndexedType()))));
   }
   define(pointer);
 }
@@ -213,14 +257,19 @@ Operand Body::divide(const llvm::BinaryOperator& instruction, const Operand& a, 
   const bool is_signed = opcode == Opcode::SDiv || opcode == Opcode::SRem;
   draft_.check(!b.truth(), Fault::Arithmetic);
   if (is_signed)
-    draft_.check(equal(a.as(true), logic_.number(Width{a.bits, true}.least())) && equal(b.as(true), logic_.number(-1)), Fault::Overflow, false);
-  return {arithmetic(opcode == Opcode::SDiv || opcode == Opcode::UDiv ? Op::Divide : Op::Modulo, a.as(is_signed), b.as(is_signed)), a.bits};
+    draft_.check(
+        equal(a.as(true), logic_.number(Width{a.bits, true}.least())) && equal(b.as(true), logic_.number(-1)),
+        Fault::Overflow, false);
+  return {arithmetic(opcode == Opcode::SDiv || opcode == Opcode::UDiv ? Op::Divide : Op::Modulo,
+                     a.as(is_signed), b.as(is_signed)),
+          a.bits};
 }
 
 Operand Body::shifted(const llvm::BinaryOperator& instruction, const Operand& a, const Operand& b) {
   const Expr count = b.as(false);
   draft_.check(!less_equal(count, logic_.number(a.bits - 1)), Fault::Arithmetic);
-  if (instruction.getOpcode() != Opcode::Shl) return {shift(Op::ShiftRight, a.as(instruction.getOpcode() == Opcode::AShr), count, a.bits), a.bits};
+  if (instruction.getOpcode() != Opcode::Shl)
+    return {shift(Op::ShiftRight, a.as(instruction.getOpcode() == Opcode::AShr), count, a.bits), a.bits};
   const bool is_signed = instruction.hasNoSignedWrap();
   const Expr exact = shift(Op::ShiftLeft, a.as(is_signed || a.natural_slot().width.is_signed), count, a.bits);
   if (is_signed) draft_.check(!within(exact, {a.bits, true}), Fault::Overflow, false);
@@ -243,8 +292,11 @@ void Body::visitBinaryOperator(llvm::BinaryOperator& instruction) {
       const auto* to = dyn_cast<llvm::PtrToIntInst>(instruction.getOperand(0));
       const auto* from = dyn_cast<llvm::PtrToIntInst>(instruction.getOperand(1));
       const auto pointer = [&](const Operand& address) { return to_pointer(address, machine_.pointer); };
-      const auto is_plain = [&](const Operand& address) { return occurrences(pointer(address), Op::PointerAt).empty(); };
-      if (to == nullptr || from == nullptr || a.bits != machine_.pointer.bits || !is_plain(a) || !is_plain(b)) return integer(Op::Subtract);
+      const auto is_plain = [&](const Operand& address) {
+        return occurrences(pointer(address), Op::PointerAt).empty();
+      };
+      if (to == nullptr || from == nullptr || a.bits != machine_.pointer.bits || !is_plain(a) || !is_plain(b))
+        return integer(Op::Subtract);
       return define(distance(pointer(a), pointer(b), machine_.pointer));
     }
     case Opcode::Mul: return integer(Op::Multiply);
@@ -269,6 +321,11 @@ void Body::visitICmpInst(llvm::ICmpInst& instruction) {
   const Operand a = operand(instruction.getOperand(0));
   const Operand b = operand(instruction.getOperand(1));
   const bool is_signed = instruction.isSigned();
+  if (a.is_pointer() && !a.expr.is(Op::Null) && !b.expr.is(Op::Null) &&
+      !function_.hasFnAttribute(model_attribute))
+    translation_.assume(
+        "pointers into different objects are never equal, even past an end or a lifetime, and unwritten ones "
+        "lead to none");
   switch (instruction.getUnsignedPredicate()) {
     case llvm::CmpInst::ICMP_EQ: return define(are_equal(a, b));
     case llvm::CmpInst::ICMP_NE: return define(!are_equal(a, b));
@@ -286,7 +343,8 @@ void Body::visitFCmpInst(llvm::FCmpInst& instruction) {
   Expr holds = logic_.boolean(false);
   unsigned bit = 1;
   for (const FloatOp::Relation each : {FloatOp::Equal, FloatOp::Greater, FloatOp::Less, FloatOp::Unordered}) {
-    if ((instruction.getPredicate() & std::exchange(bit, 2 * bit)) != 0) holds = holds || equal(relation, logic_.number(each));
+    if ((instruction.getPredicate() & std::exchange(bit, 2 * bit)) != 0)
+      holds = holds || equal(relation, logic_.number(each));
   }
   define(holds);
 }
@@ -312,7 +370,9 @@ void Body::visitCastInst(llvm::CastInst& instruction) {
       translation_.assume("a floating-point value that is converted to an integer type fits it");
       return define(float_result(FloatOp::ToInteger, a, a, {bits, opcode == Opcode::FPToSI}));
     case Opcode::UIToFP:
-    case Opcode::SIToFP: return define(float_operation({FloatOp::FromInteger, 0}, {bits}, a.as(opcode == Opcode::SIToFP), logic_.number(0)));
+    case Opcode::SIToFP:
+      return define(float_operation({FloatOp::FromInteger, 0}, {bits}, a.as(opcode == Opcode::SIToFP),
+                                    logic_.number(0)));
     default: visitInstruction(instruction);
   }
 }
@@ -323,13 +383,16 @@ void Body::visitSelectInst(llvm::SelectInst& instruction) {
   const Operand otherwise = operand(instruction.getFalseValue());
   if (!then.is_pointer()) return define(if_then_else(condition, then.loose(), otherwise.loose()));
   const Expr chosen = draft_.temporary(translation_.pointer_slot());
-  either(condition, [&] { draft_.emit(Assign{chosen, then.expr}); }, [&] { draft_.emit(Assign{chosen, otherwise.expr}); });
+  either(
+      condition, [&] { draft_.emit(Assign{chosen, then.expr}); },
+      [&] { draft_.emit(Assign{chosen, otherwise.expr}); });
   define(chosen);
 }
 
 void Body::visitExtractValueInst(llvm::ExtractValueInst& instruction) {
   const Parts whole = parts(instruction.getAggregateOperand());
-  const auto [first, count] = span_of(translation_, instruction.getAggregateOperand()->getType(), instruction.getIndices());
+  const auto [first, count] =
+      span_of(translation_, instruction.getAggregateOperand()->getType(), instruction.getIndices());
   const auto member = std::span(whole).subspan(first, count);
   define(Parts(member.begin(), member.end()));
 }

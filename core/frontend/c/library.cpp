@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <array>
 
-#define HECTOR_EMBED(name)                                                                            \
+#define HECTOR_EMBED(name)                                                                             \
   asm(".pushsection .rodata\n.balign 16\nhector_models_" #name ":\n.incbin \"" HECTOR_MODELS "/" #name \
-      ".bc\"\nhector_models_" #name "_end:\n.popsection");                                            \
-  extern "C" __attribute__((visibility("hidden"))) const char hector_models_##name[], hector_models_##name##_end[];
+      ".bc\"\nhector_models_" #name "_end:\n.popsection");                                             \
+  extern "C" __attribute__((visibility("hidden"))) const char hector_models_##name[],                  \
+      hector_models_##name##_end[];
 
 HECTOR_EMBED(i386)
 HECTOR_EMBED(x86_64)
@@ -22,16 +23,18 @@ std::string_view library_bitcode(DataModel model) {
 
 bool is_unmodelled_library_function(std::string_view name) {
   constexpr auto inputs = std::to_array<std::string_view>(
-      {"accept", "access", "bind", "clock", "clock_gettime", "connect", "drand48", "fstat", "getpid", "getrandom", "gettimeofday",
-       "getuid", "ioctl", "isatty", "listen", "poll", "recv", "recvfrom", "select", "send", "sendto", "socket", "stat", "system",
-       "unlink"});
+      {"accept", "access", "bind",      "clock",        "clock_gettime", "connect", "drand48",
+       "fstat",  "getpid", "getrandom", "gettimeofday", "getuid",        "ioctl",   "isatty",
+       "listen", "poll",   "recv",      "recvfrom",     "select",        "send",    "sendto",
+       "socket", "stat",   "system",    "unlink"});
   if (std::ranges::count(inputs, name) != 0) return false;
   Dl_info found{};
   const void* symbol = dlsym(RTLD_DEFAULT, std::string(name).c_str());
   if (symbol == nullptr || dladdr(symbol, &found) == 0) return false;
   const std::string_view file = found.dli_fname;
-  return std::ranges::any_of(std::array{"/libc.so", "/libm.so", "/libstdc++.so", "san.so"},
-                             [&](const char* library) { return file.find(library) != std::string_view::npos; });
+  return std::ranges::any_of(
+      std::array{"/libc.so", "/libm.so", "/libstdc++.so", "/libgcc_s.so", "san.so"},
+      [&](const char* library) { return file.find(library) != std::string_view::npos; });
 }
 
 }  // namespace hector

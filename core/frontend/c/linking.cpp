@@ -22,7 +22,9 @@ namespace {
 
 constexpr const char* lp64_layout = "e-m:e-i64:64-i128:128-f80:128-n8:16:32:64-S128";
 
-DataModel model_of(const llvm::Module& module) { return module.getDataLayout().getPointerSize() == 4 ? DataModel::Ilp32 : DataModel::Lp64; }
+DataModel model_of(const llvm::Module& module) {
+  return module.getDataLayout().getPointerSize() == 4 ? DataModel::Ilp32 : DataModel::Lp64;
+}
 
 // LLVM would otherwise end the process at an error.
 struct Complaints final : llvm::DiagnosticHandler {
@@ -39,10 +41,12 @@ struct Complaints final : llvm::DiagnosticHandler {
 std::unique_ptr<llvm::Module> parsed(const Unit& unit, const std::string& code, llvm::LLVMContext& context) {
   llvm::SMDiagnostic error;
   std::unique_ptr<llvm::Module> module = llvm::parseIR({code, unit.file.native()}, error, context);
-  if (!module && (error.getLineNo() <= 0 || unit.file.extension() != ".ll")) throw InputError(unit.file, error.getMessage().str());
+  if (!module && (error.getLineNo() <= 0 || unit.file.extension() != ".ll"))
+    throw InputError(unit.file, error.getMessage().str());
   if (!module) {
     const std::shared_ptr<const Source> source = Source::of(unit.file, code);
-    const auto at = static_cast<std::uint32_t>(std::min<std::size_t>(error.getLoc().getPointer() - code.data(), source->text().size()));
+    const auto at = static_cast<std::uint32_t>(
+        std::min<std::size_t>(error.getLoc().getPointer() - code.data(), source->text().size()));
     throw InputError(Range{source.get(), at, at}, error.getMessage().str());
   }
   std::string flaw;
@@ -51,7 +55,8 @@ std::unique_ptr<llvm::Module> parsed(const Unit& unit, const std::string& code, 
     throw InputError(unit.file, "this is not valid LLVM IR: " + flaw.substr(0, flaw.find('\n')));
   const llvm::Triple target(module->getTargetTriple());
   if (!module->getTargetTriple().empty() && (!target.isX86() || target.isOSWindows() || target.isX32()))
-    throw InputError(unit.file, "it is for " + target.str() + ", and Hector knows only i386 and x86-64 with the System V conventions");
+    throw InputError(unit.file, "it is for " + target.str() +
+                                    ", and Hector knows only i386 and x86-64 with the System V conventions");
   if (module->getDataLayoutStr().empty()) module->setDataLayout(lp64_layout);
   if (module->getDataLayout().isBigEndian()) throw InputError(unit.file, "it is for a big-endian machine");
   return module;
@@ -59,7 +64,8 @@ std::unique_ptr<llvm::Module> parsed(const Unit& unit, const std::string& code, 
 
 void link_models(llvm::Module& module) {
   const llvm::MemoryBufferRef bitcode(library_bitcode(model_of(module)), "models");
-  std::unique_ptr<llvm::Module> models = llvm::cantFail(llvm::getLazyBitcodeModule(bitcode, module.getContext()));
+  std::unique_ptr<llvm::Module> models =
+      llvm::cantFail(llvm::getLazyBitcodeModule(bitcode, module.getContext()));
   for (llvm::Function& function : *models) {
     if (!function.isDeclaration()) function.addFnAttr(model_attribute);
   }
@@ -72,16 +78,20 @@ void link_models(llvm::Module& module) {
 
 llvm::Function& find_entry(llvm::Module& module, const std::optional<Snippet>& given) {
   const std::string name = given ? std::string(given->text()) : "main";
-  if (llvm::Function* exact = module.getFunction(name); exact != nullptr && !exact->isDeclaration()) return *exact;
+  if (llvm::Function* exact = module.getFunction(name); exact != nullptr && !exact->isDeclaration())
+    return *exact;
   std::vector<std::string> known;
   std::vector<llvm::Function*> found;
   for (llvm::Function& function : module) {
-    if (!function.isDeclaration() && known.emplace_back(source_name(function)) == name) found.push_back(&function);
+    if (!function.isDeclaration() && known.emplace_back(source_name(function)) == name)
+      found.push_back(&function);
   }
   if (found.size() == 1) return *found.front();
-  if (!given) throw InputError(module.getModuleIdentifier(), "there is no function 'main'; name another with --entry");
+  if (!given)
+    throw InputError(module.getModuleIdentifier(), "there is no function 'main'; name another with --entry");
   if (found.empty()) throw InputError(given->range(), unknown_name("function", name, known));
-  throw InputError(given->range(), "several functions have this name; give the mangled one, such as " + found.front()->getName().str());
+  throw InputError(given->range(), "several functions have this name; give the mangled one, such as " +
+                                       found.front()->getName().str());
 }
 
 // By priority.
@@ -92,7 +102,8 @@ std::multimap<std::uint64_t, llvm::Function*> listed_in(const llvm::Module& modu
   for (const llvm::Use& item : global->getInitializer()->operands()) {
     const auto* entry = llvm::dyn_cast<llvm::ConstantStruct>(item.get());
     auto* function = entry != nullptr ? llvm::dyn_cast<llvm::Function>(entry->getOperand(1)) : nullptr;
-    if (function != nullptr) functions.emplace(entry->getOperand(0)->getUniqueInteger().getZExtValue(), function);
+    if (function != nullptr)
+      functions.emplace(entry->getOperand(0)->getUniqueInteger().getZExtValue(), function);
   }
   return functions;
 }
@@ -100,24 +111,31 @@ std::multimap<std::uint64_t, llvm::Function*> listed_in(const llvm::Module& modu
 // Without optimisation every parameter is stored once, whether or not it is read.
 bool is_read(const llvm::Argument& argument) {
   const auto* store = argument.hasOneUse() ? llvm::dyn_cast<llvm::StoreInst>(argument.user_back()) : nullptr;
-  if (store == nullptr || !llvm::isa<llvm::AllocaInst>(store->getPointerOperand())) return !argument.use_empty();
+  if (store == nullptr || !llvm::isa<llvm::AllocaInst>(store->getPointerOperand()))
+    return !argument.use_empty();
   return !store->getPointerOperand()->hasOneUse();
 }
 
 void add_start(llvm::Module& module, llvm::Function& entry) {
   llvm::IRBuilder<> code(module.getContext());
-  auto* start = llvm::Function::Create(llvm::FunctionType::get(code.getVoidTy(), false), llvm::GlobalValue::ExternalLinkage, start_function, module);
+  auto* start = llvm::Function::Create(llvm::FunctionType::get(code.getVoidTy(), false),
+                                       llvm::GlobalValue::ExternalLinkage, start_function, module);
   start->addFnAttr(model_attribute);
   code.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", start));
-  const auto call = [&](const std::string& name, llvm::Type* result, const std::vector<llvm::Value*>& arguments) {
+  const auto call = [&](const std::string& name, llvm::Type* result,
+                        const std::vector<llvm::Value*>& arguments) {
     std::vector<llvm::Type*> types;
     for (const llvm::Value* argument : arguments) types.push_back(argument->getType());
-    return code.CreateCall(module.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)), arguments);
+    return code.CreateCall(module.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)),
+                           arguments);
   };
-  for (const auto& each : listed_in(module, "llvm.global_dtors")) call("atexit", code.getInt32Ty(), {each.second});
-  for (const auto& each : listed_in(module, "llvm.global_ctors")) code.CreateCall(llvm::FunctionType::get(code.getVoidTy(), false), each.second);
+  for (const auto& each : listed_in(module, "llvm.global_dtors"))
+    call("atexit", code.getInt32Ty(), {each.second});
+  for (const auto& each : listed_in(module, "llvm.global_ctors"))
+    code.CreateCall(llvm::FunctionType::get(code.getVoidTy(), false), each.second);
   for (const char* list : {"llvm.global_ctors", "llvm.global_dtors"}) {
-    if (llvm::GlobalVariable* global = module.getNamedGlobal(list); global != nullptr && global->use_empty()) global->eraseFromParent();
+    if (llvm::GlobalVariable* global = module.getNamedGlobal(list); global != nullptr && global->use_empty())
+      global->eraseFromParent();
   }
   const bool is_main = entry.getName() == "main";
   std::vector<llvm::Value*> arguments;
@@ -128,33 +146,50 @@ void add_start(llvm::Module& module, llvm::Function& entry) {
       arguments.push_back(llvm::Constant::getNullValue(type));
     } else if (is_main && number == 1 && type->isPointerTy() && arguments[0]->getType()->isIntegerTy(32)) {
       arguments.push_back(call("__hector_arguments", type, {arguments[0]}));
-    } else if (parameter.hasPassPointeeByValueCopyAttr() || parameter.hasStructRetAttr() || parameter.getDereferenceableBytes() != 0) {
+    } else if ((is_main && type->isPointerTy()) || parameter.hasPassPointeeByValueCopyAttr() ||
+               parameter.hasStructRetAttr() || parameter.getDereferenceableBytes() != 0) {
       arguments.push_back(call("__hector_outside", type, {}));
     } else {
       arguments.push_back(call(argument_prefix + std::to_string(number), type, {}));
     }
     if (is_main && number == 0 && type->isIntegerTy(32))
-      call("__hector_require", code.getVoidTy(), {code.CreateZExt(code.CreateICmpSGT(arguments[0], code.getInt32(0)), type)});
+      call("__hector_require", code.getVoidTy(),
+           {code.CreateZExt(code.CreateICmpSGT(arguments[0], code.getInt32(0)), type)});
+  }
+  for (const llvm::Argument& restricted : entry.args()) {
+    llvm::Value* pointer = arguments[restricted.getArgNo()];
+    for (llvm::Value* other : restricted.hasNoAliasAttr() ? arguments : std::vector<llvm::Value*>()) {
+      if (other == pointer || other->getType() != pointer->getType()) continue;
+      llvm::Value* is_null = code.CreateIsNull(pointer);
+      call("__hector_require", code.getVoidTy(),
+           {code.CreateZExt(code.CreateOr(is_null, code.CreateICmpNE(pointer, other)), code.getInt32Ty())});
+    }
   }
   llvm::Value* result = code.CreateCall(&entry, arguments);
   // What a library function returns is its caller's to free.
   if (!is_main && !result->getType()->isVoidTy() && result->getType()->isSized()) {
-    auto* kept = new llvm::GlobalVariable(module, result->getType(), false, llvm::GlobalValue::InternalLinkage,
-                                          llvm::Constant::getNullValue(result->getType()), "__hector_result");
+    auto* kept =
+        new llvm::GlobalVariable(module, result->getType(), false, llvm::GlobalValue::InternalLinkage,
+                                 llvm::Constant::getNullValue(result->getType()), "__hector_result");
     code.CreateStore(result, kept);
   }
   const llvm::Function* own_exit = module.getFunction("exit");
-  const bool has_handlers = module.getFunction("atexit") != nullptr || module.getFunction("__cxa_atexit") != nullptr;
-  if (has_handlers && (own_exit == nullptr || own_exit->isDeclaration())) call("exit", code.getVoidTy(), {code.getInt32(0)});
+  const bool has_handlers =
+      module.getFunction("atexit") != nullptr || module.getFunction("__cxa_atexit") != nullptr;
+  if (has_handlers && (own_exit == nullptr || own_exit->isDeclaration()))
+    call("exit", code.getVoidTy(), {code.getInt32(0)});
   call("__hector_end", code.getVoidTy(), {});
   code.CreateUnreachable();
   // Otherwise every `exit` would seem able to call any function.
-  if (llvm::Function* exit = module.getFunction("exit"); exit != nullptr && exit->isDeclaration() && !has_handlers)
+  if (llvm::Function* exit = module.getFunction("exit");
+      exit != nullptr && exit->isDeclaration() && !has_handlers)
     exit->replaceAllUsesWith(module.getOrInsertFunction("_exit", exit->getFunctionType()).getCallee());
 }
 
 bool has_outside(const llvm::Module& module) {
-  const auto is_pointer = [](const llvm::Value* value) { return value->getType()->isPointerTy() || value->getType()->isAggregateType(); };
+  const auto is_pointer = [](const llvm::Value* value) {
+    return value->getType()->isPointerTy() || value->getType()->isAggregateType();
+  };
   for (const llvm::Function& function : module) {
     if (!function.isDeclaration() || function.use_empty()) continue;
     const llvm::StringRef name = function.getName();
@@ -163,7 +198,9 @@ bool has_outside(const llvm::Module& module) {
     if (is_built_in(function) && !is_input) continue;
     for (const llvm::User* user : function.users()) {
       const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
-      if (call == nullptr ? !llvm::isa<llvm::Function>(user) : is_pointer(call) || std::ranges::any_of(call->args(), is_pointer)) return true;
+      if (call == nullptr ? !llvm::isa<llvm::Function>(user)
+                          : is_pointer(call) || std::ranges::any_of(call->args(), is_pointer))
+        return true;
     }
   }
   return std::ranges::any_of(module.globals(), [](const llvm::GlobalVariable& global) {
@@ -177,24 +214,38 @@ std::string source_name(const llvm::Function& function) {
   const std::string mangled = function.getName().str();
   llvm::ItaniumPartialDemangler demangler;
   if (mangled.starts_with("_Z") && !demangler.partialDemangle(mangled.c_str()) && demangler.isFunction()) {
-    const std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionName(nullptr, nullptr), &std::free);
+    const std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionName(nullptr, nullptr),
+                                                           &std::free);
     if (name) return name.get();
   }
-  return function.getSubprogram() != nullptr && !function.getSubprogram()->getName().empty() ? function.getSubprogram()->getName().str() : mangled;
+  return function.getSubprogram() != nullptr && !function.getSubprogram()->getName().empty()
+             ? function.getSubprogram()->getName().str()
+             : mangled;
 }
 
-Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry, const Compiling& compiling, const Budget& budget) {
+Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry, const Compiling& compiling,
+            const Budget& budget) {
   Linked linked{std::make_unique<llvm::LLVMContext>(), nullptr, {}};
   auto handler = std::make_unique<Complaints>();
   const Complaints& complaints = *handler;
   linked.context->setDiagnosticHandler(std::move(handler));
   for (const Unit& unit : units) {
-    const Compiled compiled = compile(unit, &unit == units.data() ? compiling.unsaved : std::nullopt, compiling, units.size() == 1, budget);
+    Unit adjusted = unit;
+    // Or a static function that nothing calls could not be the entry.
+    if (entry && entry->text() != "main" && language_of(unit.file) <= Language::PreprocessedC)
+      adjusted.flags.emplace_back("-femit-all-decls");
+    const Compiled compiled = compile(adjusted, &unit == units.data() ? compiling.unsaved : std::nullopt,
+                                      compiling, units.size() == 1, budget);
     std::unique_ptr<llvm::Module> module = parsed(unit, compiled.code, *linked.context);
     module->setIsNewDbgInfoFormat(true);
     linked.remarks.insert(linked.remarks.end(), compiled.remarks.begin(), compiled.remarks.end());
-    for (llvm::Function& function : *module) simplify_checks(function, compiled.remarks);
-    if (model_of(*module) != compiling.data_model.value_or(model_of(linked.module ? *linked.module : *module)))
+    for (llvm::Function& function : *module) simplify_checks(function);
+    // It only keeps unused variables for formulae to name.
+    if (llvm::GlobalVariable* used = module->getNamedGlobal("llvm.compiler.used");
+        used != nullptr && used->use_empty())
+      used->eraseFromParent();
+    if (model_of(*module) !=
+        compiling.data_model.value_or(model_of(linked.module ? *linked.module : *module)))
       throw InputError(unit.file, "it was compiled for the other data model");
     if (!linked.module) {
       linked.module = std::move(module);
@@ -203,13 +254,15 @@ Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry,
     }
   }
   llvm::Module& module = *linked.module;
-  if (module.getNamedValue(start_function) != nullptr) throw InputError(units[0].file, std::string("the name ") + start_function + " is reserved");
+  if (module.getNamedValue(start_function) != nullptr)
+    throw InputError(units[0].file, std::string("the name ") + start_function + " is reserved");
   linked.entry = &find_entry(module, entry);
   add_start(module, *linked.entry);
   link_models(module);
   linked.has_outside = has_outside(module);
   if (linked.has_outside && module.getFunction(resolve_function) == nullptr) {
-    module.getOrInsertFunction(resolve_function, llvm::PointerType::get(*linked.context, 0), module.getDataLayout().getIntPtrType(*linked.context));
+    module.getOrInsertFunction(resolve_function, llvm::PointerType::get(*linked.context, 0),
+                               module.getDataLayout().getIntPtrType(*linked.context));
     link_models(module);
   }
   return linked;

@@ -27,14 +27,15 @@ struct Linked {
 };
 
 // Throws InputError, and LimitReached.
-Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry, const Compiling& compiling, const Budget& budget);
+Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry, const Compiling& compiling,
+            const Budget& budget);
 
 // As the source spells it.
 std::string source_name(const llvm::Function& function);
 
 // Replaces the branches that clang's sanitizers added by calls of `check_function`, or by what an instruction
 // says for itself.
-void simplify_checks(llvm::Function& function, const std::vector<Remark>& remarks);
+void simplify_checks(llvm::Function& function);
 
 // Whether the front end gives a function without a body its meaning itself.
 bool is_built_in(const llvm::Function& function);

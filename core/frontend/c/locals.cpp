@@ -1,4 +1,5 @@
-// A local whose address is never taken is a variable. Any other is an object, which lives as long as its scope.
+// A local whose address is never taken is a variable. Any other is an object, which lives as long as its
+// scope.
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -26,14 +27,17 @@ bool is_in_a_loop(const llvm::BasicBlock* block) {
 }
 
 // One that a scope's end frees.
-bool is_variable_length_array(const llvm::AllocaInst& instruction) { return declared_at(instruction) != nullptr; }
+bool is_variable_length_array(const llvm::AllocaInst& instruction) {
+  return declared_at(instruction) != nullptr;
+}
 
 bool may_be_read_unwritten(const llvm::AllocaInst& local, const llvm::Instruction& from) {
   std::unordered_set<const llvm::BasicBlock*> seen;
   for (std::vector pending{&from}; !pending.empty();) {
     const llvm::Instruction* next = pending.back();
     pending.pop_back();
-    while (!next->isTerminator() && llvm::getLoadStorePointerOperand(next) != &local) next = next->getNextNode();
+    while (!next->isTerminator() && llvm::getLoadStorePointerOperand(next) != &local)
+      next = next->getNextNode();
     if (isa<llvm::LoadInst>(next)) return true;
     if (!next->isTerminator()) continue;
     for (const llvm::BasicBlock* successor : successors(next)) {
@@ -45,15 +49,15 @@ bool may_be_read_unwritten(const llvm::AllocaInst& local, const llvm::Instructio
 
 // Clang gives the store of a first value the place of the declaration.
 bool has_initialiser(const llvm::AllocaInst& local, const llvm::DILocalVariable& variable) {
-  const llvm::DebugLoc place = llvm::findDVRDeclares(const_cast<llvm::AllocaInst*>(&local)).front()->getDebugLoc();
+  const llvm::DebugLoc place =
+      llvm::findDVRDeclares(const_cast<llvm::AllocaInst*>(&local)).front()->getDebugLoc();
   return variable.isParameter() || std::ranges::any_of(local.users(), [&](const llvm::User* user) {
-    return isa<llvm::StoreInst>(user) && llvm::cast<llvm::Instruction>(user)->getDebugLoc() == place;
-  });
+           return isa<llvm::StoreInst>(user) && llvm::cast<llvm::Instruction>(user)->getDebugLoc() == place;
+         });
 }
 
-bool encloses(const llvm::DIScope* outer, const llvm::DIScope* inner) {
-  while (inner != nullptr && inner != outer) inner = isa<llvm::DISubprogram>(inner) ? nullptr : inner->getScope();
-  return inner != nullptr;
+std::uint32_t alignment_of(const llvm::AllocaInst& instruction) {
+  return static_cast<std::uint32_t>(instruction.getAlign().value());
 }
 
 }  // namespace
@@ -62,7 +66,8 @@ void Body::declare_locals() {
   auto next = self_.parameters.begin();
   for (const llvm::Argument& argument : function_.args()) {
     Parts& given = values_[&argument];
-    for (const Field& each : translation_.fields_of(argument.getType())) given.push_back({*next++, each.slot.width.bits});
+    for (const Field& each : translation_.fields_of(argument.getType()))
+      given.push_back({*next++, each.slot.width.bits});
     if (const llvm::AllocaInst* home = home_of(argument)) {
       locals_[home] = {given[0].expr, {}};
       changeable_.insert(given[0].expr);
@@ -74,7 +79,8 @@ void Body::declare_locals() {
     given[0].expr = copies_.back();
   }
   for (const llvm::Instruction& each : instructions(function_)) {
-    if (const auto* local = dyn_cast<llvm::AllocaInst>(&each); local != nullptr && !locals_.contains(local)) declare(*local);
+    if (const auto* local = dyn_cast<llvm::AllocaInst>(&each); local != nullptr && !locals_.contains(local))
+      declare(*local);
   }
 }
 
@@ -83,30 +89,37 @@ void Body::declare(const llvm::AllocaInst& instruction) {
   const std::string name = described != nullptr ? described->getName().str() : "";
   llvm::Type* type = instruction.getAllocatedType();
   Local& local = locals_[&instruction];
-  local.has_markers = std::ranges::any_of(instruction.users(), [](const llvm::User* user) { return isa<llvm::LifetimeIntrinsic>(user); });
-  local.in_memory = !instruction.isStaticAlloca() || instruction.isArrayAllocation() || !is_only_accessed(instruction, type);
+  local.has_markers = std::ranges::any_of(
+      instruction.users(), [](const llvm::User* user) { return isa<llvm::LifetimeIntrinsic>(user); });
+  local.in_memory = !instruction.isStaticAlloca() || instruction.isArrayAllocation() ||
+                    !is_only_accessed(instruction, type);
   allocas_.push_back(&instruction);
   if (!local.in_memory) {
     Slot slot = translation_.fields_of(type).front().slot;
     slot.width.is_signed = type->isIntegerTy() && slot.width.bits > 1 &&
-                           (described == nullptr || machine_.types[translation_.debug.type(described->getType())].width.is_signed);
-    local.variable = draft_.variable(name, slot, described == nullptr && function_.getSubprogram() != nullptr);
+                           (described == nullptr ||
+                            machine_.types[translation_.debug.type(described->getType())].width.is_signed);
+    local.variable =
+        draft_.variable(name, slot, described == nullptr && function_.getSubprogram() != nullptr);
     changeable_.insert(local.variable);
     return;
   }
   local.variable = draft_.variable(name.empty() ? name : "&" + name, whole_object, false);
   values_[&instruction] = {{local.variable, machine_.pointer.bits}};
   if (instruction.isStaticAlloca()) {
-    local.size = logic_.number(Integer(translation_.size_of(type)) * llvm::cast<llvm::ConstantInt>(instruction.getArraySize())->getSExtValue());
+    local.size = logic_.number(Integer(translation_.size_of(type)) *
+                               llvm::cast<llvm::ConstantInt>(instruction.getArraySize())->getSExtValue());
+    if (!local.has_markers) infer_lifetime(instruction, local);
     if (!local.has_markers || function_.getSubprogram() != nullptr) sizes_[local.variable] = local.size;
-  } else if (!is_variable_length_array(instruction) && is_in_a_loop(instruction.getParent()) && chain_.empty()) {
+  } else if (!is_variable_length_array(instruction) && is_in_a_loop(instruction.getParent()) &&
+             chain_.empty()) {
     chain_ = draft_.variable("_blocks", translation_.pointer_slot(), false);
   }
 }
 
 Expr Body::allocate_on_stack(Expr size) {
   const Expr object = draft_.variable("", whole_object, false);
-  draft_.emit(Allocate{object, size, index(ObjectKind::Stack)});
+  draft_.emit(Allocate{object, size, index(ObjectKind::Stack), usual_alignment});
   if (size.is_constant()) sizes_[object] = size;
   return object;
 }
@@ -114,16 +127,20 @@ Expr Body::allocate_on_stack(Expr size) {
 // A temporal property can see a variable that the program never reads.
 bool Body::starts_arbitrary(const llvm::AllocaInst& instruction, const llvm::Instruction& from) const {
   const llvm::DILocalVariable* described = declared_at(instruction);
-  return (described != nullptr && !has_initialiser(instruction, *described)) || may_be_read_unwritten(instruction, from);
+  return (described != nullptr && !has_initialiser(instruction, *described)) ||
+         may_be_read_unwritten(instruction, from);
 }
 
 void Body::bring_to_life(const llvm::AllocaInst& instruction, const llvm::Instruction& from) {
   const Local& local = locals_.at(&instruction);
-  if (local.in_memory) return draft_.emit(Allocate{local.variable, local.size, index(ObjectKind::Stack)});
+  if (local.in_memory)
+    return draft_.emit(
+        Allocate{local.variable, local.size, index(ObjectKind::Stack), alignment_of(instruction)});
   if (!starts_arbitrary(instruction, from)) return;
   spill(local.variable);
-  const std::uint32_t origin = translation_.origin(Origin::Kind::Unwritten, local.variable.symbol().name,
-                                                   instruction.getAllocatedType()->isFloatingPointTy() ? Type::Kind::Float : Type::Kind::Integer);
+  const std::uint32_t origin = translation_.origin(
+      Origin::Kind::Unwritten, local.variable.symbol().name,
+      instruction.getAllocatedType()->isFloatingPointTy() ? Type::Kind::Float : Type::Kind::Integer);
   if (local.variable.sort() == Sort::Int) return draft_.emit(Havoc{local.variable, origin});
   const Expr stray = draft_.temporary({Sort::Int, {machine_.pointer.bits, true}});
   draft_.emit(Havoc{stray, origin});
@@ -133,12 +150,19 @@ void Body::bring_to_life(const llvm::AllocaInst& instruction, const llvm::Instru
 void Body::visitAllocaInst(llvm::AllocaInst& instruction) {
   const Local& local = locals_.at(&instruction);
   if (instruction.isStaticAlloca()) {
-    if (!local.has_markers && std::ranges::count(self_.parameters, local.variable) == 0) bring_to_life(instruction, instruction);
+    if (!local.has_markers && std::ranges::count(self_.parameters, local.variable) == 0)
+      bring_to_life(instruction, instruction);
     return;
   }
-  const Expr size = arithmetic(Op::Multiply, operand(instruction.getArraySize()).as(false),
-                               logic_.number(translation_.size_of(instruction.getAllocatedType())));
-  draft_.emit(Allocate{local.variable, size, index(ObjectKind::Stack)});
+  // Clang drops the sign of a length. An array of a negative one has no room.
+  const auto* widened = dyn_cast<llvm::ZExtInst>(instruction.getArraySize());
+  const Operand given = operand(widened != nullptr ? widened->getOperand(0) : instruction.getArraySize());
+  const Expr length = given.as(is_variable_length_array(instruction) && given.expr.is(Op::Variable) &&
+                               given.expr.may_be_negative());
+  const Expr size =
+      arithmetic(Op::Multiply, if_then_else(less_equal(logic_.number(0), length), length, logic_.number(0)),
+                 logic_.number(translation_.size_of(instruction.getAllocatedType())));
+  draft_.emit(Allocate{local.variable, size, index(ObjectKind::Stack), alignment_of(instruction)});
   if (chain_.empty() || is_variable_length_array(instruction)) return;
   const std::uint8_t bits = machine_.pointer.bits;
   const Expr link = allocate_on_stack(logic_.number(std::int64_t{2} * machine_.pointer.bytes()));
@@ -151,7 +175,7 @@ void Body::end_life(const llvm::AllocaInst& instruction) {
   const Local& local = locals_.at(&instruction);
   if (local.in_memory) {
     draft_.emit(Free{local.variable});
-  } else if (local.variable.sort() == Sort::Ref || local.variable.width().bits == 64) {
+  } else if (local.variable.sort() == Sort::Ref || local.variable.width().bits >= machine_.pointer.bits) {
     spill(local.variable);
     draft_.emit(Assign{local.variable, logic_.zero(local.variable.sort())});
   } else {
@@ -163,14 +187,16 @@ void Body::end_life(const llvm::AllocaInst& instruction) {
 // Those that lie later in the function and are alive were all made since.
 void Body::free_dynamic_locals(std::size_t from_position) {
   for (const llvm::AllocaInst* each : allocas_) {
-    if (!each->isStaticAlloca() && positions_.at(each) > from_position) draft_.emit(Free{locals_.at(each).variable});
+    if (!each->isStaticAlloca() && positions_.at(each) > from_position)
+      draft_.emit(Free{locals_.at(each).variable});
   }
 }
 
 void Body::free_locals() {
   for (const llvm::AllocaInst* each : allocas_) {
     const Local& local = locals_.at(each);
-    if (local.in_memory && (!local.has_markers || function_.getSubprogram() == nullptr)) draft_.emit(Free{local.variable});
+    if (local.in_memory && (!local.has_markers || function_.getSubprogram() == nullptr))
+      draft_.emit(Free{local.variable});
   }
   for (const Expr each : copies_) draft_.emit(Free{each});
   if (chain_.empty()) return;
@@ -199,23 +225,36 @@ Expr Body::variable_at(const llvm::Value* pointer) {
 
 // Once the instruction is done. A declaration is recorded just after the start of its variable's life.
 ScopeId Body::scope_at(const llvm::Instruction& instruction) {
-  const bool starts_life = isa<llvm::LifetimeIntrinsic, llvm::AllocaInst>(instruction) && !in_prologue_ && current_ == &instruction;
+  const bool starts_life = isa<llvm::LifetimeIntrinsic, llvm::AllocaInst>(instruction) && !in_prologue_ &&
+                           current_ == &instruction;
   const std::size_t position = positions_.at(&instruction) + (starts_life ? 1 : 0);
-  const llvm::DIScope* place = instruction.getDebugLoc() ? instruction.getDebugLoc()->getScope() : function_.getSubprogram();
-  const auto declared = std::span(declarations_.begin(), std::ranges::upper_bound(declarations_, position, {}, &Declaration::position));
+  const llvm::DIScope* place =
+      instruction.getDebugLoc() ? instruction.getDebugLoc()->getScope() : function_.getSubprogram();
+  const auto declared = std::span(
+      declarations_.begin(), std::ranges::upper_bound(declarations_, position, {}, &Declaration::position));
   const bool is_at_start = current_ != &instruction;
+  const auto inside = [&](ScopeId outer, const void* key, const Named& variable) {
+    const auto [entry, is_new] = scopes_.try_emplace({outer, key});
+    return is_new ? entry->second = draft_.add_scope(outer, variable) : entry->second;
+  };
   const auto compute = [&] {
     ScopeId scope = draft_.outermost_scope();
+    for (auto [each, last] = translation_.static_locals.equal_range(function_.getSubprogram()); each != last;
+         ++each) {
+      if (encloses(each->second.first, place)) scope = inside(scope, &each->second, each->second.second);
+    }
     for (const Declaration& each : declared) {
-      if (!encloses(each.variable->getScope(), place) || (is_at_start && !each.variable->isParameter())) continue;
+      if (!encloses(each.variable->getScope(), place) || (is_at_start && !each.variable->isParameter()))
+        continue;
       const Expr variable = variable_at(each.address);
       if (variable.empty() && !values_.contains(each.address)) continue;
-      const auto [inner, is_new] = scopes_.try_emplace({scope, &each});
-      if (is_new) {
-        inner->second = draft_.add_scope(scope, {each.variable->getName().str(), translation_.debug.type(each.variable->getType()),
-                                                 variable.empty() ? values_.at(each.address)[0].expr : variable, variable.empty()});
-      }
-      scope = inner->second;
+      const auto known = scopes_.find({scope, &each});
+      scope =
+          known != scopes_.end()
+              ? known->second
+              : inside(scope, &each,
+                       {each.variable->getName().str(), translation_.debug.type(each.variable->getType()),
+                        variable.empty() ? values_.at(each.address)[0].expr : variable, variable.empty()});
     }
     return scope;
   };

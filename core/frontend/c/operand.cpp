@@ -11,7 +11,8 @@ namespace {
 constexpr unsigned widest_loose_term = 160;
 
 Expr bits_at(Expr term, unsigned first, unsigned count) {
-  return wrap(shift(Op::ShiftRight, term, term.logic().number(first), 256), {static_cast<std::uint8_t>(count)});
+  return wrap(shift(Op::ShiftRight, term, term.logic().number(first), 256),
+              {static_cast<std::uint8_t>(count)});
 }
 
 Expr times_two_to(Expr term, unsigned exponent) {
@@ -42,7 +43,8 @@ Operand modular(Op op, const Operand& a, const Operand& b) {
   if (a.bits == 1 && op == Op::BitAnd) return {a.truth() && b.truth(), 1};
   if (a.bits == 1 && op == Op::BitOr) return {a.truth() || b.truth(), 1};
   if (a.bits == 1 && op == Op::BitXor) return {!iff(a.truth(), b.truth()), 1};
-  const Operand result{op >= Op::BitAnd ? bitwise(op, a.loose(), b.loose()) : arithmetic(op, a.loose(), b.loose()), a.bits};
+  const Operand result{
+      op >= Op::BitAnd ? bitwise(op, a.loose(), b.loose()) : arithmetic(op, a.loose(), b.loose()), a.bits};
   return result.expr.magnitude() > widest_loose_term ? Operand{result.as(false), a.bits} : result;
 }
 
@@ -62,7 +64,8 @@ Expr is_at_most(const Operand& a, const Operand& b, bool is_signed) {
 }
 
 Expr distance(Expr pointer, Expr from, Width width) {
-  return arithmetic(Op::Add, apart(pointer, from, width), arithmetic(Op::Subtract, offset(pointer), offset(from)));
+  return arithmetic(Op::Add, apart(pointer, from, width),
+                    arithmetic(Op::Subtract, offset(pointer), offset(from)));
 }
 
 Expr to_pointer(const Operand& integer, Width width) {
@@ -73,18 +76,22 @@ Expr to_pointer(const Operand& integer, Width width) {
   Linear sum = Linear::of(number.is(Op::Wrap) && number.width().bits >= width.bits ? number[0] : number);
   const auto is_address = [](const auto& part) { return part.first.is(Op::Address); };
   const auto found = std::ranges::find_if(sum.parts, is_address);
-  if (std::ranges::count_if(sum.parts, is_address) != 1 || found->second != 1) return pointer_at(wrap(number, signed_width));
+  if (std::ranges::count_if(sum.parts, is_address) != 1 || found->second != 1)
+    return pointer_at(wrap(number, signed_width));
   const Expr object = found->first[0];
   sum.parts.erase(found);
   // Null plus an offset may be the address of an object.
-  if (std::ranges::any_of(sum.parts, [&](const auto& part) { return !part.first.is(Op::Offset) || base(part.first[0]) != object; }))
+  if (std::ranges::any_of(sum.parts, [&](const auto& part) {
+        return !part.first.is(Op::Offset) || base(part.first[0]) != object;
+      }))
     return pointer_at(wrap(number, signed_width));
   return advance(object, wrap(sum.term(logic), signed_width));
 }
 
 Operand swapped_bytes(const Operand& a) {
   Expr sum = a.expr.logic().number(0);
-  for (unsigned bit = 0; bit < a.bits; bit += 8) sum = arithmetic(Op::Add, sum, times_two_to(bits_at(a.loose(), bit, 8), a.bits - 8 - bit));
+  for (unsigned bit = 0; bit < a.bits; bit += 8)
+    sum = arithmetic(Op::Add, sum, times_two_to(bits_at(a.loose(), bit, 8), a.bits - 8 - bit));
   return {sum, a.bits};
 }
 
@@ -108,22 +115,31 @@ Operand funnel(const Operand& high, const Operand& low, const Operand& count, bo
   Logic& logic = high.expr.logic();
   const Expr both = arithmetic(Op::Add, times_two_to(high.as(false), high.bits), low.as(false));
   const Expr places = arithmetic(Op::Modulo, count.as(false), logic.number(high.bits));
-  return {shift(Op::ShiftRight, both, to_the_left ? arithmetic(Op::Subtract, logic.number(high.bits), places) : places, high.bits + 1), high.bits};
+  return {
+      shift(Op::ShiftRight, both,
+            to_the_left ? arithmetic(Op::Subtract, logic.number(high.bits), places) : places, high.bits + 1),
+      high.bits};
 }
 
 Expr is_float_class(const Operand& a, unsigned classes) {
   Logic& logic = a.expr.logic();
   const unsigned fraction_bits = a.bits == 32 ? 23 : (a.bits == 64 ? 52 : 63);
   const unsigned exponent_bits = a.bits == 32 ? 8 : (a.bits == 64 ? 11 : 15);
-  const auto is = [&](unsigned first, unsigned count, const Integer& value) { return equal(bits_at(a.loose(), first, count), logic.number(value)); };
+  const auto is = [&](unsigned first, unsigned count, const Integer& value) {
+    return equal(bits_at(a.loose(), first, count), logic.number(value));
+  };
   const Expr is_negative = is(a.bits - 1, 1, 1);
   const Expr is_lowest = is(a.bits - 1 - exponent_bits, exponent_bits, 0);
-  const Expr is_highest = is(a.bits - 1 - exponent_bits, exponent_bits, Integer::power_of_two(exponent_bits) - 1);
+  const Expr is_highest =
+      is(a.bits - 1 - exponent_bits, exponent_bits, Integer::power_of_two(exponent_bits) - 1);
   const Expr is_whole = is(0, fraction_bits, 0);
   const Expr is_quiet = is(fraction_bits - 1, 1, 1);
-  const std::array by_size{is_lowest && is_whole, is_lowest && !is_whole, !is_lowest && !is_highest, is_highest && is_whole};
+  const std::array by_size{is_lowest && is_whole, is_lowest && !is_whole, !is_lowest && !is_highest,
+                           is_highest && is_whole};
   Expr found = logic.boolean(false);
-  const auto include = [&](unsigned bit, Expr formula) { found = found || (logic.boolean((classes >> bit & 1U) != 0) && formula); };
+  const auto include = [&](unsigned bit, Expr formula) {
+    found = found || (logic.boolean((classes >> bit & 1U) != 0) && formula);
+  };
   include(0, is_highest && !is_whole && !is_quiet);
   include(1, is_highest && is_quiet);
   for (unsigned i = 0; i < by_size.size(); ++i) {

@@ -19,8 +19,8 @@ struct Slot {
   Width width;
 };
 
-// A pointer; a formula, for one bit; or an integer term that is right in its low `bits`. Wraps are put off until an
-// operation needs to know the sign, so most are never made.
+// A pointer; a formula, for one bit; or an integer term that is right in its low `bits`. Wraps are put off
+// until an operation needs to know the sign, so most are never made.
 struct Operand {
   Expr expr;
   std::uint8_t bits = 0;

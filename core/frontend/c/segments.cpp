@@ -7,7 +7,9 @@
 namespace hector {
 namespace {
 
-bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
+bool is_word_letter(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
 
 class Cutter {
  public:
@@ -53,7 +55,8 @@ class Cutter {
         while (is_word_letter(rest[0]) && length < rest.size() && is_word_letter(rest[length])) ++length;
         if (rest.starts_with("::")) length = 2;
         if (rest[0] == '"' || rest[0] == '\'') {
-          while (length < rest.size() && rest[length] != rest[0] && rest[length] != '\n') length += rest[length] == '\\' ? 2 : 1;
+          while (length < rest.size() && rest[length] != rest[0] && rest[length] != '\n')
+            length += rest[length] == '\\' ? 2 : 1;
           length = std::min(length + 1, rest.size());
         }
         at_ += length;
@@ -119,7 +122,8 @@ const Segment& Segments::at(std::uint32_t line, std::uint32_t column) const {
   const std::string_view text = source_.line(std::clamp(line, 1U, source_.line_of(source_.text().size())));
   const std::size_t skipped = column == 0 ? text.find_first_not_of(" \t") : column - 1;
   const std::size_t offset = (text.data() - source_.text().data()) + std::min(skipped, text.size());
-  const auto after = std::ranges::upper_bound(segments_, offset, {}, [](const Segment& each) -> std::size_t { return each.range.begin; });
+  const auto after = std::ranges::upper_bound(
+      segments_, offset, {}, [](const Segment& each) -> std::size_t { return each.range.begin; });
   return after == segments_.begin() ? *after : after[-1];
 }
 

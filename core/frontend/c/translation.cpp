@@ -16,21 +16,23 @@ Machine& add_machine(Program& program, const llvm::DataLayout& layout) {
   program.machine = std::make_unique<Machine>();
   program.machine->pointer = {static_cast<std::uint8_t>(layout.getPointerSizeInBits())};
   for (const char* name : {"size", "room", "kind"})
-    program.fields.push_back(&program.logic->declare({name, Sort::Int, Symbol::Kind::Field, static_cast<std::uint32_t>(program.fields.size())}));
+    program.fields.push_back(&program.logic->declare(
+        {name, Sort::Int, Symbol::Kind::Field, static_cast<std::uint32_t>(program.fields.size())}));
   return *program.machine;
 }
 
 bool is_at(const llvm::DIFile* file, const Remark& remark) {
-  return file != nullptr && std::filesystem::path(remark.file).filename() == std::filesystem::path(file->getFilename().str()).filename();
+  return file != nullptr && std::filesystem::path(remark.file).filename() ==
+                                std::filesystem::path(file->getFilename().str()).filename();
 }
 
 // Whether a check at the remark's line always fails.
 bool is_checked(const llvm::Module& module, const Remark& remark) {
   const llvm::Function* check = module.getFunction(check_function);
   return check != nullptr && std::ranges::any_of(check->users(), [&](const llvm::User* user) {
-    const llvm::DebugLoc& place = llvm::cast<llvm::Instruction>(user)->getDebugLoc();
-    return place && place.getLine() == remark.line && is_at(place->getFile(), remark);
-  });
+           const llvm::DebugLoc& place = llvm::cast<llvm::Instruction>(user)->getDebugLoc();
+           return place && place.getLine() == remark.line && is_at(place->getFile(), remark);
+         });
 }
 
 }  // namespace
@@ -45,8 +47,9 @@ const llvm::DILocalVariable* declared_at(const llvm::Value& address) {
 const llvm::AllocaInst* home_of(const llvm::Argument& argument) {
   const auto* store = argument.hasOneUse() ? dyn_cast<llvm::StoreInst>(argument.user_back()) : nullptr;
   const auto* home = store != nullptr ? dyn_cast<llvm::AllocaInst>(store->getPointerOperand()) : nullptr;
-  if (home == nullptr || !home->isStaticAlloca() || home->isArrayAllocation() || !store->getParent()->isEntryBlock() ||
-      argument.hasPassPointeeByValueCopyAttr() || !is_only_accessed(*home, argument.getType()))
+  if (home == nullptr || !home->isStaticAlloca() || home->isArrayAllocation() ||
+      !store->getParent()->isEntryBlock() || argument.hasPassPointeeByValueCopyAttr() ||
+      !is_only_accessed(*home, argument.getType()))
     return nullptr;
   const auto is_later = [&](const llvm::User* user) {
     const auto* use = llvm::cast<llvm::Instruction>(user);
@@ -55,7 +58,8 @@ const llvm::AllocaInst* home_of(const llvm::Argument& argument) {
   return std::ranges::all_of(home->users(), is_later) ? home : nullptr;
 }
 
-Translation::Translation(Linked& given, const std::vector<Unit>& units, const Compiling& compiling, const Budget& budget)
+Translation::Translation(Linked& given, const std::vector<Unit>& units, const Compiling& compiling,
+                         const Budget& budget)
     : program(assembly.program()),
       logic(*program.logic),
       machine(add_machine(program, given.module->getDataLayout())),
@@ -79,8 +83,10 @@ void Translation::assume(const std::string& text) {
 }
 
 MethodId Translation::add_method(const llvm::Function& function) {
-  const MethodId id = program.methods.add({.name = source_name(function), .source = debug.heading(function),
-                                           .precondition = logic.boolean(true), .is_hidden = function.hasFnAttribute(model_attribute)});
+  const MethodId id = program.methods.add({.name = source_name(function),
+                                           .source = debug.heading(function),
+                                           .precondition = logic.boolean(true),
+                                           .is_hidden = function.hasFnAttribute(model_attribute)});
   machine.is_temporary.emplace_back();
   functions_.push_back(&function);
   if (!program.methods[id].is_hidden) program.methods_by_name.emplace(program.methods[id].name, id);
@@ -96,9 +102,11 @@ const Callee& Translation::callee(const llvm::Function& function) {
   };
   Callee made;
   const llvm::DISubprogram* described = function.getSubprogram();
-  const bool has_types = described != nullptr && described->getType() != nullptr && described->getType()->getTypeArray().size() > 0;
+  const bool has_types = described != nullptr && described->getType() != nullptr &&
+                         described->getType()->getTypeArray().size() > 0;
   for (Field each : fields_of(function.getReturnType())) {
-    each.slot.width.is_signed = is_signed(has_types ? described->getType()->getTypeArray()[0] : nullptr, function.getReturnType(), false);
+    each.slot.width.is_signed = is_signed(has_types ? described->getType()->getTypeArray()[0] : nullptr,
+                                          function.getReturnType(), false);
     made.results.push_back(each.slot);
   }
   std::vector<std::pair<Symbol, bool>> parameters;
@@ -106,15 +114,18 @@ const Callee& Translation::callee(const llvm::Function& function) {
     const llvm::AllocaInst* home = home_of(argument);
     const llvm::DILocalVariable* variable = home != nullptr ? declared_at(*home) : nullptr;
     for (Field each : fields_of(argument.getType())) {
-      each.slot.width.is_signed = is_signed(variable != nullptr ? variable->getType() : nullptr, argument.getType(), argument.hasZExtAttr());
+      each.slot.width.is_signed = is_signed(variable != nullptr ? variable->getType() : nullptr,
+                                            argument.getType(), argument.hasZExtAttr());
       const auto place = static_cast<std::uint32_t>(parameters.size());
-      parameters.emplace_back(Symbol{variable != nullptr ? variable->getName().str() : "_" + std::to_string(place), each.slot.sort,
-                                     Symbol::Kind::Local, place, each.slot.width},
-                              home == nullptr || (variable == nullptr && described != nullptr));
+      parameters.emplace_back(
+          Symbol{variable != nullptr ? variable->getName().str() : "_" + std::to_string(place),
+                 each.slot.sort, Symbol::Kind::Local, place, each.slot.width},
+          home == nullptr || (variable == nullptr && described != nullptr));
     }
   }
   if (function.isVarArg())
-    parameters.emplace_back(Symbol{"_rest", Sort::Ref, Symbol::Kind::Local, static_cast<std::uint32_t>(parameters.size())}, true);
+    parameters.emplace_back(
+        Symbol{"_rest", Sort::Ref, Symbol::Kind::Local, static_cast<std::uint32_t>(parameters.size())}, true);
   made.method = add_method(function);
   Method& method = program.methods[made.method];
   for (auto& [symbol, is_temporary] : parameters) {
@@ -136,12 +147,14 @@ void Translation::add_stub(MethodId method) {
 // Clang folds the first values of globals and of whole arrays without a check, and only remarks on it.
 void Translation::report_folded_overflows(Draft& draft) {
   for (const Remark& remark : linked.remarks) {
-    if (remark.kind != Remark::Kind::Overflow || is_checked(*linked.module, remark)) continue;
+    if (is_checked(*linked.module, remark)) continue;
     const llvm::DIGlobalVariable* initialised = nullptr;
     for (const llvm::DICompileUnit* unit : linked.module->debug_compile_units()) {
       for (const llvm::DIGlobalVariableExpression* each : unit->getGlobalVariables()) {
         const llvm::DIGlobalVariable* global = each->getVariable();
-        if (global->getLine() == remark.line && is_at(global->getFile(), remark) && !global->getName().empty()) initialised = global;
+        if (global->getLine() == remark.line && is_at(global->getFile(), remark) &&
+            !global->getName().empty())
+          initialised = global;
       }
     }
     if (initialised == nullptr) {
@@ -176,7 +189,8 @@ std::shared_ptr<const Program> Translation::run() {
   }
   declare_globals();
   name_globals();
-  if (machine.entry != "main") assume("the global variables have their first values when " + machine.entry + " is called");
+  if (machine.entry != "main")
+    assume("the global variables have their first values when " + machine.entry + " is called");
   program.entry = callee(*linked.module->getFunction(start_function)).method;
   for (std::size_t i = 0; i < functions_.size(); ++i) {
     budget_.poll();
@@ -184,7 +198,8 @@ std::shared_ptr<const Program> Translation::run() {
     function.isDeclaration() ? add_stub(static_cast<MethodId>(i)) : Body(*this, function).translate();
   }
   for (const llvm::Function& function : *linked.module) {
-    if (callees_.contains(&function) || function.hasFnAttribute(model_attribute) || function.isIntrinsic()) continue;
+    if (callees_.contains(&function) || function.hasFnAttribute(model_attribute) || function.isIntrinsic())
+      continue;
     if (function.isDeclaration() && is_built_in(function)) {
       machine.built_in.push_back(function.getName().str());
     } else if (!program.methods_by_name.contains(source_name(function))) {
@@ -198,8 +213,8 @@ std::shared_ptr<const Program> Translation::run() {
 
 namespace hector {
 
-std::shared_ptr<const Program> read_c(const std::vector<Unit>& units, const std::optional<Snippet>& entry, const Compiling& compiling,
-                                      const Budget& budget) {
+std::shared_ptr<const Program> read_c(const std::vector<Unit>& units, const std::optional<Snippet>& entry,
+                                      const Compiling& compiling, const Budget& budget) {
   c::Linked linked = c::link(units, entry, compiling, budget);
   return c::Translation(linked, units, compiling, budget).run();
 }

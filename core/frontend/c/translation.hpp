@@ -1,5 +1,5 @@
-// What the translations of all the functions share: the methods, the globals and the constants. Each is made when
-// it is first needed, so code that nothing calls costs nothing and adds no assumption.
+// What the translations of all the functions share: the methods, the globals and the constants. Each is made
+// when it is first needed, so code that nothing calls costs nothing and adds no assumption.
 #pragma once
 
 #include <llvm/IR/Constants.h>
@@ -32,7 +32,8 @@ struct Callee {
 // Any member but `run` throws Unsupported.
 class Translation {
  public:
-  Translation(Linked& linked, const std::vector<Unit>& units, const Compiling& compiling, const Budget& budget);
+  Translation(Linked& linked, const std::vector<Unit>& units, const Compiling& compiling,
+              const Budget& budget);
 
   // Throws InputError and LimitReached.
   std::shared_ptr<const Program> run();
@@ -48,7 +49,8 @@ class Translation {
   std::uint32_t origin(Origin::Kind kind, std::string name, Type::Kind type = Type::Kind::Integer);
   void assume(const std::string& text);
 
-  // Whether `count` bytes at the pointer cannot be read, or written. `size` is its object's, if that is known.
+  // Whether `count` bytes at the pointer cannot be read, or written. `size` is its object's, if that is
+  // known.
   Expr is_invalid(Expr pointer, Expr count, bool writes, Expr size = {}) const;
   Expr field_of(Expr pointer, std::uint32_t slot) const { return field(*program.fields[slot], pointer); }
   Expr number(const Integer& value) const { return logic.number(value); }
@@ -66,6 +68,8 @@ class Translation {
   const llvm::DataLayout& layout;
   DebugInfo debug;
   const bool malloc_may_fail;
+  // By function, each with its scope.
+  std::multimap<const llvm::DISubprogram*, std::pair<const llvm::DIScope*, Named>> static_locals;
 
  private:
   void add_fields(llvm::Type* type, std::uint64_t offset, std::vector<Field>& fields) const;

@@ -9,8 +9,8 @@ static struct {
 } known[MAX_OUTSIDE_POINTERS];
 static int known_count;
 
-// The object that the arbitrary bytes `key` stand for, made when they are first read as a pointer. Equal bytes
-// give the same object, so pointers from outside may be aliases.
+// The object that the arbitrary bytes `key` stand for, made when they are first read as a pointer. Equal
+// bytes give the same object, so pointers from outside may be aliases.
 void* __hector_resolve(__PTRDIFF_TYPE__ key) {
   if (key == 0) return NULL;
   for (int i = 0; i < known_count; ++i) {
@@ -22,6 +22,8 @@ void* __hector_resolve(__PTRDIFF_TYPE__ key) {
 }
 
 char** __hector_arguments(int count) {
+  __hector_assuming("main has at most 8 arguments");
+  __hector_require(count <= 8);
   char** arguments = __hector_outside();
   for (int i = 0; i < count; ++i) arguments[i] = __hector_outside();
   arguments[count] = NULL;

@@ -118,6 +118,7 @@ THROWS(_ZSt20__throw_system_errori, INT(code))
 
 UNSUPPORTED("a thread", int, pthread_create, POINTER(thread), POINTER(options), POINTER(start), POINTER(data))
 UNSUPPORTED("a thread", int, thrd_create, POINTER(thread), POINTER(start), POINTER(data))
+UNSUPPORTED("a change of the rounding mode", int, fesetround, INT(mode))
 UNSUPPORTED("fork", int, fork, void)
 UNSUPPORTED("fork", int, vfork, void)
 UNSUPPORTED("a signal", void*, signal, INT(number), POINTER(handler))

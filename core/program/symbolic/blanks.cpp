@@ -13,10 +13,12 @@ constexpr std::size_t most_earlier_reads = 1000;
 }  // namespace
 
 Term Blanks::word(Words& words, const Term& offset, PathCondition& condition) {
-  if (const Term* known = offset.is_known() ? words.at_known.find(place_of(offset.number)) : nullptr) return *known;
+  if (const Term* known = offset.is_known() ? words.at_known.find(place_of(offset.number)) : nullptr)
+    return *known;
   std::vector<std::pair<Expr, Term>> cases;
   const auto consider = [&](const Term& earlier, const Term& value) {
-    if (const Expr same = condition.compared(Op::Equal, offset, earlier); !same.is(Op::False)) cases.emplace_back(same, value);
+    if (const Expr same = condition.compared(Op::Equal, offset, earlier); !same.is(Op::False))
+      cases.emplace_back(same, value);
   };
   for (const auto& [earlier, value] : words.at_unknown) {
     consider(earlier, value);
@@ -36,16 +38,21 @@ Term Blanks::read(Blank blank, const Term& offset, Width width, PathCondition& c
   Words& words = by_blank_[std::int64_t{blank.generation} << 30U | static_cast<std::uint32_t>(blank.object)];
   const std::int64_t bytes = width.bytes();
   if (!words.width.is_bounded())
-    words = {blank, std::has_single_bit(width.bits) && width.bits >= 8 && width.bits <= 64 ? width : Width{8}, {}, {}};
+    words = {blank,
+             std::has_single_bit(width.bits) && width.bits >= 8 && width.bits <= 64 ? width : Width{8},
+             {},
+             {}};
   const std::int64_t grain = words.width.bytes();
   const Linear place = offset.is_known() ? Linear{{}, offset.number} : Linear::of(offset.expr);
   Term sum = 0;
   if (place.stride() % grain != 0) {
     Logic& logic = offset.expr.logic();
     for (std::int64_t i = 0; i < bytes; ++i) {
-      const Term skipped = wrapped(offset + i, {static_cast<std::uint8_t>(std::countr_zero(words.width.bytes()))});
+      const Term skipped =
+          wrapped(offset + i, {static_cast<std::uint8_t>(std::countr_zero(words.width.bytes()))});
       const Expr whole = word(words, condition.kept(offset + i - skipped), condition).lifted(logic);
-      const Term byte = wrap(shift(Op::ShiftRight, whole, (skipped * 8).lifted(logic), words.width.bits), {8});
+      const Term byte =
+          wrap(shift(Op::ShiftRight, whole, (skipped * 8).lifted(logic), words.width.bits), {8});
       sum = sum + byte * Integer::power_of_two(8 * i);
     }
     return condition.kept(sum);
@@ -67,7 +74,8 @@ void Blanks::list(const PathCondition& condition, Inputs& inputs) const {
       const Integer first = condition.value(offset);
       const Term word = condition.value(value);
       for (std::uint32_t i = 0; i < words.width.bytes() && first.bits() < 62; ++i)
-        inputs.bytes[{words.blank, first.word() + i}] = static_cast<std::uint8_t>(bytes_of(word, i, 1).number.word());
+        inputs.bytes[{words.blank, first.word() + i}] =
+            static_cast<std::uint8_t>(bytes_of(word, i, 1).number.word());
     };
     words.at_known.for_each(add);
     for (const auto& [offset, value] : words.at_unknown) add(offset, value);

@@ -1,5 +1,5 @@
-// The arbitrary bytes that a path has read. Each word becomes an input when it is first read, and a read at an
-// offset that may equal an earlier one gives the earlier value where it does (Ackermann's reduction).
+// The arbitrary bytes that a path has read. Each word becomes an input when it is first read, and a read at
+// an offset that may equal an earlier one gives the earlier value where it does (Ackermann's reduction).
 #pragma once
 
 #include <utility>

@@ -96,7 +96,9 @@ Term PathCondition::kept(const Term& term) {
   Term tidy = settled(Term(collected(term.expr))).in(term.object);
   if (tidy.is_known() || tidy.expr.size() <= largest_unnamed_term) return tidy;
   const unsigned bits = tidy.expr.magnitude() + (tidy.expr.may_be_negative() ? 1 : 0);
-  const Expr name = fresh(bits < UINT8_MAX ? Width{static_cast<std::uint8_t>(std::max(bits, 1U)), tidy.expr.may_be_negative()} : Width());
+  const Expr name = fresh(
+      bits < UINT8_MAX ? Width{static_cast<std::uint8_t>(std::max(bits, 1U)), tidy.expr.may_be_negative()}
+                       : Width());
   inputs_[name.index()] = {name, value(tidy), interval(tidy).meet(Interval::of(name)), true, true};
   add_fact(equal(name, tidy.expr));
   return Term(name).in(term.object);
@@ -119,7 +121,8 @@ Term PathCondition::settled(const Term& term) const {
 
 Expr PathCondition::compared(Op op, const Term& a, const Term& b) const {
   Logic& logic = oracle_->logic;
-  if (a.is_known() && b.is_known()) return logic.boolean(op == Op::Equal ? a.number == b.number : a.number <= b.number);
+  if (a.is_known() && b.is_known())
+    return logic.boolean(op == Op::Equal ? a.number == b.number : a.number <= b.number);
   oracle_->work += 4;
   if (const Truth answer = compare(op, interval(a), interval(b)); answer != Truth::Unknown)
     return logic.boolean(answer == Truth::True);
@@ -252,7 +255,8 @@ void PathCondition::add_bounds(const Input& input, std::vector<Expr>& formulae) 
   const Expr low = logic.number(Integer::of(input.bounds.low));
   if (input.bounds.is_point()) return formulae.push_back(equal(input.expr, low));
   if (input.bounds.low > widest.low) formulae.push_back(less_equal(low, input.expr));
-  if (input.bounds.high < widest.high) formulae.push_back(less_equal(input.expr, logic.number(Integer::of(input.bounds.high))));
+  if (input.bounds.high < widest.high)
+    formulae.push_back(less_equal(input.expr, logic.number(Integer::of(input.bounds.high))));
 }
 
 std::optional<Solution> PathCondition::probe(Expr formula) const {

@@ -1,8 +1,8 @@
 // What a path has assumed of its inputs, with values for them that satisfy it.
 //
 // Most questions never reach the solver. Bounds on single inputs settle many; the values that are at hand
-// satisfy one side of every branch; a change to one input often satisfies the other. What remains is sliced to
-// the facts that share inputs with it, and cached (as in Cadar, Dunbar and Engler's KLEE).
+// satisfy one side of every branch; a change to one input often satisfies the other. What remains is sliced
+// to the facts that share inputs with it, and cached (as in Cadar, Dunbar and Engler's KLEE).
 #pragma once
 
 #include <cstddef>

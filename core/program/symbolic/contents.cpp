@@ -25,7 +25,9 @@ struct Residues {
     stride = sum.stride();
   }
 
-  bool allows(std::int64_t value) const { return stride == 0 ? residue == value : (residue - value) % stride == 0; }
+  bool allows(std::int64_t value) const {
+    return stride == 0 ? residue == value : (residue - value) % stride == 0;
+  }
   bool is_multiple_of(std::int64_t divisor) const { return residue % divisor == 0 && stride % divisor == 0; }
 };
 
@@ -51,7 +53,11 @@ struct Contents::Layer {
 class Contents::Reading {
  public:
   Reading(Term offset, Width width, Surroundings& path)
-      : offset_(std::move(offset)), width_(width), bytes_(width.bytes()), path_(path), condition_(path.condition()) {}
+      : offset_(std::move(offset)),
+        width_(width),
+        bytes_(width.bytes()),
+        path_(path),
+        condition_(path.condition()) {}
 
   Term of(const Contents& contents) {
     if (offset_.is_known()) return at_known_offset(contents);
@@ -81,8 +87,11 @@ class Contents::Reading {
 
   Term at_known_offset(const Contents& contents) {
     const std::int64_t first = place_of(offset_.number);
-    const auto integer = [&](const Cell& cell) { return is_pointer(cell.value) ? path_.address_of(cell.value) : cell.value; };
-    if (const Cell* cell = contents.cells_.find(first); cell != nullptr && cell->bytes >= bytes_) return integer(*cell);
+    const auto integer = [&](const Cell& cell) {
+      return is_pointer(cell.value) ? path_.address_of(cell.value) : cell.value;
+    };
+    if (const Cell* cell = contents.cells_.find(first); cell != nullptr && cell->bytes >= bytes_)
+      return integer(*cell);
     Term sum = 0;
     std::int64_t done = first;
     const auto add = [&](const Term& value, std::int64_t skipped, std::int64_t count) {
@@ -90,7 +99,8 @@ class Contents::Reading {
       done += count;
     };
     const auto add_gap = [&](std::int64_t end) {
-      if (done < end) add(Reading(done, width_of_bytes(end - done), path_).under_cells(contents), 0, end - done);
+      if (done < end)
+        add(Reading(done, width_of_bytes(end - done), path_).under_cells(contents), 0, end - done);
     };
     contents.cells_.for_each(first - widest_cell, first + bytes_, [&](std::int64_t at, const Cell& cell) {
       if (at + cell.bytes <= first) return;
@@ -110,7 +120,8 @@ class Contents::Reading {
     auto next = static_cast<std::int64_t>(bounds.low);
     contents.cells_.for_each(next - widest_cell, high + bytes_, [&](std::int64_t at, const Cell& cell) {
       for (next = std::max(next, at - bytes_ + 1); next < at + cell.bytes && next <= high; ++next) {
-        if (residues.allows(next)) add(condition_.compared(Op::Equal, offset_, next), contents.read(next, width_, path_));
+        if (residues.allows(next))
+          add(condition_.compared(Op::Equal, offset_, next), contents.read(next, width_, path_));
       }
     });
   }
@@ -122,7 +133,8 @@ class Contents::Reading {
     for (std::int64_t at = 1 - bytes_; at < length; ++at) {
       if (!residues.allows(at)) continue;
       if (at < 0 || at + bytes_ > length) return false;
-      add(condition_.compared(Op::Equal, inner, at), at == 0 ? layer.value : bytes_of(layer.value, at, bytes_));
+      add(condition_.compared(Op::Equal, inner, at),
+          at == 0 ? layer.value : bytes_of(layer.value, at, bytes_));
     }
     return true;
   }
@@ -130,19 +142,22 @@ class Contents::Reading {
   bool add_range(const Layer& layer, const Term& inner) {
     const Expr inside = condition_.compared(Op::LessEqual, 0, inner) &&
                         condition_.compared(Op::LessEqual, inner + bytes_, layer.count);
-    if (!inside.is(Op::True) && !(Residues(inner).is_multiple_of(bytes_) && Residues(layer.count).is_multiple_of(bytes_)))
+    if (!inside.is(Op::True) &&
+        !(Residues(inner).is_multiple_of(bytes_) && Residues(layer.count).is_multiple_of(bytes_)))
       return false;
     if (inside.is(Op::False)) return true;
     const Integer ones = (Integer::power_of_two(8 * bytes_) - 1) / UINT8_MAX;
-    add(inside, layer.kind == Layer::Kind::Fill ? layer.value * ones
-                                                : layer.source.read(condition_.kept(inner + layer.value), width_, path_));
+    add(inside, layer.kind == Layer::Kind::Fill
+                    ? layer.value * ones
+                    : layer.source.read(condition_.kept(inner + layer.value), width_, path_));
     return true;
   }
 
   void add(Expr condition, const Term& value) {
     if (cases_.size() == most_cases)
       throw LimitReached(Limit::Size, "a read at an offset that depends on inputs has too many cases");
-    if (!condition.is(Op::False)) cases_.emplace_back(condition, wrapped(value, {width_of_bytes(bytes_).bits, width_.is_signed}));
+    if (!condition.is(Op::False))
+      cases_.emplace_back(condition, wrapped(value, {width_of_bytes(bytes_).bits, width_.is_signed}));
   }
 
   Term result(Term otherwise) {
@@ -186,15 +201,18 @@ std::optional<Term> Contents::pointer(std::int64_t offset, std::uint32_t bytes) 
 // Layers at offsets that depend on inputs are taken to lie elsewhere.
 bool Contents::is_from_outside(std::int64_t offset, std::uint32_t bytes) const {
   bool is_written = false;
-  cells_.for_each(offset - widest_cell, offset + bytes,
-                  [&](std::int64_t at, const Cell& cell) { is_written = is_written || at + cell.bytes > offset; });
-  for (const Layer* layer = layers_.get(); layer != nullptr && has_outside_ && !is_written; layer = layer->below.get()) {
+  cells_.for_each(offset - widest_cell, offset + bytes, [&](std::int64_t at, const Cell& cell) {
+    is_written = is_written || at + cell.bytes > offset;
+  });
+  for (const Layer* layer = layers_.get(); layer != nullptr && has_outside_ && !is_written;
+       layer = layer->below.get()) {
     if (layer->kind == Layer::Kind::Blank) return layer->is_outside;
     if (layer->kind == Layer::Kind::Cells) return layer->source.is_from_outside(offset, bytes);
     if (!layer->offset.is_known() || !layer->count.is_known() || !layer->value.is_known()) continue;
     const Integer inner = offset - layer->offset.number;
     if (inner + bytes <= 0 || inner >= layer->count.number) continue;
-    return layer->kind == Layer::Kind::Copy && layer->source.is_from_outside(place_of(inner + layer->value.number), bytes);
+    return layer->kind == Layer::Kind::Copy &&
+           layer->source.is_from_outside(place_of(inner + layer->value.number), bytes);
   }
   return false;
 }
@@ -261,7 +279,8 @@ void Contents::fill(const Term& offset, const Term& count, const Term& byte, Sur
     clear(first, length, path);
     if (length <= most_bytes_as_cells && byte.is_known()) {
       for (std::int64_t done = 0; done < length; done += 8) {
-        put(first + done, {byte.number * 0x0101010101010101, static_cast<std::uint32_t>(std::min<std::int64_t>(8, length - done))});
+        put(first + done, {byte.number * 0x0101010101010101,
+                           static_cast<std::uint32_t>(std::min<std::int64_t>(8, length - done))});
       }
       return;
     }
@@ -269,10 +288,15 @@ void Contents::fill(const Term& offset, const Term& count, const Term& byte, Sur
   push({.kind = Layer::Kind::Fill, .offset = offset, .count = count, .value = byte});
 }
 
-void Contents::copy(const Term& offset, const Term& count, Contents source, const Term& from, Surroundings& path) {
+void Contents::copy(const Term& offset, const Term& count, Contents source, const Term& from,
+                    Surroundings& path) {
   has_outside_ = has_outside_ || source.has_outside_;
   const auto push_copy = [&] {
-    push({.kind = Layer::Kind::Copy, .offset = offset, .count = count, .value = from, .source = std::move(source)});
+    push({.kind = Layer::Kind::Copy,
+          .offset = offset,
+          .count = count,
+          .value = from,
+          .source = std::move(source)});
   };
   if (!offset.is_known() || !count.is_known() || !from.is_known()) {
     bury_cells();

@@ -1,9 +1,9 @@
 // The bytes of one object on a symbolic path.
 //
-// What was written at known offsets is kept as cells, whole, so that a word that is read back is the term that
-// was written. Under the cells lie layers, newest first: writes at offsets or of lengths that depend on inputs,
-// and at the bottom what the object began with. A pointer is only ever a cell: the caller makes offsets and
-// lengths known before it touches an object that holds one.
+// What was written at known offsets is kept as cells, whole, so that a word that is read back is the term
+// that was written. Under the cells lie layers, newest first: writes at offsets or of lengths that depend on
+// inputs, and at the bottom what the object began with. A pointer is only ever a cell: the caller makes
+// offsets and lengths known before it touches an object that holds one.
 #pragma once
 
 #include <cstdint>

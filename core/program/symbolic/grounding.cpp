@@ -10,7 +10,11 @@ namespace hector {
 class SymbolicRun::Grounding {
  public:
   Grounding(SymbolicRun& run, const SymbolicStore::Split& split)
-      : run_(run), store_(run.store_), condition_(run.condition()), logic_(*run.program_->logic), split_(split) {}
+      : run_(run),
+        store_(run.store_),
+        condition_(run.condition()),
+        logic_(*run.program_->logic),
+        split_(split) {}
 
   Term value(Expr e) {
     switch (e.op()) {
@@ -93,7 +97,8 @@ class SymbolicRun::Grounding {
     if (condition.is_constant()) return value(e[condition.is(Op::True) ? 1 : 2]);
     const Term then = value(e[1]);
     const Term otherwise = value(e[2]);
-    if (then.object != otherwise.object) throw LimitReached(Limit::Size, "a pointer in a formula depends on inputs");
+    if (then.object != otherwise.object)
+      throw LimitReached(Limit::Size, "a pointer in a formula depends on inputs");
     return Term(if_then_else(condition, then.lifted(logic_), otherwise.lifted(logic_))).in(then.object);
   }
 
@@ -105,7 +110,8 @@ class SymbolicRun::Grounding {
     if (is_valid.is(Op::False) || !store_.is_live(pointer.object)) return {};
     Term found = store_.load(pointer, e.sort(), e.width(), split_);
     if (is_valid.is(Op::True) || !condition_.probe(!is_valid)) return found;
-    if (found.object != ObjectId::Null) throw LimitReached(Limit::Size, "a pointer in a formula depends on inputs");
+    if (found.object != ObjectId::Null)
+      throw LimitReached(Limit::Size, "a pointer in a formula depends on inputs");
     return if_then_else(is_valid, found.lifted(logic_), logic_.number(0));
   }
 
@@ -129,7 +135,8 @@ class SymbolicRun::Grounding {
 
   Expr every(Expr e) {
     std::vector<Expr> cases;
-    for (const auto& [each, is_member] : members(e[0])) cases.push_back(implies(is_member, with(e[1], {each})));
+    for (const auto& [each, is_member] : members(e[0]))
+      cases.push_back(implies(is_member, with(e[1], {each})));
     return conjunction(logic_, cases);
   }
 
@@ -137,7 +144,9 @@ class SymbolicRun::Grounding {
     const Term target = value(e[2]);
     Expr arrived = logic_.boolean(false);
     std::set<std::tuple<ObjectId, Integer, std::uint32_t>> seen;
-    for (Term at = value(e[1]); !arrived.is(Op::True) && seen.emplace(at.object, at.number, at.is_known() ? 0 : at.expr.id()).second;) {
+    for (Term at = value(e[1]);
+         !arrived.is(Op::True) &&
+         seen.emplace(at.object, at.number, at.is_known() ? 0 : at.expr.id()).second;) {
       arrived = arrived || compared(Op::Equal, at, target);
       bound_.push_back(at);
       at = value(e[0]);
@@ -154,21 +163,24 @@ class SymbolicRun::Grounding {
     std::vector<Expr> reached(all.size(), logic_.boolean(false));
     std::vector<std::pair<std::size_t, Expr>> frontier;
     for (std::size_t i = 0; i < all.size(); ++i) {
-      if (all[i].first.object == source.object) frontier.emplace_back(i, all[i].second && compared(Op::Equal, source, all[i].first));
+      if (all[i].first.object == source.object)
+        frontier.emplace_back(i, all[i].second && compared(Op::Equal, source, all[i].first));
     }
     for (std::size_t round = 0; round < all.size() && !frontier.empty(); ++round) {
       run_.budget_->poll();
       const std::vector<Expr> before = reached;
       for (const auto& [from, condition] : std::exchange(frontier, {})) {
         for (std::size_t to = 0; to < all.size(); ++to)
-          reached[to] = reached[to] || (condition && all[to].second && with(e[1], {all[from].first, all[to].first}));
+          reached[to] =
+              reached[to] || (condition && all[to].second && with(e[1], {all[from].first, all[to].first}));
       }
       for (std::size_t to = 0; to < all.size(); ++to) {
         if (reached[to] != before[to]) frontier.emplace_back(to, reached[to]);
       }
     }
     Expr arrived = e.index() == 1 ? compared(Op::Equal, source, target) : logic_.boolean(false);
-    for (std::size_t i = 0; i < all.size(); ++i) arrived = arrived || (reached[i] && compared(Op::Equal, all[i].first, target));
+    for (std::size_t i = 0; i < all.size(); ++i)
+      arrived = arrived || (reached[i] && compared(Op::Equal, all[i].first, target));
     return arrived;
   }
 
@@ -180,7 +192,9 @@ class SymbolicRun::Grounding {
   std::vector<Term> bound_;
 };
 
-Term SymbolicRun::value(Expr term, const SymbolicStore::Split& split) { return Grounding(*this, split).value(term); }
+Term SymbolicRun::value(Expr term, const SymbolicStore::Split& split) {
+  return Grounding(*this, split).value(term);
+}
 
 Expr SymbolicRun::ground(Expr formula) {
   if (formula.is_constant()) return formula;

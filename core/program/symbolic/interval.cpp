@@ -85,12 +85,14 @@ Interval interval_of(Expr term, const std::function<Interval(Expr)>& input) {
     return inner.is_inside(widest) ? inner : widest;
   }
   if (args.size() < 2 || term.is(Op::Float)) return widest;
-  return combine(term, interval_of(args[args.size() - 2], input), interval_of(args.back(), input)).meet(widest);
+  return combine(term, interval_of(args[args.size() - 2], input), interval_of(args.back(), input))
+      .meet(widest);
 }
 
 Truth compare(Op op, const Interval& a, const Interval& b) {
   if (a.low > b.high) return Truth::False;
-  if (op == Op::LessEqual) return a.high <= b.low && a.high < endless && b.low > -endless ? Truth::True : Truth::Unknown;
+  if (op == Op::LessEqual)
+    return a.high <= b.low && a.high < endless && b.low > -endless ? Truth::True : Truth::Unknown;
   if (b.low > a.high) return Truth::False;
   return a.is_point() && b.is_point() ? Truth::True : Truth::Unknown;
 }

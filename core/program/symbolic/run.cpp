@@ -16,10 +16,14 @@ class SymbolicRun::Performance {
   void operator()(const Skip& /*skip*/) {}
   void operator()(const Assign& assign) { write(assign.target, value(assign.value)); }
   void operator()(const Havoc& havoc) { write(havoc.target, run_.new_input(havoc.target.width())); }
-  void operator()(const Load& load) { write(load.target, store_.field(value(load.object).object, load.field->slot)); }
+  void operator()(const Load& load) {
+    write(load.target, store_.field(value(load.object).object, load.field->slot));
+  }
 
   void operator()(const Allocate& allocate) {
-    const ObjectId id = allocate.size.empty() ? store_.allocate() : store_.allocate(kept(allocate.size), true, allocate.kind, false);
+    const ObjectId id = allocate.size.empty() ? store_.allocate()
+                                              : store_.allocate(kept(allocate.size), allocate.alignment, true,
+                                                                allocate.kind, false);
     write(allocate.target, Term().in(id));
   }
 
@@ -78,7 +82,8 @@ class SymbolicRun::Performance {
 
   void write(Expr variable, const Term& value) {
     const Symbol& symbol = variable.symbol();
-    Term& place = unshared(symbol.kind == Symbol::Kind::Global ? run_.globals_ : run_.stack_.back().variables)[symbol.slot];
+    Term& place = unshared(symbol.kind == Symbol::Kind::Global ? run_.globals_
+                                                               : run_.stack_.back().variables)[symbol.slot];
     if (symbol.sort == Sort::Ref || !place.is_known()) run_.may_have_leaked_ = true;
     place = value.is_known() ? value : store_.condition().kept(value);
   }
@@ -142,19 +147,22 @@ Expr SymbolicRun::has_leak() {
   if (!may_have_leaked_) return program_->logic->boolean(false);
   std::vector<Term> roots = *globals_;
   for (std::size_t i = 0; i < stack_.size(); ++i) {
-    program_->for_each_root(stack_[i].location, i + 1 < stack_.size() ? stack_[i + 1].call : std::nullopt,
-                            [&](const Symbol& variable) { roots.push_back((*stack_[i].variables)[variable.slot]); });
+    program_->for_each_root(
+        stack_[i].location, i + 1 < stack_.size() ? stack_[i + 1].call : std::nullopt,
+        [&](const Symbol& variable) { roots.push_back((*stack_[i].variables)[variable.slot]); });
   }
   const Expr leaked = store_.has_leak(roots);
   // A temporary lets go of its object without being written.
   const Machine* machine = program_->machine.get();
-  may_have_leaked_ = !leaked.is(Op::False) || (machine != nullptr && !machine->awaited[index(location())].empty());
+  may_have_leaked_ =
+      !leaked.is(Op::False) || (machine != nullptr && !machine->awaited[index(location())].empty());
   return leaked;
 }
 
 Script SymbolicRun::script() const {
   Script script{.steps = steps_};
-  inputs_.for_each([&](std::int64_t, Expr input) { script.inputs.values.push_back(condition().value(input)); });
+  inputs_.for_each(
+      [&](std::int64_t, Expr input) { script.inputs.values.push_back(condition().value(input)); });
   choices_.for_each([&](std::int64_t, const Script::Choice& choice) { script.choices.push_back(choice); });
   store_.blanks().list(condition(), script.inputs);
   return script;

@@ -36,7 +36,8 @@ class SymbolicRun {
   }
 
   // Performs the action of an edge whose guard is assumed. `is_choice` says that a script must name the edge.
-  // If the path splits, the others are added to `others`, having taken it too. False if some had to be left out.
+  // If the path splits, the others are added to `others`, having taken it too. False if some had to be left
+  // out.
   bool take(EdgeId id, bool is_choice, std::vector<SymbolicRun>& others);
 
   // This path with the values at hand.

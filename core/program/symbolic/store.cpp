@@ -9,7 +9,6 @@
 namespace hector {
 namespace {
 
-constexpr std::int64_t widest_alignment = 16;
 constexpr std::size_t most_addresses = 400;
 constexpr std::size_t bits_of_user_space = 47;
 
@@ -25,17 +24,19 @@ SymbolicStore::SymbolicStore(const Program& program, Oracle& oracle)
     : program_(&program), oracle_(&oracle), condition_(oracle) {
   if (!program.machine) return;
   for (const StaticObject& each : program.machine->statics) {
-    const ObjectId id = allocate(each.size, each.is_writable, index(each.kind), true);
+    const ObjectId id = allocate(each.size, each.alignment, each.is_writable, index(each.kind), true);
     Contents& contents = changed(id).contents;
     if (each.is_arbitrary) contents = Contents({id}, true);
-    for (const auto& [offset, width, value] : each.pieces) contents.write(offset, width.bytes(), constant(value), *this);
+    for (const auto& [offset, width, value] : each.pieces)
+      contents.write(offset, width.bytes(), constant(value), *this);
   }
 }
 
 // An access that no input allows can be reached where the solver was in doubt.
 const SymbolicStore::Object& SymbolicStore::object(ObjectId id) const {
   const std::shared_ptr<Object>* found = objects_.find(index(id));
-  if (found == nullptr) throw LimitReached(Limit::Size, "the solver could not decide whether an access is valid");
+  if (found == nullptr)
+    throw LimitReached(Limit::Size, "the solver could not decide whether an access is valid");
   return **found;
 }
 
@@ -58,10 +59,13 @@ Term SymbolicStore::field(ObjectId id, std::uint32_t slot) const {
 
 ObjectKind SymbolicStore::kind(ObjectId id) const {
   if (!program_->machine) return is_live(id) ? ObjectKind::Heap : ObjectKind::None;
-  return static_cast<ObjectKind>(std::min<std::int64_t>(field(id, slot::kind).number.word(), index(ObjectKind::Heap)));
+  return static_cast<ObjectKind>(
+      std::min<std::int64_t>(field(id, slot::kind).number.word(), index(ObjectKind::Heap)));
 }
 
-void SymbolicStore::set_field(ObjectId id, std::uint32_t slot, const Term& value) { changed(id).fields[slot] = value; }
+void SymbolicStore::set_field(ObjectId id, std::uint32_t slot, const Term& value) {
+  changed(id).fields[slot] = value;
+}
 
 ObjectId SymbolicStore::allocate() {
   objects_[++allocations_] = std::make_shared<Object>(Object{std::vector<Term>(program_->fields.size()), {}});
@@ -69,10 +73,13 @@ ObjectId SymbolicStore::allocate() {
   return ObjectId{allocations_};
 }
 
-ObjectId SymbolicStore::allocate(const Term& size, bool is_writable, std::int64_t kind, bool is_zero) {
+ObjectId SymbolicStore::allocate(const Term& size, std::uint32_t alignment, bool is_writable,
+                                 std::int64_t kind, bool is_zero) {
   const ObjectId id{++allocations_};
-  objects_[index(id)] = std::make_shared<Object>(Object{
-      {size, is_writable ? size : 0, kind}, is_zero ? Contents() : Contents({id}, kind == index(ObjectKind::Outside))});
+  objects_[index(id)] = std::make_shared<Object>(
+      Object{{size, is_writable ? size : 0, kind},
+             is_zero ? Contents() : Contents({id}, kind == index(ObjectKind::Outside)),
+             alignment});
   if (kind >= index(ObjectKind::Heap)) ++live_blocks_;
   return id;
 }
@@ -87,7 +94,8 @@ bool SymbolicStore::decide(Expr formula, const Split& split) {
   const bool holds = condition_.holds(formula);
   const Expr taken = holds ? formula : !formula;
   if (const std::optional<Solution> other = condition_.probe(!taken)) {
-    if (!split || other->is_doubtful) throw LimitReached(Limit::Size, "a pointer depends on inputs in too hard a way");
+    if (!split || other->is_doubtful)
+      throw LimitReached(Limit::Size, "a pointer depends on inputs in too hard a way");
     split(!taken, *other);
   }
   condition_.commit(taken, {});
@@ -104,11 +112,13 @@ Term SymbolicStore::fixed(const Term& term, const Split& split) {
 
 Term SymbolicStore::load(const Term& pointer, Sort sort, Width width, const Split& split) {
   if (sort == Sort::Int)
-    return wrapped(object(pointer.object).contents.read(condition_.settled(pointer.offset()), width, *this), width);
+    return wrapped(object(pointer.object).contents.read(condition_.settled(pointer.offset()), width, *this),
+                   width);
   const Contents& contents = object(pointer.object).contents;
   const Width signed_width{width.bits, true};
   const std::uint32_t unresolved = program_->machine->unresolved;
-  if (!contents.has_pointers() && unresolved == 0) return pointer_at(load(pointer, Sort::Int, signed_width, split), split);
+  if (!contents.has_pointers() && unresolved == 0)
+    return pointer_at(load(pointer, Sort::Int, signed_width, split), split);
   const std::int64_t at = place_of(fixed(pointer, split).number);
   if (const std::optional<Term> stored = contents.pointer(at, width.bytes())) return *stored;
   const Term bytes = wrapped(contents.read(at, signed_width, *this), signed_width);
@@ -125,7 +135,9 @@ void SymbolicStore::store(const Term& pointer, const Term& value, Width width, c
 void SymbolicStore::copy(const Term& to, const Term& from, const Term& count, const Split& split) {
   const Contents source = object(from.object).contents;
   const bool must_be_known = source.has_pointers() || object(to.object).contents.has_pointers();
-  const auto prepared = [&](const Term& term) { return (must_be_known ? fixed(term, split) : condition_.kept(term)).offset(); };
+  const auto prepared = [&](const Term& term) {
+    return (must_be_known ? fixed(term, split) : condition_.kept(term)).offset();
+  };
   const Term length = prepared(count);
   const Term origin = prepared(from);
   const Term at = prepared(to);
@@ -170,21 +182,22 @@ bool SymbolicStore::scramble(const Term& pointer, const Term& mode, const Split&
   return has_code;
 }
 
-// An object may lie anywhere that is aligned for its size and apart from the others.
+// An object may lie anywhere that is aligned and apart from the others.
 Expr SymbolicStore::place(ObjectId id) {
   if (const Expr* known = addresses_.find(index(id))) return *known;
-  if (addresses_.size() == most_addresses) throw LimitReached(Limit::Size, "too many pointers are used as integers");
-  const auto extent = [&](ObjectId each) { return kind(each) == ObjectKind::Outside ? 1 : field(each, slot::size); };
+  if (addresses_.size() == most_addresses)
+    throw LimitReached(Limit::Size, "too many pointers are used as integers");
+  const auto extent = [&](ObjectId each) {
+    return kind(each) == ObjectKind::Outside ? 1 : field(each, slot::size);
+  };
   const Term size = extent(id);
-  std::int64_t alignment = widest_alignment;
-  if (kind(id) != ObjectKind::Heap) {
-    const Linear bytes = Linear::of(size.lifted(oracle_->logic));
-    while (bytes.constant % alignment != 0 || bytes.stride() % alignment != 0) alignment /= 2;
-  }
+  const std::int64_t alignment = is_live(id) ? object(id).alignment : 1;
   const std::size_t bits = std::min<std::size_t>(program_->machine->pointer.bits, bits_of_user_space);
   const Expr units = condition_.fresh({static_cast<std::uint8_t>(bits - Integer(alignment - 1).bits())});
   const Term start = Term(units) * alignment;
-  const auto is_before = [&](const Term& a, const Term& b) { return condition_.compared(Op::LessEqual, a, b); };
+  const auto is_before = [&](const Term& a, const Term& b) {
+    return condition_.compared(Op::LessEqual, a, b);
+  };
   Expr possible = is_before(Integer::power_of_two(lowest_address_bit), start) &&
                   is_before(start + size, Integer::power_of_two(bits) - 4096);
   addresses_.for_each([&](std::int64_t other, Expr other_start) {
@@ -193,7 +206,8 @@ Expr SymbolicStore::place(ObjectId id) {
     possible = possible && (is_before(start + size + 1, other_start) ||
                             is_before(Term(other_start) + extent(neighbour) + 1, start));
   });
-  if (!condition_.assume(possible)) throw LimitReached(Limit::Size, "a run's objects do not fit its address space");
+  if (!condition_.assume(possible))
+    throw LimitReached(Limit::Size, "a run's objects do not fit its address space");
   return addresses_[index(id)] = start.expr;
 }
 
@@ -218,7 +232,9 @@ Term SymbolicStore::pointer_at(const Term& address, const Split& split) {
   for (const auto& [id, inner] : candidates) {
     if (!is_computed) break;
     if (inner.is_known()) return inner.in(id);
-    if (!decide(condition_.compared(Op::LessEqual, 0, inner) && condition_.compared(Op::LessEqual, inner, field(id, slot::size)), split))
+    if (!decide(condition_.compared(Op::LessEqual, 0, inner) &&
+                    condition_.compared(Op::LessEqual, inner, field(id, slot::size)),
+                split))
       continue;
     const Term at_hand = condition_.value(inner);
     return (condition_.probe(!condition_.compared(Op::Equal, inner, at_hand)) ? inner : at_hand).in(id);
@@ -277,7 +293,8 @@ Expr SymbolicStore::has_leak(const std::vector<Term>& roots) {
   // An integer may hold a block in a way that is not plain. Replay can tell.
   bool may_be_held = false;
   addresses_.for_each([&](std::int64_t id, Expr) {
-    may_be_held = may_be_held || (is_live(static_cast<ObjectId>(id)) && !reached.contains(static_cast<ObjectId>(id)));
+    may_be_held =
+        may_be_held || (is_live(static_cast<ObjectId>(id)) && !reached.contains(static_cast<ObjectId>(id)));
   });
   return may_be_held ? equal(condition_.fresh({1}), logic.number(0)) : logic.boolean(true);
 }

@@ -31,7 +31,8 @@ class SymbolicStore final : public Surroundings {
   void set_field(ObjectId id, std::uint32_t slot, const Term& value);
   // For a fact program, and for C.
   ObjectId allocate();
-  ObjectId allocate(const Term& size, bool is_writable, std::int64_t kind, bool is_zero);
+  ObjectId allocate(const Term& size, std::uint32_t alignment, bool is_writable, std::int64_t kind,
+                    bool is_zero);
   void free(ObjectId id);
 
   // The bytes are in live objects. With an empty `split`, what would need one throws.
@@ -51,6 +52,7 @@ class SymbolicStore final : public Surroundings {
   struct Object {
     std::vector<Term> fields;
     Contents contents;
+    std::uint32_t alignment = 1;
     std::uint32_t generation = 0;
     bool escaped = false;
   };

@@ -17,7 +17,8 @@ struct Term {
   Term() = default;
   Term(Integer known) : number(std::move(known)) {}
   Term(std::int64_t known) : number(known) {}
-  Term(Expr term) : number(term.is(Op::Number) ? term.number() : 0), expr(term.is(Op::Number) ? Expr() : term) {}
+  Term(Expr term)
+      : number(term.is(Op::Number) ? term.number() : 0), expr(term.is(Op::Number) ? Expr() : term) {}
 
   bool is_known() const { return expr.empty(); }
   Expr lifted(Logic& logic) const { return is_known() ? logic.number(number) : expr; }
@@ -49,7 +50,8 @@ inline Width width_of_bytes(std::int64_t count) { return {static_cast<std::uint8
 // `count` of its bytes, from the one numbered `first`, as an unsigned integer.
 inline Term bytes_of(const Term& term, std::int64_t first, std::int64_t count) {
   if (term.is_known()) return (term.number >> (8 * first)).wrapped(width_of_bytes(count));
-  return wrap(shift(Op::ShiftRight, term.expr, term.expr.logic().number(8 * first), 256), width_of_bytes(count));
+  return wrap(shift(Op::ShiftRight, term.expr, term.expr.logic().number(8 * first), 256),
+              width_of_bytes(count));
 }
 
 }  // namespace hector

@@ -80,7 +80,7 @@ TEST_F(SmallHeaps, UpdatesCoverTheConcreteStore) {
     const ObjectId to{static_cast<std::uint32_t>(dice_.below(before.heap.size()))};
     const Link& link = domain_.vocabulary.links[dice_.below(2)];
     ConcreteState after = before;
-    const ObjectId old = std::get<ObjectId>(std::exchange(after.heap[from].fields[link.field->slot], to));
+    const ObjectId old = object_of(std::exchange(after.heap[from].fields[link.field->slot], pointer_to(to)));
     const Structure exact = exact_structure(domain_, before);
     const auto node = [&](ObjectId id) {
       return id == ObjectId::Null ? null_node : first_of(exact.objects()) + index(id) - 1;
@@ -109,7 +109,7 @@ TEST_F(SmallHeaps, DefiniteAnswersAreTrueOfTheConcreteHeap) {
       object.fields[2] = Integer(object.live ? static_cast<int>(dice_.below(3)) : 0);
     Nodes singles = 0;
     for (std::size_t slot = 2; slot < 4; ++slot)
-      state.stack[0].variables[slot] = ObjectId{static_cast<std::uint32_t>(dice_.below(3))};
+      state.stack[0].variables[slot] = pointer_to(ObjectId{static_cast<std::uint32_t>(dice_.below(3))});
     const Structure exact = exact_structure(domain_, state);
     for (const Node u : exact.slots) singles |= only(u);
     std::vector<Node> image;

@@ -1,0 +1,80 @@
+#include "core/report/evidence.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace hector {
+namespace {
+
+bool is_word_letter(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
+
+// Of the word, comment, literal or single character that starts `text`.
+std::size_t token_length(std::string_view text) {
+  std::size_t length = 1;
+  if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
+  if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
+  if (text[0] == '"' || text[0] == '\'') {
+    while (length < text.size() && text[length] != text[0]) length += text[length] == '\\' ? 2 : 1;
+    return std::min(length + 1, text.size());
+  }
+  while (is_word_letter(text[0]) && length < text.size() && is_word_letter(text[length])) ++length;
+  return length;
+}
+
+}  // namespace
+
+std::vector<const Result*> violations_in(const Outcome& outcome) {
+  if (outcome.program && !outcome.program->machine) throw Inexpressible("this is a fact program");
+  std::vector<const Result*> found;
+  for (const Result& result : outcome.results) {
+    if (result.verdict == Verdict::Unsafe) found.push_back(&result);
+  }
+  if (found.empty()) throw Inexpressible("no violation was found");
+  return found;
+}
+
+const Edge* last_statement(const Result& result) {
+  const Program& program = *result.model->program;
+  const std::vector<Moment>& path = result.counterexample->path;
+  for (std::size_t i = path.size(); i-- > 1;) {
+    const Edge& edge = program.edges[*path[i].edge];
+    if (edge.source.begin != edge.source.end) return &edge;
+  }
+  return nullptr;
+}
+
+std::string error_function(const Result& result) {
+  if (result.part != "unreach-call") return "";
+  const Program& program = *result.model->program;
+  const LocationId last = result.counterexample->path.back().location;
+  if (program.locations[last].fault == Fault::None) return program.method_at(last).name;
+  const Edge* statement = last_statement(result);
+  for (const char* name : {"reach_error", "__VERIFIER_error"}) {
+    if (statement != nullptr && statement->to == last && !calls_in(statement->source, name).empty())
+      return name;
+  }
+  return "";
+}
+
+std::vector<std::uint32_t> calls_in(const Range& statement, std::string_view function) {
+  std::vector<std::uint32_t> ends;
+  std::vector<bool> is_call;  // For each open parenthesis.
+  const std::string_view text = statement.text();
+  std::string_view previous;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::string_view token = text.substr(at, token_length(text.substr(at)));
+    if (token == "(") is_call.push_back(previous == function);
+    if (token == ")" && !is_call.empty()) {
+      if (is_call.back()) ends.push_back(static_cast<std::uint32_t>(statement.begin + at));
+      is_call.pop_back();
+    }
+    const bool is_comment = token.size() > 1 && token[0] == '/';
+    if (!is_comment && std::isspace(static_cast<unsigned char>(token[0])) == 0) previous = token;
+    at += token.size();
+  }
+  return ends;
+}
+
+}  // namespace hector
