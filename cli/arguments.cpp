@@ -28,13 +28,14 @@ void add_questions(CLI::App& app, Arguments& arguments) {
     return app.add_option(name, target, help)->type_name(type)->allow_extra_args(false)->group("Properties");
   };
   add("--property", arguments.properties, "NAME",
-      "assertions, memory, leaks, cleanup, overflow, arithmetic, or a .prp file. With no property of any kind: assertions and memory");
+      "assertions, memory, leaks, cleanup, overflow, arithmetic, or a .prp file. With no property of any "
+      "kind: assertions and memory");
   add("--ltl", arguments.ltl, "FORMULA", "A temporal safety formula, with G, X and W");
   add("--always", arguments.always, "F", "F holds in every state");
   add("--never", arguments.never, "F", "F holds in no state");
   add("--until", arguments.until, "F G", "F holds until G does, or for ever");
-  CLI::Option* target =
-      add("--trace-to", arguments.trace_to, "M:LOC", "Look for a run to a location (C: FILE:LINE); finding one is unsafe");
+  CLI::Option* target = add("--trace-to", arguments.trace_to, "M:LOC",
+                            "Look for a run to a location (C: FILE:LINE); finding one is unsafe");
   add("--via", arguments.via, "M:LOC", "That run must pass this location first")->needs(target);
 }
 
@@ -63,36 +64,61 @@ void add_analysis(CLI::App& app, Arguments& arguments) {
 
 void add_compiling(CLI::App& app, Compiling& compiling) {
   app.option_defaults()->group("C (compiler flags go last, after --)");
-  app.add_option_function<std::string>("--data-model", [&](const std::string& name) { compiling.data_model = name == "ILP32" ? DataModel::Ilp32 : DataModel::Lp64; },
-         "Default: the host's")->check(CLI::IsMember({"ILP32", "LP64"}));
-  app.add_option_function<std::string>("--malloc", [&](const std::string& name) { compiling.malloc_may_fail = name == "may-fail"; },
-         "Default: may-fail; succeeds with a .prp or a task file")->check(CLI::IsMember({"may-fail", "succeeds"}));
-  app.add_option_function<std::string>("-p", [&](const std::string& path) { compiling.database = path; },
-         "Take files and flags from compile_commands.json")->type_name("DIR");
+  app.add_option_function<std::string>(
+         "--data-model",
+         [&](const std::string& name) {
+           compiling.data_model = name == "ILP32" ? DataModel::Ilp32 : DataModel::Lp64;
+         },
+         "Default: the host's")
+      ->check(CLI::IsMember({"ILP32", "LP64"}));
+  app.add_option_function<std::string>(
+         "--malloc", [&](const std::string& name) { compiling.malloc_may_fail = name == "may-fail"; },
+         "Default: may-fail; succeeds with a .prp or a task file")
+      ->check(CLI::IsMember({"may-fail", "succeeds"}));
+  app.add_option_function<std::string>(
+         "-p", [&](const std::string& path) { compiling.database = path; },
+         "Take files and flags from compile_commands.json")
+      ->type_name("DIR");
 }
 
-void add_format(CLI::App& app, Arguments& arguments) {
+void add_format(CLI::App& app, Arguments& arguments, const std::vector<std::string>& formats) {
   app.option_defaults()->group("Output");
-  app.add_option("--format", arguments.format, "Default: text")->check(CLI::IsMember({"text", "json"}));
+  app.add_option("--format", arguments.format, "Default: text")->check(CLI::IsMember(formats));
 }
 
 CLI::App* add_run(CLI::App& app, Arguments& arguments, const char* name, const char* help,
-                  const char* dot_help) {
+                  const char* dot_help, const std::vector<std::string>& formats) {
   CLI::App* command = app.add_subcommand(name, help)->footer(statuses);
   command
       ->add_option("FILE", arguments.files,
-                   "Facts, C, C++, LLVM IR or an SV-COMP task; several files make one program. Default: what --config or -p names")
+                   "Facts, C, C++, LLVM IR or an SV-COMP task; several files make one program. Default: what "
+                   "--config or -p names")
       ->type_name("");
   add_questions(*command, arguments);
   add_analysis(*command, arguments);
   add_compiling(*command, arguments.compiling);
-  add_format(*command, arguments);
+  add_format(*command, arguments, formats);
   command->add_option("--colour,--color", arguments.colour, "Default: auto, which honours NO_COLOR")
       ->check(CLI::IsMember({"auto", "always", "never"}));
   command->add_option("--dot", arguments.dot, dot_help)->type_name("FILE");
   command->add_option("--html", arguments.html, "Also write the whole report as one web page")
       ->type_name("FILE");
+  command->add_flag("--git-bisect")
+      ->description("Exit statuses for 'git bisect run': 125 for 2 and 3, and 128 for 70");
   return command;
+}
+
+void add_check(CLI::App& app, Arguments& arguments) {
+  CLI::App* check = add_run(
+      app, arguments, "check", "Prove properties of a program, or find a run that violates one",
+      "Also draw the counterexample for Graphviz, or the model if there is none", {"text", "json", "sarif"});
+  check->add_option("--witness", arguments.witness, "Also write an SV-COMP violation witness, in format 2.0")
+      ->type_name("FILE");
+  check
+      ->add_option("--harness", arguments.harness,
+                   "Also write C that, compiled with the program, reproduces the violation")
+      ->type_name("FILE");
+  check->add_flag("--whole-trace", arguments.whole_trace, "Do not shorten a long trace");
 }
 
 std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
@@ -110,26 +136,30 @@ std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
 
 }  // namespace
 
+bool asks_for_bisect_statuses(int argc, const char* const* argv) {
+  const char* const* dashes = std::find(argv, argv + argc, std::string_view("--"));
+  return std::find(argv, dashes, std::string_view("--git-bisect")) != dashes;
+}
+
 std::variant<Arguments, Status> parse_arguments(int argc, const char* const* argv) {
   Arguments arguments;
   CLI::App app("Hector, a software model checker whose analysis modules cooperate.", "hector");
   app.set_version_flag("--version", "hector " HECTOR_VERSION);
   app.require_subcommand(1)->footer(statuses);
-  add_run(app, arguments, "check", "Prove properties of a program, or find a run that violates one",
-          "Also draw the counterexample for Graphviz, or the model if there is none")
-      ->add_flag("--whole-trace", arguments.whole_trace, "Do not shorten a long trace");
+  add_check(app, arguments);
   CLI::App* model =
       add_run(app, arguments, "model", "Print the abstract model, with values and shared formulae",
-              "Also draw the model for Graphviz");
+              "Also draw the model for Graphviz", {"text", "json"});
   model->add_flag("--used-only", arguments.used_only, "Leave out shared formulae that no module needed");
   CLI::App* modules =
       app.add_subcommand("modules", "List the analysis modules and their options")->footer("");
-  add_format(*modules, arguments);
+  add_format(*modules, arguments, {"text", "json"});
   try {
     const char* const* dashes = std::find(argv, argv + argc, std::string_view("--"));
     if (dashes != argv + argc) arguments.compiling.flags.assign(dashes + 1, argv + argc);
     app.parse(static_cast<int>(dashes - argv), argv);
-    if (!modules->parsed() && arguments.files.empty() && !arguments.config && !arguments.compiling.database) throw CLI::RequiredError("FILE");
+    if (!modules->parsed() && arguments.files.empty() && !arguments.config && !arguments.compiling.database)
+      throw CLI::RequiredError("FILE");
   } catch (const CLI::Success& request) {
     app.exit(request);
     return Status::Safe;

@@ -44,9 +44,14 @@ struct Arguments {
   std::string colour = "auto";
   std::optional<std::string> dot;
   std::optional<std::string> html;
+  std::optional<std::string> witness;
+  std::optional<std::string> harness;
   bool whole_trace = false;
   bool used_only = false;
 };
+
+// Read apart from the rest, since it also applies to a usage error.
+bool asks_for_bisect_statuses(int argc, const char* const* argv);
 
 // A status, if there is nothing more to do: the help or a usage error has been printed.
 std::variant<Arguments, Status> parse_arguments(int argc, const char* const* argv);

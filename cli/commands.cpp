@@ -5,16 +5,21 @@
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
+#include <set>
 #include <sstream>
 
 #include "cli/supervisor.hpp"
 #include "core/frontend/load.hpp"
 #include "core/frontend/property_file.hpp"
 #include "core/report/dot.hpp"
+#include "core/report/evidence.hpp"
 #include "core/report/files.hpp"
+#include "core/report/harness/harness.hpp"
 #include "core/report/html.hpp"
 #include "core/report/json.hpp"
+#include "core/report/sarif.hpp"
 #include "core/report/text.hpp"
+#include "core/report/witness.hpp"
 #include "modules/registry.hpp"
 
 namespace hector::cli {
@@ -93,10 +98,8 @@ Subjects subjects_of(const Arguments& arguments, Project& project) {
   return subjects;
 }
 
-// Before the analysis, so that its time is not lost to a slip.
-void check_output_path(const Arguments& arguments, std::vector<std::filesystem::path> inputs,
+void check_output_path(const std::vector<std::filesystem::path>& inputs,
                        const std::filesystem::path& output) {
-  if (arguments.config) inputs.emplace_back(*arguments.config);
   std::error_code ignored;
   for (const std::filesystem::path& input : inputs) {
     if (equivalent(input, output, ignored)) throw InputError(output, "the output would overwrite an input");
@@ -104,6 +107,31 @@ void check_output_path(const Arguments& arguments, std::vector<std::filesystem::
   if (!is_directory(absolute(output, ignored).parent_path(), ignored)) {
     throw InputError(output, "cannot write the file: its folder does not exist");
   }
+}
+
+void check_output_paths(const Arguments& arguments, std::vector<std::filesystem::path> inputs) {
+  inputs.insert(inputs.end(), arguments.files.begin(), arguments.files.end());
+  if (arguments.config) inputs.emplace_back(*arguments.config);
+  std::ranges::copy_if(arguments.properties, std::back_inserter(inputs), is_property_file);
+  std::set<std::filesystem::path> seen;
+  for (const auto* output : {&arguments.dot, &arguments.html, &arguments.witness, &arguments.harness}) {
+    if (!*output) continue;
+    const std::filesystem::path path = **output;
+    check_output_path(inputs, path);
+    std::error_code ignored;
+    if (!is_other(status(path, ignored)) &&
+        !seen.insert(weakly_canonical(absolute(path, ignored), ignored)).second)
+      throw InputError(path, "two outputs have this name");
+  }
+}
+
+// With headers, and the files of a compilation database.
+std::vector<std::filesystem::path> files_read(const Program& program) {
+  std::vector<std::filesystem::path> files;
+  for (const std::shared_ptr<const Source>& source : program.sources) files.emplace_back(source->name());
+  if (program.machine)
+    files.insert(files.end(), program.machine->inputs.begin(), program.machine->inputs.end());
+  return files;
 }
 
 bool wants_colour(const Arguments& arguments) {
@@ -132,13 +160,32 @@ void write_dot(const std::string& path, const Outcome& outcome, Command command)
   write_atomically(path, text.view());
 }
 
+void write_evidence(const std::string& path, const std::function<std::string()>& text) {
+  try {
+    write_atomically(path, text());
+  } catch (const Inexpressible& why) {
+    std::cerr << printable(path + ": warning: not written, because " + why.what()) << '\n';
+  }
+}
+
+void write_files(const Arguments& arguments, const Subjects& subjects, const Outcome& outcome) {
+  if (outcome.program) check_output_paths(arguments, files_read(*outcome.program));
+  if (arguments.dot) write_dot(*arguments.dot, outcome, arguments.command);
+  if (arguments.html) write_atomically(*arguments.html, html_report(outcome));
+  if (arguments.witness)
+    write_evidence(*arguments.witness, [&] { return witness_text(outcome, HECTOR_VERSION); });
+  if (arguments.harness)
+    write_evidence(*arguments.harness,
+                   [&] { return harness_text(outcome, subjects.compiling, *arguments.harness); });
+}
+
 Status analyse(const Arguments& arguments) {
   const Registry registry = builtin_modules();
   Project project = project_of(arguments, registry);
   const Subjects subjects = subjects_of(arguments, project);
   const std::vector<std::filesystem::path>& files = subjects.files;
-  if (arguments.dot) check_output_path(arguments, files, *arguments.dot);
-  if (arguments.html) check_output_path(arguments, files, *arguments.html);
+  // Before the analysis, so that its time is not lost to a slip.
+  check_output_paths(arguments, files);
   const bool shows_model = arguments.command == Command::Model;
   const Limits limits{project.timeout.value_or(Limits().seconds), arguments.megabytes};
   const Outcome outcome =
@@ -153,14 +200,16 @@ Status analyse(const Arguments& arguments) {
   const TextStyle style{wants_colour(arguments), arguments.whole_trace, arguments.used_only};
   if (arguments.format == "json") {
     write_json(std::cout, outcome, shows_model, arguments.whole_trace);
+  } else if (arguments.format == "sarif") {
+    write_sarif(std::cout, outcome, files.empty() ? subjects.compiling.database.value() : files.front(),
+                HECTOR_VERSION);
   } else if (shows_model) {
     write_model_text(std::cout, outcome, style);
   } else {
     write_text(std::cout, outcome, style);
   }
   std::cout.flush();
-  if (arguments.dot) write_dot(*arguments.dot, outcome, arguments.command);
-  if (arguments.html) write_atomically(*arguments.html, html_report(outcome));
+  write_files(arguments, subjects, outcome);
   if (outcome.verdict() == Verdict::Unknown) return Status::Unknown;
   return outcome.verdict() == Verdict::Safe ? Status::Safe : Status::Unsafe;
 }

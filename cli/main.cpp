@@ -31,6 +31,8 @@ Status guarded_main(int argc, const char* const* argv) {
 
 int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
+  const Status status = guarded_main(argc, argv);
   // Not a return: an analysis that overran its limit may still be using the solver's static objects.
-  std::_Exit(static_cast<int>(guarded_main(argc, argv)));
+  std::_Exit(hector::cli::asks_for_bisect_statuses(argc, argv) ? for_git_bisect(status)
+                                                               : static_cast<int>(status));
 }

@@ -10,7 +10,7 @@ hector_part(sharing SOURCES ${sharing_sources} USES hector_program)
 hector_part(model SOURCES ${model_sources} USES hector_sharing)
 hector_part(check SOURCES ${check_sources} USES hector_model HIDES hector_frontend)
 hector_part(refine SOURCES ${refine_sources} USES hector_check HIDES yaml-cpp)
-hector_part(report SOURCES ${report_sources} USES hector_refine HIDES nlohmann_json::nlohmann_json)
+hector_part(report SOURCES ${report_sources} USES hector_refine HIDES hector_frontend nlohmann_json::nlohmann_json)
 include(frontend/library/Library.cmake)
 
 # The web page's style and script are compiled in, so that the program needs no files beside it.
@@ -21,4 +21,18 @@ file(CONFIGURE OUTPUT generated/page_assets.inc @ONLY CONTENT [[
 constexpr std::string_view page_style = R"asset(@PAGE_STYLE@)asset";
 constexpr std::string_view page_script = R"asset(@PAGE_SCRIPT@)asset";
 ]])
+
+# So is the C that a harness is made of.
+set(harness_assets "")
+function(hector_harness_asset name file)
+  file(READ ${file} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  set(harness_assets "${harness_assets}constexpr std::string_view harness_${name} = R\"asset(${text})asset\";\n" PARENT_SCOPE)
+endfunction()
+hector_harness_asset(runtime report/harness/runtime.c)
+hector_harness_asset(allocator report/harness/allocator.c)
+hector_harness_asset(primitives report/harness/primitives.c)
+hector_harness_asset(declarations frontend/library/primitives.h)
+hector_harness_asset(environment frontend/library/environment.c)
+file(CONFIGURE OUTPUT generated/harness_assets.inc @ONLY CONTENT "@harness_assets@")
 target_include_directories(hector_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -1,0 +1,17 @@
+// A C file that, compiled with the program, makes it repeat a run that violates a property.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/frontend/compiling.hpp"
+#include "core/refine/strategy.hpp"
+
+namespace hector {
+
+// For the first violation. `name` is the file's own, for the command in its head comment. Throws
+// Inexpressible.
+std::string harness_text(const Outcome& outcome, const Compiling& compiling,
+                         const std::filesystem::path& name);
+
+}  // namespace hector

@@ -1,0 +1,55 @@
+// All that a run of a C program took from outside, in terms that native code can supply again.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/check/counterexample.hpp"
+
+namespace hector {
+
+// Objects from outside are numbered from 1, and 0 stands for null.
+struct Recording {
+  // What the run read of some arbitrary memory, by offset.
+  struct Contents {
+    std::map<std::int64_t, std::uint8_t> bytes;
+    std::map<std::int64_t, std::size_t> pointers;
+  };
+  struct Outside {
+    std::int64_t begin = 0;  // The offsets that the run touched.
+    std::int64_t end = 0;
+    Contents contents;
+  };
+  // By a function without a body. Offsets count from where the argument points.
+  struct Write {
+    std::size_t call;
+    std::size_t word;  // The argument's place among the machine words that are passed.
+    Contents contents;
+  };
+  struct Argument {
+    Type::Kind type;  // A Struct is passed as a copy of an object.
+    Width width;
+    Integer value;
+    std::uint64_t bytes = 0;  // Of a Struct.
+  };
+
+  // By function or primitive. A value of over 64 bits takes two words, the low one first. Under `malloc`, 1
+  // is a failure.
+  std::map<std::string, std::vector<std::uint64_t>> results;
+  std::vector<Outside> outside;
+  std::map<std::string, Contents> variables;  // That are declared and not defined.
+  std::map<std::string, std::vector<Write>> writes;
+  std::vector<Argument> arguments;  // Of the entry function.
+  std::set<std::string> gaps;       // What native code cannot be made to repeat.
+  bool reads_unwritten = false;
+  bool unwritten_is_zero = true;
+};
+
+// The counterexample is confirmed.
+Recording record(const Program& program, const Counterexample& counterexample);
+
+}  // namespace hector

@@ -1,0 +1,38 @@
+// Follows a run of a C program, to tell whether it reads a variable or memory that it never wrote.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "core/program/interpreter.hpp"
+
+namespace hector {
+
+class UnwrittenReads {
+ public:
+  UnwrittenReads(const Program& program, const Interpreter& interpreter)
+      : program_(program), interpreter_(interpreter) {}
+
+  // `state` is the one before the edge.
+  void follow(const ConcreteState& state, EdgeId id);
+
+  std::optional<EdgeId> first;
+  bool are_zero = true;
+
+ private:
+  void note(EdgeId id, bool is_zero);
+  void follow_variables(const ConcreteState& state, EdgeId id);
+  void follow_bytes(const ConcreteState& state, EdgeId id);
+  const std::vector<const Symbol*>& read_by(EdgeId id);
+  // The marks of the bytes that `pointer` leads to; null if its object is not followed.
+  char* marks(const ConcreteState& state, Expr pointer, std::int64_t count);
+
+  const Program& program_;
+  const Interpreter& interpreter_;
+  std::vector<std::vector<const Symbol*>> variables_;       // By frame.
+  std::unordered_map<ObjectId, std::vector<char>> blocks_;  // 1 for a byte that is unwritten.
+  std::unordered_map<EdgeId, std::vector<const Symbol*>> reads_;
+};
+
+}  // namespace hector

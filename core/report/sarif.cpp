@@ -1,0 +1,223 @@
+#include "core/report/sarif.hpp"
+
+#include <fmt/core.h>
+
+#include <cctype>
+#include <charconv>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "core/frontend/digest.hpp"
+#include "core/report/trace.hpp"
+#include "core/report/wording.hpp"
+#include "logic/spelling.hpp"
+
+namespace hector {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+// GitHub shows 1,000 steps of a flow, and takes descriptions of 1,024 characters.
+constexpr std::size_t first_steps = 200;
+constexpr std::size_t last_steps = 800;
+constexpr std::size_t longest_text = 1000;
+
+// In SARIF a brace starts a placeholder, and `[text](target)` is a link.
+Json message(std::string_view text) {
+  std::string plain;
+  for (const char letter : text) {
+    if (plain.size() >= longest_text && (static_cast<unsigned char>(letter) & 0xC0U) != 0x80U) {
+      plain += "...";
+      break;
+    }
+    if (letter == '{' || letter == '}') plain += letter;
+    if (letter == '(' && plain.ends_with(']')) plain += ' ';
+    plain += letter;
+  }
+  return {{"text", plain}};
+}
+
+// The root of the repository that the current folder is in, or else that folder.
+fs::path root_folder() {
+  std::error_code ignored;
+  fs::path here = fs::current_path(ignored);
+  for (fs::path folder = here; folder.has_relative_path(); folder = folder.parent_path()) {
+    if (exists(folder / ".git", ignored)) return folder;
+  }
+  return here;
+}
+
+std::string uri_of(const fs::path& file, const fs::path& root) {
+  std::error_code error;
+  fs::path path = weakly_canonical(absolute(file, error), error);
+  if (error) path = file;
+  const fs::path relative = path.lexically_relative(root);
+  if (!relative.empty() && *relative.begin() != "..") path = relative;
+  std::string uri = path.is_absolute() ? "file://" : "";
+  for (const char letter : path.native()) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool is_plain = byte < 0x80 && (std::isalnum(byte) != 0 ||
+                                          std::string_view("-._~/").find(letter) != std::string_view::npos);
+    uri += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
+  }
+  return uri.empty() ? "." : uri;
+}
+
+std::string changes_in(const TraceStep& step) {
+  std::vector<std::string> changes;
+  for (const TraceStep::Variable& variable : step.variables) {
+    if (variable.changed) changes.push_back(variable.name + " = " + variable.value);
+  }
+  return changes.empty() ? "" : " (now " + joined(changes, ", ") + ")";
+}
+
+// The line that a reason names, as in `a.c:7: longjmp is not supported`.
+Range line_named_by(std::string_view reason, const Program& program) {
+  for (const std::shared_ptr<const Source>& source : program.sources) {
+    const std::string start = source->name() + ":";
+    if (source->text().empty() || !reason.starts_with(start)) continue;
+    std::uint32_t number = 0;
+    std::from_chars(reason.data() + start.size(), reason.data() + reason.size(), number);
+    if (number == 0 || number > source->line_of(source->text().size())) continue;
+    const std::string_view line = source->line(number);
+    const auto begin = static_cast<std::uint32_t>(line.data() - source->text().data());
+    return {source.get(), begin, static_cast<std::uint32_t>(begin + line.size())};
+  }
+  return {};
+}
+
+Range entry_heading(const Program& program) {
+  if (!program.machine) return program.methods[program.entry].source;
+  const auto entry = program.methods_by_name.find(program.machine->entry);
+  return entry == program.methods_by_name.end() ? Range() : program.methods[entry->second].source;
+}
+
+class Log {
+ public:
+  Log(const Outcome& outcome, fs::path subject) : outcome_(outcome), subject_(std::move(subject)) {
+    for (const Result& result : outcome.results) {
+      const auto [rule, is_new] = rule_numbers_.try_emplace(result.property, rules.size());
+      if (is_new) add_rule(result.property);
+      if (result.verdict != Verdict::Safe) add_result(result, rule->second);
+    }
+  }
+
+  Json rules = Json::array();
+  Json results = Json::array();
+
+ private:
+  void add_rule(const std::string& name) {
+    Json& rule = rules.emplace_back();
+    rule["id"] = name;
+    rule["shortDescription"] = message("Property: " + name);
+    rule["fullDescription"] = message(fmt::format("Every run of the program must satisfy '{}'.", name));
+    rule["help"] = message(
+        "An error is a run that was replayed to the violation: its code flow shows the inputs. A warning "
+        "means "
+        "that the property was neither proved nor refuted.");
+  }
+
+  const std::string& uri(const Range& range) {
+    const auto [entry, is_new] = uris_.try_emplace(range.source);
+    if (is_new)
+      entry->second = uri_of(range.source != nullptr ? fs::path(range.source->name()) : subject_, root_);
+    return entry->second;
+  }
+
+  Json location(const Range& range) {
+    const Position begin = range.source != nullptr ? range.source->position(range.begin) : Position{1, 1};
+    const Position end = range.source != nullptr ? range.source->position(range.end) : begin;
+    Json json;
+    json["physicalLocation"]["artifactLocation"]["uri"] = uri(range);
+    json["physicalLocation"]["region"] = {{"startLine", begin.line},
+                                          {"startColumn", begin.column},
+                                          {"endLine", end.line},
+                                          {"endColumn", end.column}};
+    return json;
+  }
+
+  // It survives edits that only move the statement.
+  std::string fingerprint(const Result& result, const Range& place) {
+    std::string text(place.source != nullptr ? place.text() : "");
+    std::erase_if(text, [](unsigned char letter) { return std::isspace(letter) != 0; });
+    const std::string hash = sha256(result.property + '\n' + uri(place) + '\n' + text).substr(0, 16);
+    return fmt::format("{}:{}", hash, ++occurrences_[hash]);
+  }
+
+  // `last` becomes the last step.
+  Json flow(const Result& result, TraceStep& last) {
+    Json steps = Json::array();
+    const std::size_t length = told_moments(result).size();
+    const auto add = [&](std::size_t position, const TraceStep& step) {
+      std::string text =
+          step.statement + changes_in(step) + (step.infeasible ? " (no run takes this step)" : "");
+      if (steps.size() == first_steps && position > first_steps)
+        text = fmt::format("(after {} not shown) {}", counted(position - first_steps, "step"), text);
+      Json& json = steps.emplace_back();
+      json["location"] = location(step.source);
+      json["location"]["message"] = message(text);
+      json["nestingLevel"] = step.depth;
+      if (position + 1 == length) last = step;
+    };
+    for_each_step(result, add, [&](std::size_t position) {
+      return position < first_steps || position + last_steps >= length;
+    });
+    Json json;
+    json["message"] = message(result.verdict == Verdict::Unsafe ? "A run that was replayed"
+                                                                : "A path that was not confirmed");
+    json["threadFlows"][0]["locations"] = std::move(steps);
+    return json;
+  }
+
+  void add_result(const Result& result, std::size_t rule) {
+    const bool is_unsafe = result.verdict == Verdict::Unsafe;
+    TraceStep last;
+    Json steps = result.counterexample ? flow(result, last) : Json();
+    Range place = outcome_.program && !is_unsafe ? line_named_by(result.reason, *outcome_.program) : Range();
+    if (place.source == nullptr) place = last.source;
+    if (place.source == nullptr && outcome_.program) place = entry_heading(*outcome_.program);
+
+    Json& json = results.emplace_back();
+    json["ruleId"] = result.property;
+    json["ruleIndex"] = rule;
+    json["level"] = is_unsafe ? "error" : "warning";
+    json["message"] =
+        message(is_unsafe ? fmt::format("'{}' is violated: {}, at: {}", result.property, result.reason,
+                                        last.statement)
+                          : fmt::format("'{}' is not decided: {}", result.property, result.reason));
+    json["locations"][0] = location(place);
+    json["partialFingerprints"]["primaryLocationLineHash"] = fingerprint(result, place);
+    if (!steps.is_null()) json["codeFlows"][0] = std::move(steps);
+    json["properties"]["verdict"] = to_string(result.verdict);
+    if (!result.part.empty() && result.model->program->machine) json["properties"]["violation"] = result.part;
+  }
+
+  const Outcome& outcome_;
+  const fs::path subject_;
+  const fs::path root_ = root_folder();
+  std::map<std::string, std::size_t> rule_numbers_;
+  std::map<const Source*, std::string> uris_;
+  std::map<std::string, std::size_t> occurrences_;
+};
+
+}  // namespace
+
+void write_sarif(std::ostream& out, const Outcome& outcome, const fs::path& subject,
+                 std::string_view version) {
+  Log log(outcome, subject);
+  Json json;
+  json["$schema"] = "https://json.schemastore.org/sarif-2.1.0.json";
+  json["version"] = "2.1.0";
+  Json& run = json["runs"][0];
+  run["tool"]["driver"] = {{"name", "Hector"}, {"semanticVersion", version}, {"rules", std::move(log.rules)}};
+  run["columnKind"] = "unicodeCodePoints";
+  run["results"] = std::move(log.results);
+  run["properties"]["verdict"] = to_string(outcome.verdict());
+  run["properties"]["assumptions"] = outcome.assumptions;
+  run["properties"]["warnings"] = outcome.warnings;
+  out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+}
+
+}  // namespace hector
