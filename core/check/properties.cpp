@@ -44,6 +44,24 @@ bool is_before_line(const Program& program, LocationId location, std::string_vie
   return false;
 }
 
+// Such a function has no statements in the program.
+bool is_in_uncalled_function(const Program& program, const std::string& owner, const Integer& line) {
+  const Method* nearest = nullptr;
+  for (const Method& method : program.methods) {
+    const Source& source = *method.source.source;
+    const bool is_owned =
+        method.name == owner || source.name() == owner || source.name().ends_with("/" + owner);
+    if (!is_owned || source.line_of(method.source.begin) > line ||
+        source.line_of(source.text().size()) < line)
+      continue;
+    if (nearest == nullptr || nearest->source.begin < method.source.begin) nearest = &method;
+  }
+  return nearest != nullptr && std::ranges::none_of(program.edges, [&](const Edge& edge) {
+           const auto* call = std::get_if<Call>(&edge.action);
+           return call != nullptr && &program.methods[call->callee] == nearest;
+         });
+}
+
 // In C a place is a line of a function, or of a file.
 Expr at_line(const Program& program, MethodId current, const Syntax& atom,
              std::map<const Syntax*, Expr>& known) {
@@ -61,7 +79,7 @@ Expr at_line(const Program& program, MethodId current, const Syntax& atom,
           places.push_back(program.logic->at(index(location)));
       }
     }
-    if (places.empty())
+    if (places.empty() && !is_in_uncalled_function(program, owner, line))
       throw InputError(atom.range,
                        fmt::format("line {} of '{}' has no statement, or none that the control flow leads to",
                                    line.to_string(), owner));
@@ -75,7 +93,10 @@ Expr control_atom(const Program& program, MethodId current, const Syntax& atom,
   expect_arity(atom, atom.name == "at" ? 2 : 1);
   if (program.machine && atom.name == "at") return at_line(program, current, atom, lines);
   const MethodId method = program.find_method(expect_name(atom.args[0], "a method"), atom.args[0].range);
-  if (method != current || atom.name != "at") return program.logic->boolean(method == current);
+  // In C++, and across files, several functions may have the name.
+  const bool is_current =
+      program.methods[current].name == program.methods[method].name && !program.methods[current].is_hidden;
+  if (!is_current || atom.name != "at") return program.logic->boolean(is_current);
   const std::string name = location_name(atom.args[1]);
   if (name == "asserterror" || name == "memerror") {
     // Every method has these, though the program holds them only where an edge leads to them.

@@ -78,7 +78,8 @@ bool Hunt::try_script(std::size_t property, const Script& script, const Report& 
 
 std::optional<std::string> Hunt::objection(std::size_t property) const {
   if (findings_[property] != Finding::None)
-    return "a path seems to violate it, but no run could be made to follow that path";
+    return "a path to a violation could be neither replayed nor ruled out: the solver gave up, or it rests "
+           "on floats or addresses";
   if (const std::optional<std::string> reason = paths_->shortfall())
     return "a path was left out, because " + *reason;
   return std::nullopt;

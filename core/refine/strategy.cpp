@@ -125,7 +125,7 @@ class Strategy {
     const auto found = [&](std::size_t property, Counterexample run) {
       if (ledger_.result(property).verdict == Verdict::Unknown)
         ledger_.conclude(property, std::move(run), outcome_.model ? outcome_.model : hunt_->model());
-      if (ledger_.is_past_proof() && effort_at_refutation_ == 0) effort_at_refutation_ = hunt_->effort();
+      if (ledger_.is_past_proof() && effort_at_turn_ == 0) effort_at_turn_ = hunt_->effort();
       report(true);
       return ledger_.any_open();
     };
@@ -134,6 +134,7 @@ class Strategy {
          ledger_.any_open() && std::exchange(before, hunt_->effort()) != hunt_->effort();) {
       hunt_->advance(std::min({wanted, hunt_limit(), before + hunt_between_reports}), found);
       if (hunt_->is_over() && hunt_proves_) settle_by_paths();
+      if (hunt_->is_over() && effort_at_turn_ == 0) effort_at_turn_ = hunt_->effort();
       report(false);
     }
     if (more != SIZE_MAX) return;
@@ -143,11 +144,13 @@ class Strategy {
     }
   }
 
-  // Once the program cannot be called safe, the rest is not worth the whole time limit.
+  // Once the program cannot be called safe, or only luck could find more, the rest is not worth the whole
+  // time limit.
   std::size_t hunt_limit() const {
     if (!is_eager_)
       return request_.search_effort / (request_.configuration.refine ? 1 : fewer_without_refinement);
-    return ledger_.is_past_proof() ? request_.search_effort + 2 * effort_at_refutation_ : SIZE_MAX;
+    return ledger_.is_past_proof() || hunt_->is_over() ? request_.search_effort + 2 * effort_at_turn_
+                                                       : SIZE_MAX;
   }
 
   void settle_by_paths() {
@@ -285,7 +288,7 @@ class Strategy {
   bool only_hunts_ = false;
   bool is_eager_ = false;  // The hunt comes first, and goes on until a limit.
   std::optional<Hunt> hunt_;
-  std::size_t effort_at_refutation_ = 0;
+  std::size_t effort_at_turn_ = 0;
 };
 
 }  // namespace

@@ -181,6 +181,10 @@ class Narration {
          machine.visible(is_hidden ? program_.methods[program_.entry].scopes[0] : scope_)) {
       const bool is_global =
           std::ranges::any_of(machine.globals, [&](const Named& each) { return &each == variable; });
+      // A declaration that fails has made no variable.
+      if (!is_global && program_.locations[state.location()].fault != Fault::None && position_ > 0 &&
+          !locals_.back().contains(variable->name))
+        continue;
       add_value(step, variable->name, value_text(interpreter_, state, *variable), is_global, !is_global);
     }
   }

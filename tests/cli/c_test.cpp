@@ -105,6 +105,13 @@ TEST_F(C, ObjectsLiveAsLongAsTheirScopes) {
       "void f(char** p) { for (int i = 0; i < 2; ++i) p[i] = alloca(1); *p[0] = 0; } int main(void) { char* "
       "p[2]; f(p); $; }",
       "", "*p[0] = 1");
+  expect_both(
+      "int main(void) { int y = 0, *p = &y; switch (any) { int x; case 1: x = 1; p = &$; } return *p; }", "y",
+      "x");
+  expect_both("int main(void) { int y = 0, *p = &y; if (any) { p = $; } return *p; }", "&y", "&(int){1}");
+  expect_both("int main(void) { int n = any; if (n > 9 || n $) return 0; char v[n]; v[0] = 1; }", "< 1",
+              "== 0");
+  expect_both("int main(void) { int n = (any & 3) + 1; char v[n][n]; v[n - 1][n - $] = 1; }", "1", "0");
   expect_both("int main(void) { char* s = $; s[0] = 0; }", "(char[]){1}", "\"text\"");
   expect_both("int main(void) { char* p = malloc(2); if (p) free(p $); }", "", "+ 1");
 }
@@ -181,6 +188,12 @@ TEST_F(C, AnEntryFunctionGetsArbitraryMemory) {
       "int f(struct node* n) { if (!n) return 0; struct node copy = *n; $; return copy.next && "
       "n->next->value; }",
       "", "free(n)", "--entry f");
+  expect(Safe,
+         "void f(char** a, unsigned n) { if (!a || n > 8) return; memset(a, 1, n); if (a[1]) *a[1] = 1; }",
+         "--entry f");
+  expect(Unknown,
+         "void f(char** a, unsigned n) { if (!a || n > 9) return; memset(a, 1, n); if (a[1]) *a[1] = 1; }",
+         "--entry f");
   expect_both("int main(int argc, char** argv) { return argc < 3 && argc > $ && argv[1][0]; }", "1", "0");
 }
 
@@ -196,6 +209,34 @@ TEST_F(C, TemporalPropertiesSeeStatementsCallsAndReturns) {
   expect(Unsafe, text, "--trace-to a.c:12 --via a.c:10");
   expect(Safe, text, "--trace-to a.c:10 --via a.c:12");
   expect(BadInput, text, "--never 'y < 0'", "unknown name");
+}
+
+TEST_F(C, NoWriteHidesFromATemporalProperty) {
+  for (const char* body : {"SET", "({ g = 1; g = 0; });", "return g = 1;", "exit(g = 1);",
+                           "/* caf\xE9 \xE9\xE9\xE9\xE9\xE9\xE9\xE9 */ g = 1; g = 0;"})
+    expect(Unsafe,
+           fmt::format("#define SET do {{ g = 1; g = 0; }} while (0);\nint g; int main(void) {{ {} }}", body),
+           "--never 'g == 1'");
+  expect(Safe, "int a, b; int main(void) { a = b = 1; a++, b++; }", "--always 'a == b'");
+}
+
+TEST_F(C, NamesInFormulaeFollowTheScopesOfC) {
+  expect_both(
+      "int c; void f(void) { static int c = 3; ++c; } int main(void) { int c = 1; f(); { static int c = 2; "
+      "__hector_assert(\"c == $\"); } }",
+      "2", "1");
+}
+
+TEST_F(C, AddressesAreAlignedAsDeclared) {
+  expect_both(
+      "int main(void) { $ char a[4], b[4]; assert((((unsigned long)a | (unsigned long)b) & 3) == 0); }",
+      "_Alignas(64)", "");
+}
+
+TEST_F(C, AnInlineFunctionKeepsItsBody) {
+  for (const char* kind : {"inline", "extern inline"})
+    expect(Safe,
+           fmt::format("{} int one(void) {{ return 1; }} int main(void) {{ assert(one() == 1); }}", kind));
 }
 
 TEST_F(C, FormulaeQuantifyOverBlocksOfOneType) {

@@ -126,24 +126,27 @@ void Body::begin(const llvm::Instruction& instruction) {
   }
 }
 
-// A `return` has its step when the function returns, which the entry function does unseen.
+// A `return` has its step when the function returns, and one before that only if it writes.
 void Body::end_statement() {
   const Segment* statement = std::exchange(statement_, nullptr);
   const bool has_written = std::exchange(last_write_, nullptr) != nullptr;
-  if (statement == nullptr ||
-      (statement->kind == Segment::Kind::Return && !(has_written && &function_ == translation_.linked.entry)))
-    return;
+  if (statement == nullptr || (statement->kind == Segment::Kind::Return && !has_written)) return;
   draft_.end_statement();
 }
 
-// The statements of a macro all have one place, and those of `({ ... })` one segment. There each write is a
-// step.
+// One segment may hold several statements: those of a macro, of a lambda, or of `({ ... })`. There each write
+// is a step.
 void Body::note_write() {
   if (statement_ == nullptr) return;
-  const std::string_view text = statement_->range.text();
-  const bool is_macro = last_write_ != nullptr && last_write_->getDebugLoc() == current_->getDebugLoc() &&
-                        text.find('=') == std::string_view::npos;
-  if (is_macro || (last_write_ != nullptr && text.find("({") != std::string_view::npos)) draft_.show();
+  if (last_write_ != nullptr) {
+    const std::string_view text = statement_->range.text();
+    const llvm::DebugLoc& last = last_write_->getDebugLoc();
+    const llvm::DebugLoc& here = current_->getDebugLoc();
+    const bool is_expanded =
+        last && here && (last == here || last.getLine() != here.getLine() || text.starts_with("(line "));
+    if (text.find(';') != std::string_view::npos || (is_expanded && text.find('=') == std::string_view::npos))
+      draft_.show();
+  }
   last_write_ = current_;
 }
 
@@ -215,7 +218,15 @@ void Body::either(Expr condition, const std::function<void()>& then, const std::
 }
 
 void Body::visitBranchInst(llvm::BranchInst& instruction) {
-  if (instruction.isUnconditional()) return go_to(*instruction.getSuccessor(0));
+  if (instruction.isUnconditional()) {
+    const Segment* place = translation_.debug.segment(instruction);
+    if (place != nullptr && place->range.text() == "return") {
+      end_statement();
+      draft_.set_source(place->range);
+      draft_.emit(Skip{});
+    }
+    return go_to(*instruction.getSuccessor(0));
+  }
   const Expr condition = operand(instruction.getCondition()).truth();
   fork({{condition, instruction.getSuccessor(0)}, {!condition, instruction.getSuccessor(1)}});
 }

@@ -117,8 +117,10 @@ class Body : public llvm::InstVisitor<Body> {
   Expr destination(Slot slot);
   Operand converted(const Operand& value, Slot slot);
   void check_access(Expr pointer, Expr count, bool writes);
+  void doubt_stray(Expr pointer);
   Operand load(Expr pointer, Slot slot, Expr target = {});
   void store(Expr pointer, const Operand& value);
+  void check_result(Expr is_undefined, Fault fault);
   Operand divide(const llvm::BinaryOperator& instruction, const Operand& a, const Operand& b);
   Operand shifted(const llvm::BinaryOperator& instruction, const Operand& a, const Operand& b);
 
@@ -140,7 +142,7 @@ class Body : public llvm::InstVisitor<Body> {
                        const Arguments& arguments);
   Parts call_built_in(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
   Parts nondeterministic(const llvm::CallBase& call, const llvm::Function& function);
-  Operand allocate(const llvm::CallBase& call, const Operand& size, bool may_fail);
+  Operand allocate(const llvm::CallBase& call, const Operand& size, bool is_malloc);
   void check_free(Expr pointer);
   Operand size_of_object(Expr pointer);
   void copy(const Operand& to, const Operand& from, const Operand& count);

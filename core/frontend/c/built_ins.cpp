@@ -168,7 +168,10 @@ Parts computed(const llvm::CallBase& call, const Parts& given) {
 }  // namespace
 
 bool is_built_in(const llvm::Function& function) {
-  return function.isIntrinsic() || entry_for(source_name(function)) != nullptr ||
+  // C++ may declare SV-COMP's functions without `extern "C"`, but its own `free(int)` is no `free`.
+  const bool is_overload =
+      function.getName().starts_with("_Z") && source_name(function).find("__") == std::string::npos;
+  return function.isIntrinsic() || (entry_for(source_name(function)) != nullptr && !is_overload) ||
          is_input(source_name(function)) || math_function(function) ||
          function.getName().starts_with("__ubsan_");
 }
@@ -287,9 +290,10 @@ Parts Body::nondeterministic(const llvm::CallBase& call, const llvm::Function& f
   return result;
 }
 
-Operand Body::allocate(const llvm::CallBase& call, const Operand& size, bool may_fail) {
+Operand Body::allocate(const llvm::CallBase& call, const Operand& size, bool is_malloc) {
+  if (is_malloc) translation_.assume(translation_.malloc_may_fail ? "malloc may fail" : "malloc never fails");
   const Expr bytes = size.as(false);
-  // The block is of the type that its first variable points to, if it has that type's size.
+  // The block is of the type that its first variable points to.
   TypeId type = TypeId::Unknown;
   for (const llvm::User* user : call.users()) {
     const auto* keeps = dyn_cast<llvm::StoreInst>(user);
@@ -297,14 +301,12 @@ Operand Body::allocate(const llvm::CallBase& call, const Operand& size, bool may
         keeps != nullptr ? declared_at(*keeps->getPointerOperand()) : nullptr;
     const TypeId target =
         machine_.types[translation_.debug.type(variable != nullptr ? variable->getType() : nullptr)].target;
-    if (machine_.types[target].kind == Type::Kind::Struct &&
-        bytes == logic_.number(static_cast<std::int64_t>(machine_.types[target].bytes)))
-      type = target;
+    if (machine_.types[target].kind != Type::Kind::Other) type = target;
   }
   const Expr block = call.getCalledFunction() != nullptr ? destination(translation_.pointer_slot())
                                                          : draft_.temporary(translation_.pointer_slot());
   Expr fails = logic_.boolean(false);
-  if (may_fail) {
+  if (is_malloc && translation_.malloc_may_fail) {
     fails = arbitrary(llvm::Type::getInt1Ty(call.getContext()), Origin::Kind::Allocation, "malloc", false)[0]
                 .truth() ||
             !within(bytes, {machine_.pointer.bits, true});
@@ -347,7 +349,8 @@ Expr Body::formula(const llvm::CallBase& call) {
   const Expr meaning = elaborate(syntax, scope_of(program, self_.method, draft_.scope(), syntax), Sort::Bool);
   if (meaning.has(feature::quantifier))
     translation_.assume(
-        "a quantifier ranges over the blocks of its struct's size that were not allocated as another struct");
+        "a quantifier ranges over the blocks that were allocated for its struct, and over others of no known "
+        "type that have its size");
   return meaning;
 }
 
@@ -375,9 +378,7 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
         {float_operation({*math, given[0].bits}, {given[0].bits}, given[0].as(false), given.back().as(false)),
          given[0].bits}};
   switch (entry->meaning) {
-    case BuiltIn::Malloc:
-      translation_.assume(translation_.malloc_may_fail ? "malloc may fail" : "malloc never fails");
-      return {allocate(call, given[0], translation_.malloc_may_fail)};
+    case BuiltIn::Malloc: return {allocate(call, given[0], true)};
     case BuiltIn::Allocate: return {allocate(call, given[0], false)};
     case BuiltIn::Free:
       check_free(given[0].expr);

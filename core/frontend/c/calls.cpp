@@ -7,8 +7,8 @@ namespace {
 using llvm::dyn_cast;
 
 constexpr const char* outside_assumption =
-    "a pointer from outside is null or leads to the start of an object that is as large as needed and is "
-    "none of the program's own";
+    "a pointer from outside is null or leads into an object that is as large as needed and none of the "
+    "program's own; two such pointers are equal or in different objects";
 
 bool is_error_function(llvm::StringRef name) { return name == "reach_error" || name == "__VERIFIER_error"; }
 
@@ -143,8 +143,23 @@ Expr Body::pack(const llvm::CallBase& call, std::size_t first, const Arguments& 
 
 Parts Body::call_defined(const llvm::CallBase& call, const llvm::Function& function,
                          const Arguments& arguments) {
-  const Callee& callee = translation_.callee(function);
   const bool is_model = function.hasFnAttribute(model_attribute);
+  // In place, so that the block gets its type.
+  if (is_model && function.getName() == "calloc" && arguments.size() == 2 && arguments[0].size() == 1 &&
+      arguments[1].size() == 1) {
+    const Operand size{
+        arithmetic(Op::Multiply, arguments[0][0].is_pointer() ? logic_.number(0) : arguments[0][0].as(false),
+                   arguments[1][0].is_pointer() ? logic_.number(0) : arguments[1][0].as(false)),
+        machine_.pointer.bits};
+    if (size.expr.is(Op::Number) && size.expr.number() > 0 && fits(size.expr, machine_.pointer)) {
+      const Operand block = allocate(call, size, true);
+      either(
+          equal(block.expr, logic_.null()), [] {},
+          [&] { draft_.emit(FillBytes{block.expr, logic_.number(0), size.expr}); });
+      return {block};
+    }
+  }
+  const Callee& callee = translation_.callee(function);
   Parts given;
   for (std::size_t i = 0; i < std::min<std::size_t>(arguments.size(), function.arg_size()); ++i)
     std::ranges::copy(arguments[i], std::back_inserter(given));

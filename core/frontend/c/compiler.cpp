@@ -23,6 +23,14 @@ namespace fs = std::filesystem;
 
 constexpr int milliseconds_between_polls = 20;
 
+// It has std::string compiled with the program, and not left to the library.
+constexpr const char* cpp_prelude = R"(#if __has_include(<bits/c++config.h>)
+#include <bits/c++config.h>
+#undef _GLIBCXX_EXTERN_TEMPLATE
+#define _GLIBCXX_EXTERN_TEMPLATE -1
+#endif
+)";
+
 class Descriptor {
  public:
   explicit Descriptor(int number) : number_(number) {
@@ -46,19 +54,34 @@ std::string contents_of(const fs::path& file) {
   return std::move(bytes).str();
 }
 
-// Positions must be those of the file itself, and debug information follows line markers.
+// As in `# 12 "a.c" 3` and `#line 12`.
+bool is_line_marker(std::string_view line) {
+  const auto skip = [&](std::string_view letters) {
+    const std::size_t count = std::min(line.find_first_not_of(letters), line.size());
+    line.remove_prefix(count);
+    return count > 0;
+  };
+  skip(" \t");
+  if (!skip("#")) return false;
+  const bool is_bare = skip(" \t") && !line.starts_with("line ");
+  if (!is_bare && (!line.starts_with("line ") || !skip("line \t"))) return false;
+  if (!skip("0123456789")) return false;
+  skip(" \t\r");
+  if (line.empty()) return !is_bare;
+  if (!line.starts_with('"')) return false;
+  line.remove_prefix(line.rfind('"') + 1);
+  skip("1234 \t\r");
+  return line.empty();
+}
+
+// Positions must be those of the Source, which has no byte-order mark, and debug information follows line
+// markers.
 std::string without_line_markers(std::string text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   if (text.find("__LINE__") != std::string::npos) return text;
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t end = std::min(text.find('\n', at), text.size());
-    std::string_view line = std::string_view(text).substr(at, end - at);
-    const auto skip = [&](std::string_view word) {
-      line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
-      if (!line.starts_with(word)) return false;
-      line.remove_prefix(word.size());
-      return true;
-    };
-    if (skip("#") && (skip("line ") || (!line.empty() && line[0] >= '0' && line[0] <= '9')))
+    if (is_line_marker(std::string_view(text).substr(at, end - at)))
       std::fill_n(text.begin() + static_cast<std::ptrdiff_t>(at), end - at, ' ');
     at = end + 1;
   }
@@ -81,6 +104,7 @@ std::vector<std::string> command_for(const Unit& unit, const Compiling& compilin
   if (!unit.directory.empty()) add({"-working-directory", unit.directory});
   add(unit.flags);
   add(compiling.flags);
+  std::erase(command, "-w");  // The warnings below are read.
   if (compiling.data_model) add({compiling.data_model == DataModel::Ilp32 ? "-m32" : "-m64"});
   // A trap marks an overflow, and a handler a zero divisor or a shift by too much.
   const std::string overflows = "signed-integer-overflow,shift-base";
@@ -111,6 +135,7 @@ std::vector<std::string> command_for(const Unit& unit, const Compiling& compilin
        "-Winteger-overflow",
        "-Wshift-overflow",
        "-Wshift-sign-overflow",
+       "-Wshift-count-overflow",
        "-Wno-error",
        "-o",
        "-"});
@@ -122,7 +147,7 @@ std::vector<std::string> command_for(const Unit& unit, const Compiling& compilin
 }
 
 // Whether it succeeded.
-bool run(const std::vector<std::string>& command, int output, int errors, std::optional<int> inherited,
+bool run(const std::vector<std::string>& command, int output, int errors, std::vector<int> inherited,
          const Budget& budget) {
   std::vector<char*> words;
   for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
@@ -135,8 +160,8 @@ bool run(const std::vector<std::string>& command, int output, int errors, std::o
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
-  for (const int kept : {ends[1], inherited.value_or(ends[1])})
-    posix_spawn_file_actions_adddup2(&actions, kept, kept);
+  inherited.push_back(ends[1]);
+  for (const int kept : inherited) posix_spawn_file_actions_adddup2(&actions, kept, kept);
   pid_t child = 0;
   const int failure = posix_spawn(&child, words[0], &actions, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
@@ -232,11 +257,15 @@ Compiled compile(const Unit& unit, const std::optional<std::string>& text, const
     std::ofstream(replacement.path(), std::ios::binary) << code;
     command.insert(command.end(), {"-Xclang", "-remap-file", "-Xclang", name + ";" + replacement.path()});
   }
+  const Descriptor prelude(memfd_create("prelude", MFD_CLOEXEC));
+  if (language_of(unit.file) == Language::Cpp) {
+    std::ofstream(prelude.path()) << cpp_prelude;
+    command.insert(command.end(), {"-include", prelude.path()});
+  }
   command.push_back(name);
   const Descriptor output(memfd_create("bitcode", MFD_CLOEXEC));
   const Descriptor errors(memfd_create("messages", MFD_CLOEXEC));
-  const bool succeeded =
-      run(command, output, errors, is_replaced ? std::optional<int>(replacement) : std::nullopt, budget);
+  const bool succeeded = run(command, output, errors, {replacement, prelude}, budget);
   const std::string messages = contents_of(errors.path());
   if (!succeeded) refuse(unit, messages);
   return {contents_of(output.path()), remarks_in(messages)};

@@ -4,6 +4,9 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/ModuleSlotTracker.h>
 
+#include <fstream>
+#include <sstream>
+
 #include "core/frontend/c/linking.hpp"
 #include "logic/elaborate.hpp"
 
@@ -30,6 +33,17 @@ Type basic_type(const llvm::DIBasicType& given) {
   type.width = {static_cast<std::uint8_t>(8 * type.bytes),
                 encoding == dwarf::DW_ATE_signed || encoding == dwarf::DW_ATE_signed_char};
   return type;
+}
+
+// Clang counts columns in the file's own bytes, and a Source is always UTF-8.
+bool was_latin(const Source& source) {
+  const auto is_wide = [](char byte) { return static_cast<unsigned char>(byte) >= 0x80; };
+  const auto* first = std::ranges::find_if(source.text(), is_wide);
+  if (first == source.text().end()) return false;
+  std::ostringstream bytes;
+  bytes << std::ifstream(source.name(), std::ios::binary).rdbuf();
+  return bytes.view().find(std::string_view(first, 2)) == std::string_view::npos &&
+         bytes.view().find('\0') == std::string_view::npos;
 }
 
 bool is_pointer(unsigned tag) {
@@ -159,10 +173,11 @@ std::shared_ptr<const Source> DebugInfo::read(const llvm::DIFile& file) const {
 const Segment& DebugInfo::segment(const llvm::DIFile* file, std::uint32_t line, std::uint32_t column) {
   const Segments*& segments = by_file_[file];
   if (segments == nullptr) {
-    std::shared_ptr<const Source> source = file != nullptr ? read(*file) : Source::of("", "");
+    const std::shared_ptr<const Source> source = file != nullptr ? read(*file) : Source::of("", "");
     const std::string name = source->name();
-    segments = by_name_.contains(name) ? &by_name_.at(name)
-                                       : &by_name_.try_emplace(name, keep(std::move(source))).first->second;
+    segments = by_name_.contains(name)
+                   ? &by_name_.at(name)
+                   : &by_name_.try_emplace(name, keep(source), was_latin(*source)).first->second;
   }
   return segments->at(line, column);
 }

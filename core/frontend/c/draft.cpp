@@ -146,7 +146,8 @@ std::vector<Draft::Point> Draft::contract() {
   for (const Link& link : links_) ++leaving[link.from];
   const auto is_jump = [&](const Link& link) {
     return leaving[link.from] == 1 && link.guard.is(Op::True) && std::holds_alternative<Skip>(link.action) &&
-           link.source.begin == link.source.end && link.from != link.to && link.from != 0;
+           link.source.begin == link.source.end && link.from != link.to && link.from != 0 &&
+           spots_[link.to].fault == Fault::None;
   };
   std::vector<Point> merged(spots_.size());
   std::iota(merged.begin(), merged.end(), 0);

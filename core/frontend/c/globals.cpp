@@ -3,6 +3,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
+#include <set>
+
 #include "core/frontend/c/translation.hpp"
 
 namespace hector::c {
@@ -28,8 +30,10 @@ bool is_scalar(const llvm::Type* type) {
 const llvm::DIGlobalVariable* description_of(const llvm::GlobalVariable& global) {
   llvm::SmallVector<llvm::DIGlobalVariableExpression*> found;
   global.getDebugInfo(found);
-  return found.empty() || found.front()->getVariable()->getName().empty() ? nullptr
-                                                                          : found.front()->getVariable();
+  return found.empty() || found.front()->getExpression()->getNumElements() != 0 ||
+                 found.front()->getVariable()->getName().empty()
+             ? nullptr
+             : found.front()->getVariable();
 }
 
 }  // namespace
@@ -216,6 +220,7 @@ void Translation::declare_globals() {
 }
 
 void Translation::name_globals() {
+  std::set<std::string> names;
   for (const llvm::GlobalVariable& global : linked.module->globals()) {
     const llvm::DIGlobalVariable* described = description_of(global);
     if (described == nullptr) continue;
@@ -227,6 +232,14 @@ void Translation::name_globals() {
       if (const auto* scope = llvm::dyn_cast_or_null<llvm::DILocalScope>(described->getScope())) {
         static_locals.emplace(scope->getSubprogram(), std::pair(scope, std::move(named)));
       } else {
+        // Of two with one name, a function sees that of its own file.
+        if (!names.insert(named.name).second) {
+          for (const llvm::Function& function : *linked.module) {
+            const llvm::DISubprogram* own = function.getSubprogram();
+            if (own != nullptr && own->getUnit() == described->getScope())
+              static_locals.emplace(own, std::pair(own, named));
+          }
+        }
         machine.globals.push_back(std::move(named));
       }
     } catch (const Unsupported&) {

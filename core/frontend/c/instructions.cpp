@@ -157,6 +157,16 @@ void Body::check_access(Expr pointer, Expr count, bool writes) {
       Fault::Memory);
 }
 
+// The bytes of a pointer from outside lose their meaning when they pass through an integer.
+void Body::doubt_stray(Expr pointer) {
+  if (machine_.unresolved == 0 || machine_.entry == "main" || pointer.is(Op::Advance) ||
+      function_.hasFnAttribute(model_attribute))
+    return;
+  either(
+      equal(base(pointer), logic_.null()) && !equal(pointer, logic_.null()),
+      [&] { draft_.guess("a pointer that was made from an integer"); }, [] {});
+}
+
 Operand Body::load(Expr pointer, Slot slot, Expr target) {
   const std::uint8_t bits = slot.width.bits;
   slot.width.bits = static_cast<std::uint8_t>(8 * slot.width.bytes());
@@ -167,6 +177,7 @@ Operand Body::load(Expr pointer, Slot slot, Expr target) {
     either(
         equal(base(target), logic_.object(machine_.unresolved)), [&] { resolve(target, offset(target)); },
         [] {});
+  if (slot.sort == Sort::Ref) doubt_stray(target);
   return {target, bits};
 }
 
@@ -180,6 +191,8 @@ void Body::store(Expr pointer, const Operand& value) {
 void Body::visitLoadInst(llvm::LoadInst& instruction) {
   if (const Expr variable = variable_at(instruction.getPointerOperand()); !variable.empty())
     return define(variable);
+  if (function_.isVarArg() && instruction.getType()->isIntegerTy(128))
+    throw Unsupported{"an __int128 in a function with '...'"};
   const Expr pointer = operand(instruction.getPointerOperand()).expr;
   Parts value;
   for (Field each : translation_.fields_of(instruction.getType())) {
@@ -252,6 +265,21 @@ void Body::visitGetElementPtrInst(llvm::GetElementPtrInst& instruction) {
   define(pointer);
 }
 
+// An optimiser may compute such a result where the source does not, and then not use it.
+void Body::check_result(Expr is_undefined, Fault fault) {
+  const bool is_optimised = function_.hasFnAttribute(ir_attribute) &&
+                            function_.hasFnAttribute("target-cpu") &&
+                            !function_.hasFnAttribute(llvm::Attribute::NoInline);
+  if (!is_optimised) return draft_.check(is_undefined, fault, fault != Fault::Overflow);
+  either(
+      is_undefined,
+      [&] {
+        draft_.guess("an undefined result in optimised IR");
+        draft_.check(logic_.boolean(true), fault, false);
+      },
+      [] {});
+}
+
 Operand Body::divide(const llvm::BinaryOperator& instruction, const Operand& a, const Operand& b) {
   const unsigned opcode = instruction.getOpcode();
   const bool is_signed = opcode == Opcode::SDiv || opcode == Opcode::SRem;
@@ -267,12 +295,12 @@ Operand Body::divide(const llvm::BinaryOperator& instruction, const Operand& a, 
 
 Operand Body::shifted(const llvm::BinaryOperator& instruction, const Operand& a, const Operand& b) {
   const Expr count = b.as(false);
-  draft_.check(!less_equal(count, logic_.number(a.bits - 1)), Fault::Arithmetic);
+  check_result(!less_equal(count, logic_.number(a.bits - 1)), Fault::Arithmetic);
   if (instruction.getOpcode() != Opcode::Shl)
     return {shift(Op::ShiftRight, a.as(instruction.getOpcode() == Opcode::AShr), count, a.bits), a.bits};
   const bool is_signed = instruction.hasNoSignedWrap();
   const Expr exact = shift(Op::ShiftLeft, a.as(is_signed || a.natural_slot().width.is_signed), count, a.bits);
-  if (is_signed) draft_.check(!within(exact, {a.bits, true}), Fault::Overflow, false);
+  if (is_signed) check_result(!within(exact, {a.bits, true}), Fault::Overflow);
   return {exact, a.bits};
 }
 
@@ -283,7 +311,7 @@ void Body::visitBinaryOperator(llvm::BinaryOperator& instruction) {
   const auto integer = [&](Op op) {
     if (op >= Op::BitAnd || !instruction.hasNoSignedWrap()) return define(Parts{modular(op, a, b)});
     const Expr exact = arithmetic(op, a.as(true), b.as(true));
-    draft_.check(!within(exact, {a.bits, true}), Fault::Overflow, false);
+    check_result(!within(exact, {a.bits, true}), Fault::Overflow);
     define(exact);
   };
   switch (instruction.getOpcode()) {
@@ -362,7 +390,9 @@ void Body::visitCastInst(llvm::CastInst& instruction) {
       const Expr whole = address(a.expr, machine_.pointer);
       return define(bits > machine_.pointer.bits ? wrap(whole, machine_.pointer) : whole);
     }
-    case Opcode::IntToPtr: return define(to_pointer(a, machine_.pointer));
+    case Opcode::IntToPtr:
+      define(to_pointer(a, machine_.pointer));
+      return doubt_stray(values_.at(&instruction)[0].expr);
     case Opcode::FPTrunc:
     case Opcode::FPExt: return define(float_result(FloatOp::Convert, a, a, {bits}));
     case Opcode::FPToUI:

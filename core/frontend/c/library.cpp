@@ -22,11 +22,12 @@ std::string_view library_bitcode(DataModel model) {
 }
 
 bool is_unmodelled_library_function(std::string_view name) {
-  constexpr auto inputs = std::to_array<std::string_view>(
-      {"accept", "access", "bind",      "clock",        "clock_gettime", "connect", "drand48",
-       "fstat",  "getpid", "getrandom", "gettimeofday", "getuid",        "ioctl",   "isatty",
-       "listen", "poll",   "recv",      "recvfrom",     "select",        "send",    "sendto",
-       "socket", "stat",   "system",    "unlink"});
+  constexpr auto inputs =
+      std::to_array<std::string_view>({"clock", "getpid", "getuid", "isatty", "listen", "socket"});
+  constexpr auto prefixes = std::to_array<std::string_view>(
+      {"__atomic_", "__sync_", "_ZSt", "_ZNS", "_ZNKS", "_ZN9__gnu_cxx", "_ZTI", "_ZTV"});
+  if (std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); }))
+    return true;
   if (std::ranges::count(inputs, name) != 0) return false;
   Dl_info found{};
   const void* symbol = dlsym(RTLD_DEFAULT, std::string(name).c_str());

@@ -239,7 +239,11 @@ Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry,
     std::unique_ptr<llvm::Module> module = parsed(unit, compiled.code, *linked.context);
     module->setIsNewDbgInfoFormat(true);
     linked.remarks.insert(linked.remarks.end(), compiled.remarks.begin(), compiled.remarks.end());
-    for (llvm::Function& function : *module) simplify_checks(function);
+    for (llvm::Function& function : *module) {
+      simplify_checks(function);
+      if (language_of(unit.file) == Language::Ir && !function.isDeclaration())
+        function.addFnAttr(ir_attribute);
+    }
     // It only keeps unused variables for formulae to name.
     if (llvm::GlobalVariable* used = module->getNamedGlobal("llvm.compiler.used");
         used != nullptr && used->use_empty())

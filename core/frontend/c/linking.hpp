@@ -16,6 +16,7 @@ constexpr const char* start_function = "__hector_start";
 constexpr const char* resolve_function = "__hector_resolve";
 constexpr const char* check_function = "__hector_check";       // (i1 fine, i32 Fault)
 constexpr const char* argument_prefix = "__hector_argument.";  // Then the argument's number.
+constexpr const char* ir_attribute = "hector-ir";              // Of a function that was given as IR.
 constexpr const char* model_attribute = "hector-model";
 
 struct Linked {

@@ -110,7 +110,7 @@ void Body::declare(const llvm::AllocaInst& instruction) {
     local.size = logic_.number(Integer(translation_.size_of(type)) *
                                llvm::cast<llvm::ConstantInt>(instruction.getArraySize())->getSExtValue());
     if (!local.has_markers) infer_lifetime(instruction, local);
-    if (!local.has_markers || function_.getSubprogram() != nullptr) sizes_[local.variable] = local.size;
+    if (!local.has_markers || !function_.hasFnAttribute(ir_attribute)) sizes_[local.variable] = local.size;
   } else if (!is_variable_length_array(instruction) && is_in_a_loop(instruction.getParent()) &&
              chain_.empty()) {
     chain_ = draft_.variable("_blocks", translation_.pointer_slot(), false);
@@ -239,15 +239,25 @@ ScopeId Body::scope_at(const llvm::Instruction& instruction) {
   };
   const auto compute = [&] {
     ScopeId scope = draft_.outermost_scope();
+    std::vector<const std::pair<const llvm::DIScope*, Named>*> statics;
     for (auto [each, last] = translation_.static_locals.equal_range(function_.getSubprogram()); each != last;
          ++each) {
-      if (encloses(each->second.first, place)) scope = inside(scope, &each->second, each->second.second);
+      if (encloses(each->second.first, place)) statics.push_back(&each->second);
     }
+    // A static variable hides the locals of the blocks around its own.
+    const auto add_statics_around = [&](const llvm::DIScope* inner) {
+      std::erase_if(statics, [&](const auto* each) {
+        if (!encloses(each->first, inner)) return false;
+        scope = inside(scope, each, each->second);
+        return true;
+      });
+    };
     for (const Declaration& each : declared) {
       if (!encloses(each.variable->getScope(), place) || (is_at_start && !each.variable->isParameter()))
         continue;
       const Expr variable = variable_at(each.address);
       if (variable.empty() && !values_.contains(each.address)) continue;
+      add_statics_around(each.variable->getScope());
       const auto known = scopes_.find({scope, &each});
       scope =
           known != scopes_.end()
@@ -256,6 +266,7 @@ ScopeId Body::scope_at(const llvm::Instruction& instruction) {
                        {each.variable->getName().str(), translation_.debug.type(each.variable->getType()),
                         variable.empty() ? values_.at(each.address)[0].expr : variable, variable.empty()});
     }
+    add_statics_around(place);
     return scope;
   };
   if (is_at_start) return compute();

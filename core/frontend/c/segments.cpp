@@ -23,7 +23,6 @@ class Cutter {
       }
       ++tokens_;
       take(token);
-      previous_ = token;
       end_ = at_;
     }
     finish(end_);
@@ -78,7 +77,8 @@ class Cutter {
     }
     if (token == "(" || token == "[" || token == "{") ++depth_;
     if (token == ")" || token == "]" || token == "}") depth_ = std::max(depth_ - 1, 0);
-    if (depth_ == 0 && (token == "return" || (token == "=" && previous_ != "operator"))) has_value_ = true;
+    if (depth_ == 0 && (token == "return" || token == "=") && !is_heading_) has_value_ = true;
+    is_heading_ = is_heading_ || token == "operator" || token == "template";
     if (token == "for" && depth_ == 0) in_for_ = true;
     if (token == ")" && depth_ == 0 && (is_head || in_for_)) {
       const bool is_increment = std::exchange(in_for_, false) && !is_head;
@@ -97,7 +97,7 @@ class Cutter {
     found_.push_back({{&source_, static_cast<std::uint32_t>(begin_), static_cast<std::uint32_t>(end)}, kind});
     first_ = {};
     tokens_ = 0;
-    has_value_ = false;
+    has_value_ = is_heading_ = false;
   }
 
   const Source& source_;
@@ -107,20 +107,23 @@ class Cutter {
   std::size_t begin_ = 0;
   std::size_t end_ = 0;  // Of the token before the present one.
   std::string_view first_;
-  std::string_view previous_;
   std::size_t tokens_ = 0;
   int depth_ = 0;
   bool has_value_ = false;
+  bool is_heading_ = false;  // Of a C++ function, where `=` is no assignment.
   bool in_for_ = false;
 };
 
 }  // namespace
 
-Segments::Segments(const Source& source) : source_(source), segments_(Cutter(source).cut()) {}
+Segments::Segments(const Source& source, bool was_latin)
+    : source_(source), was_latin_(was_latin), segments_(Cutter(source).cut()) {}
 
 const Segment& Segments::at(std::uint32_t line, std::uint32_t column) const {
   const std::string_view text = source_.line(std::clamp(line, 1U, source_.line_of(source_.text().size())));
-  const std::size_t skipped = column == 0 ? text.find_first_not_of(" \t") : column - 1;
+  std::size_t skipped = column == 0 ? text.find_first_not_of(" \t") : column - 1;
+  for (std::size_t i = 0; was_latin_ && column != 0 && i < std::min(skipped, text.size()); ++i)
+    skipped += static_cast<unsigned char>(text[i]) >= 0xC0 ? 1 : 0;
   const std::size_t offset = (text.data() - source_.text().data()) + std::min(skipped, text.size());
   const auto after = std::ranges::upper_bound(
       segments_, offset, {}, [](const Segment& each) -> std::size_t { return each.range.begin; });

@@ -17,13 +17,15 @@ struct Segment {
 
 class Segments {
  public:
-  explicit Segments(const Source& source);
+  // `was_latin` says that the file has one byte for each of the source's characters.
+  Segments(const Source& source, bool was_latin);
 
   // The one that holds this byte of the line, or the nearest before it. Both count from 1.
   const Segment& at(std::uint32_t line, std::uint32_t column) const;
 
  private:
   const Source& source_;
+  bool was_latin_;
   std::vector<Segment> segments_;  // In order, and at least one.
 };
 

@@ -159,6 +159,8 @@ void Translation::report_folded_overflows(Draft& draft) {
     }
     if (initialised == nullptr) {
       machine.folded_overflows.push_back(remark.file + ":" + std::to_string(remark.line));
+      assume("the undefined constant at " + machine.folded_overflows.back() +
+             " has the value that clang gives it");
       continue;
     }
     draft.set_source(debug.segment(initialised->getFile(), remark.line, 0).range);
@@ -206,6 +208,9 @@ std::shared_ptr<const Program> Translation::run() {
       add_stub(add_method(function));
     }
   }
+  // Their calls may have become something else.
+  for (const char* name : {"exit", "alloca", "memcpy", "memmove", "memset", "abs"})
+    machine.built_in.emplace_back(name);
   return assembly.finish();
 }
 

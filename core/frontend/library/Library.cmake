@@ -11,7 +11,7 @@ foreach(target i386 x86_64)
     list(APPEND parts ${folder}/${name}.${target}.bc)
     add_custom_command(OUTPUT ${folder}/${name}.${target}.bc DEPENDS ${model} ${model_headers}
       COMMAND ${CLANG_PROGRAM} --target=${target}-linux-gnu -O0 -ffreestanding -fno-builtin -nostdinc -std=gnu11
-              -fwrapv -Wall -Wextra -Werror -emit-llvm -c ${model} -o ${folder}/${name}.${target}.bc
+              -Wall -Wextra -Werror -emit-llvm -c ${model} -o ${folder}/${name}.${target}.bc
       VERBATIM)
   endforeach()
   add_custom_command(OUTPUT ${folder}/${target}.bc DEPENDS ${parts}

@@ -198,23 +198,34 @@ std::optional<Term> Contents::pointer(std::int64_t offset, std::uint32_t bytes) 
   return cell->value;
 }
 
-// Layers at offsets that depend on inputs are taken to lie elsewhere.
-bool Contents::is_from_outside(std::int64_t offset, std::uint32_t bytes) const {
-  bool is_written = false;
+Expr Contents::is_from_outside(std::int64_t offset, std::uint32_t bytes,
+                               const PathCondition& condition) const {
+  bool is_written = !has_outside_;
   cells_.for_each(offset - widest_cell, offset + bytes, [&](std::int64_t at, const Cell& cell) {
     is_written = is_written || at + cell.bytes > offset;
   });
-  for (const Layer* layer = layers_.get(); layer != nullptr && has_outside_ && !is_written;
-       layer = layer->below.get()) {
-    if (layer->kind == Layer::Kind::Blank) return layer->is_outside;
-    if (layer->kind == Layer::Kind::Cells) return layer->source.is_from_outside(offset, bytes);
-    if (!layer->offset.is_known() || !layer->count.is_known() || !layer->value.is_known()) continue;
-    const Integer inner = offset - layer->offset.number;
-    if (inner + bytes <= 0 || inner >= layer->count.number) continue;
-    return layer->kind == Layer::Kind::Copy &&
-           layer->source.is_from_outside(place_of(inner + layer->value.number), bytes);
+  Expr found = condition.compared(Op::Equal, 0, 1);
+  Expr is_untouched = !found;
+  for (const Layer* layer = layers_.get(); layer != nullptr && !is_written; layer = layer->below.get()) {
+    if (layer->kind == Layer::Kind::Blank) return layer->is_outside ? found || is_untouched : found;
+    if (layer->kind == Layer::Kind::Cells)
+      return found || (is_untouched && layer->source.is_from_outside(offset, bytes, condition));
+    const Term inner = offset - layer->offset;
+    const auto is_at_most = [&](const Term& a, const Term& b) {
+      return condition.compared(Op::LessEqual, a, b);
+    };
+    const Expr inside = is_untouched && is_at_most(0, inner) && is_at_most(inner + bytes, layer->count);
+    if (layer->source.has_outside_ && !inside.is(Op::False)) {
+      const Term from = inner + layer->value;
+      if (!from.is_known())
+        throw LimitReached(Limit::Size,
+                           "a pointer from outside is copied by an amount that depends on inputs");
+      found = found || (inside && layer->source.is_from_outside(place_of(from.number), bytes, condition));
+    }
+    is_untouched = is_untouched && (is_at_most(inner + bytes, 0) || is_at_most(layer->count, inner) ||
+                                    is_at_most(layer->count, 0));
   }
-  return false;
+  return found;
 }
 
 void Contents::put(std::int64_t offset, Cell cell) {

@@ -36,7 +36,8 @@ class Contents {
   Term read(const Term& offset, Width width, Surroundings& path) const;
   // If exactly these bytes were written as a pointer to an object.
   std::optional<Term> pointer(std::int64_t offset, std::uint32_t bytes) const;
-  bool is_from_outside(std::int64_t offset, std::uint32_t bytes) const;
+  // Where the bytes are still those that the outside gave.
+  Expr is_from_outside(std::int64_t offset, std::uint32_t bytes, const PathCondition& condition) const;
   bool has_pointers() const { return pointers_ != 0; }
 
   void write(const Term& offset, std::uint32_t bytes, const Term& value, Surroundings& path);

@@ -122,7 +122,8 @@ Term SymbolicStore::load(const Term& pointer, Sort sort, Width width, const Spli
   const std::int64_t at = place_of(fixed(pointer, split).number);
   if (const std::optional<Term> stored = contents.pointer(at, width.bytes())) return *stored;
   const Term bytes = wrapped(contents.read(at, signed_width, *this), signed_width);
-  if (!contents.is_from_outside(at, width.bytes())) return pointer_at(bytes, split);
+  if (!decide(contents.is_from_outside(at, width.bytes(), condition_), split))
+    return pointer_at(bytes, split);
   return decide(condition_.compared(Op::Equal, bytes, 0), split) ? Term() : bytes.in(ObjectId{unresolved});
 }
 
