@@ -130,7 +130,7 @@ class OptionEditor : public QWidget {
     const OptionValue given = value();
     QStringList names{""};
     if (const auto& program = document_.reading().program) {
-      for (const Method& method : program->methods) names << qt(method.name);
+      for (const MethodId method : own_methods(*program)) names << qt(program->methods[method].name);
     }
     QString chosen = methods_->currentData().toString();
     if (is_new) chosen = given.lists.empty() ? "" : method_of(given.lists.front());
@@ -188,7 +188,7 @@ class OptionEditor : public QWidget {
       for (const Snippet& item : list.items) chosen << qt(item.text());
     }
     QStringList names;
-    if (const auto& program = document_.reading().program) {
+    if (const auto& program = document_.reading().program; program && !program->machine) {
       for (const Symbol* field : program->fields) names << qt(field->name);
     }
     names << chosen;

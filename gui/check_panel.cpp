@@ -41,6 +41,30 @@ constexpr auto patterns = std::to_array<Pattern>({
     {Kind::Trace, "Trace to", "method:location", "via", "optional"},
 });
 
+constexpr auto properties_of_c = std::to_array<const char*>({"overflow", "arithmetic"});
+constexpr int named_columns = 4;
+
+// What a trace can lead to.
+QStringList places_of(const Program& program) {
+  QStringList places;
+  if (program.machine) {
+    for (const Edge& edge : program.edges) {
+      const auto& [source, begin, end] = edge.source;
+      if (begin != end)
+        places << qt(std::filesystem::path(source->name()).filename().string() + ":" +
+                     std::to_string(source->line_of(begin)));
+    }
+    places.removeDuplicates();
+    return places;
+  }
+  for (const Location& location : program.locations) {
+    const bool is_number = location.name.find_first_not_of("0123456789") == std::string::npos;
+    places << qt(print_name(program.methods[location.method].name) + ":" +
+                 (is_number ? location.name : print_name(location.name)));
+  }
+  return places;
+}
+
 // One line of text that wraps, so that all of a long formula is in sight.
 class FormulaEdit : public QPlainTextEdit {
  public:
@@ -118,6 +142,8 @@ class Row : public QWidget {
   void validate(const Program* program) {
     error_->hide();
     const std::optional<Question> typed = question();
+    if (program != nullptr && kind_ == Kind::Trace)
+      fields.front()->setProperty("placeholderText", program->machine ? "file:line" : "method:location");
     if (program == nullptr || !typed) return;
     try {
       property_of(*program, *typed);
@@ -153,14 +179,17 @@ class CheckForm : public QWidget {
 
  private:
   QLayout* named_boxes() {
-    auto* row = new QHBoxLayout;
-    for (const std::string& name : property_names()) {
+    auto* grid = new QGridLayout;
+    std::vector<std::string> names = property_names();
+    names.insert(names.end(), properties_of_c.begin(), properties_of_c.end());
+    for (const std::string& name : names) {
+      const int position = static_cast<int>(named_.size());
       QCheckBox* box = named_.emplace_back(new QCheckBox(qt(name)));
       box->setObjectName(qt(name));
       connect(box, &QCheckBox::clicked, this, [this] { store(); });
-      row->addWidget(box);
+      grid->addWidget(box, position / named_columns, position % named_columns);
     }
-    return row;
+    return grid;
   }
 
   QWidget* add_button() {
@@ -230,11 +259,14 @@ class CheckForm : public QWidget {
   }
 
   void show_named() {
-    const std::vector<Question> questions = asked(document_.project());
+    const std::vector<Question> questions = document_.asked();
     for (QCheckBox* box : named_) {
       box->setChecked(std::ranges::any_of(questions, [&](const Question& each) {
         return each.kind == Kind::Named && qt(each.arguments.front().text()) == box->objectName();
       }));
+      const bool is_for_c =
+          std::ranges::any_of(properties_of_c, [&](const char* name) { return box->objectName() == name; });
+      box->setVisible(!is_for_c || document_.is_compiled() || box->isChecked());
     }
   }
 
@@ -257,6 +289,12 @@ class CheckForm : public QWidget {
       if (box->isChecked())
         questions.push_back({Kind::Named, {{"property", box->objectName().toStdString()}}});
     }
+    // A project may name what has no box, such as a property file.
+    std::ranges::copy_if(
+        document_.project().questions, std::back_inserter(questions), [&](const Question& each) {
+          return each.kind == Kind::Named &&
+                 std::ranges::count(named_, qt(each.arguments.front().text()), &QObject::objectName) == 0;
+        });
     for (const Row* row : rows_) {
       if (std::optional<Question> question = row->question()) questions.push_back(std::move(*question));
     }
@@ -269,15 +307,13 @@ class CheckForm : public QWidget {
     const Program* program = document_.reading().program.get();
     const std::optional<Snippet>& chosen = document_.project().entry;
     QStringList methods;
-    QStringList places;
+    const QStringList places = program != nullptr ? places_of(*program) : QStringList();
     if (program != nullptr) {
-      for (const Method& method : program->methods) methods << qt(method.name);
-      for (const Location& location : program->locations) {
-        const bool is_number = location.name.find_first_not_of("0123456789") == std::string::npos;
-        places << qt(print_name(program->methods[location.method].name) + ":" +
-                     (is_number ? location.name : print_name(location.name)));
-      }
+      for (const MethodId method : own_methods(*program)) methods << qt(program->methods[method].name);
     }
+    // A library has no program to list until it has an entry, so for C that is typed, among its own settings.
+    entry_->setVisible(!document_.is_compiled());
+    if (rows_.empty()) show_named();
     if (places != places_->stringList()) places_->setStringList(places);
     if (chosen && !methods.contains(qt(chosen->text()))) methods << qt(chosen->text());
     entry_->clear();

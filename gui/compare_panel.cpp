@@ -18,6 +18,8 @@ namespace {
 
 constexpr std::size_t most_differences = 100;
 
+const Result& worst(const Run& run) { return run.outcome.results[worst_result(run.outcome)]; }
+
 class ComparePanel : public QSplitter {
  public:
   explicit ComparePanel(Session& session) : QSplitter(Qt::Vertical), session_(session) {
@@ -98,12 +100,15 @@ class ComparePanel : public QSplitter {
     table_->clear();
     for (Side& side : sides_) {
       side.run = side.runs->currentIndex() < 0 ? nullptr : runs_[side.runs->currentIndex()];
-      side.model = side.run ? model_of(side.run->outcome, worst_result(side.run->outcome)) : nullptr;
-      side.view->show_message(side.run ? "This run has no model." : "No run yet.");
+      side.model = side.run ? model_of(side.run->outcome, worst(*side.run)) : nullptr;
+      side.view->show_message(side.run ? qt(why_no_model(worst(*side.run))) : "No run yet.");
       if (side.model && !is_due_) draw(side, StateId::None);
     }
     if (is_due_) return;
     const auto& [left, right] = sides_;
+    if (left.run && right.run && (!left.model || !right.model))
+      return headline_->setText(
+          "Only runs with abstract models can be compared. Run ▸ Compare Sharing builds two.");
     if (!left.model || !right.model)
       return headline_->setText("Check twice with different settings, or choose Run ▸ Compare Sharing.");
     if (!is_same_program(*left.model->program, *right.model->program))

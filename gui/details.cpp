@@ -24,13 +24,20 @@ class Details {
 
   QString text;
 
-  void variables(const TraceStep& step) {
-    line("<b>After this step</b>, at " + code(program_.location_text(step.location)));
+  // A run that ends inside the library has none of the user's frames in view, so the step before it is shown.
+  void variables(const Run::Trace& trace, std::size_t row) {
+    const bool looks_back = row > 0 && program_.method_at(trace.steps[row].location).is_hidden;
+    const TraceStep& step = trace.steps[looks_back ? row - 1 : row];
+    line(QString(looks_back ? "<b>Before this step</b>, " : "<b>After this step</b>, ") +
+         (program_.machine ? "in " + code(program_.method_at(step.location).name)
+                           : "at " + code(program_.location_text(step.location))));
+    if (step.variables.empty()) item(faint("No variable is in scope."));
     for (const auto& [name, value, changed] :
          std::span(step.variables).first(std::min(step.variables.size(), most_facts))) {
       const QString binding = code(name) + code(" = ") + code(value);
-      item(changed ? "<b class=used>" + binding + "</b> " + faint("changed") : binding);
+      item(changed && !looks_back ? "<b class=used>" + binding + "</b> " + faint("changed") : binding);
     }
+    more(step.variables.size(), most_facts, "variable");
   }
 
   void state(StateId id) {
@@ -128,9 +135,20 @@ class Details {
 
 QString details_text(const Session& session, bool with_unused) {
   const std::shared_ptr<const Model> model = session.model();
-  if (!model)
+  if (!session.run())
     return faint("After a check, select a line, a location, a state or a step to see what is known there.");
   const Selection& selection = session.selection();
+  const Counterexample* counterexample = session.result()->counterexample.get();
+  const bool is_concrete =
+      selection.step && (counterexample->grade == Grade::Confirmed || counterexample->guess_at);
+  if (!model) {
+    if (!is_concrete)
+      return faint(counterexample != nullptr ? "Select a step of the trace to see its variables."
+                                             : qt(why_no_model(*session.result())));
+    Details details(*session.result()->model, with_unused);
+    details.variables(*session.trace(), *selection.step);
+    return details.text;
+  }
   if (selection.program && selection.program != model->program)
     return faint("The program has changed since this model was built.");
   const Subject& subject = selection.subject;
@@ -139,8 +157,7 @@ QString details_text(const Session& session, bool with_unused) {
         "Select a state to see each module's value, or an arrow to see the formulae that were shared.");
 
   Details details(*model, with_unused);
-  const bool is_concrete = selection.step && session.result()->counterexample->grade == Grade::Confirmed;
-  if (is_concrete) details.variables(session.trace()->steps[*selection.step]);
+  if (is_concrete) details.variables(*session.trace(), *selection.step);
   if (subject.state != StateId::None) details.state(subject.state);
   if (subject.transition != nullptr) {
     details.transition(*subject.transition);

@@ -1,8 +1,12 @@
 #include "gui/document.hpp"
 
 #include <QTimer>
+#include <algorithm>
+#include <fstream>
 
 #include "core/frontend/facts.hpp"
+#include "core/frontend/load.hpp"
+#include "core/frontend/property_file.hpp"
 #include "core/refine/project.hpp"
 #include "core/report/files.hpp"
 #include "gui/job.hpp"
@@ -40,21 +44,34 @@ std::map<std::string, InputError> module_errors(const Program& program, const Co
   return errors;
 }
 
-}  // namespace
-
-std::vector<Question> asked(const Project& project) {
-  if (!project.questions.empty()) return project.questions;
-  return {{Question::Kind::Named, {{"property", "assertions"}}},
-          {Question::Kind::Named, {{"property", "memory"}}}};
+std::vector<std::filesystem::path> property_files(const Project& project) {
+  std::vector<std::filesystem::path> files;
+  for (const auto& [kind, arguments] : project.questions) {
+    if (kind == Question::Kind::Named && is_property_file(arguments[0].text()))
+      files.emplace_back(arguments[0].text());
+  }
+  return files;
 }
+
+// A file that says the same is compiled itself, since its string literals may be in another encoding.
+std::shared_ptr<const Program> compile(const Document::Contents& contents, const std::filesystem::path& file,
+                                       const Budget& budget) {
+  Subjects subjects{{file}, contents.project.entry, compiling_of(contents.project)};
+  if (text_on_disk(file) != contents.text) subjects.compiling.unsaved = contents.text;
+  apply_conventions(subjects, property_files(contents.project));
+  return load_program(subjects, budget);
+}
+
+}  // namespace
 
 bool is_project_file(const std::filesystem::path& file) {
   return file.extension() == ".yml" || file.extension() == ".yaml";
 }
 
-Document::Document(Registry registry, QObject* parent)
+Document::Document(Registry registry, Path stand_ins, QObject* parent)
     : QObject(parent),
       registry_(std::move(registry)),
+      stand_ins_(std::move(stand_ins)),
       saved_text_(""),
       saved_settings_(settings_text({})),
       pause_(new QTimer(this)),
@@ -74,7 +91,32 @@ std::string Document::name() const {
 }
 
 std::string Document::program_name() const {
-  return project().program ? project().program->filename().string() : contents_.name + ".hec";
+  return project().program ? project().program->filename().string() : contents_.name + contents_.extension;
+}
+
+bool Document::is_compiled() const { return hector::is_compiled(program_name()); }
+
+std::string Document::origin() const {
+  if (!is_compiled()) return program_name();
+  std::error_code ignored;
+  if (project().program && exists(*project().program, ignored)) return project().program->string();
+  return (stand_ins_ / program_name()).string();
+}
+
+QString Document::shortened(std::string_view message) const {
+  QString text = QString::fromUtf8(QByteArrayView(message));
+  const QString folder = QString::fromStdString(Path(origin()).parent_path().string());
+  return folder.size() > 1 ? text.remove(folder + "/") : text;
+}
+
+std::vector<Question> Document::asked() const {
+  if (!project().questions.empty()) return project().questions;
+  std::vector<Question> usual{{Question::Kind::Named, {{"property", "assertions"}}},
+                              {Question::Kind::Named, {{"property", "memory"}}}};
+  if (reading_.program &&
+      std::ranges::count(reading_.program->locations, Fault::Arithmetic, &Location::fault) != 0)
+    usual.push_back({Question::Kind::Named, {{"property", "arithmetic"}}});
+  return usual;
 }
 
 void Document::set_text(std::string text) {
@@ -89,7 +131,8 @@ void Document::edit(const std::function<void(Project&)>& change) {
 }
 
 void Document::replace(Contents contents, bool saved) {
-  const bool keeps_text = contents.text == contents_.text && contents.project.program == project().program;
+  const bool keeps_text = contents.text == contents_.text && contents.project.program == project().program &&
+                          contents.extension == contents_.extension;
   contents_ = std::move(contents);
   saved_text_ = saved ? std::optional(contents_.text) : std::nullopt;
   saved_settings_ = settings_text(saved ? project() : Project());
@@ -115,26 +158,45 @@ void Document::when_read(std::function<void()> action) {
   waiting_.push_back(std::move(action));
 }
 
+void Document::recompile() {
+  if (!is_compiled()) return;
+  read_key_.clear();
+  read();
+}
+
+void Document::cancel_compiling() {
+  if (is_compiled()) job_->cancel();
+}
+
 // The same text keeps the same Program, so that a kept model and a selection outlive a change of settings.
 void Document::read() {
   pause_->stop();
-  std::string entry(project().entry ? project().entry->text() : "");
-  job_->start([this, contents = contents_, registry = registry_, known = reading_.program,
-               origin = program_name(), entry,
-               same_entry = entry == read_entry_](Budget& budget) -> Job::Then {
+  const bool compiles = is_compiled();
+  const std::string file = origin();
+  if (std::error_code ignored; compiles && Path(file).parent_path() == stand_ins_) {
+    create_directories(stand_ins_, ignored);
+    std::ofstream(file, std::ios::app).flush();
+  }
+  const std::string key = project_text({.program = compiles ? Path(file) : Path(),
+                                        .entry = project().entry,
+                                        .compiling = project().compiling}) +
+                          text();
+  job_->start([this, contents = contents_, registry = registry_, known = reading_.program, file, compiles,
+               key, is_same = key == read_key_](Budget& budget) -> Job::Then {
     Reading reading{known};
     try {
-      const std::shared_ptr<const Source> source = Source::of(origin, contents.text);
-      if (!known || !same_entry || known->sources.front()->text() != source->text())
-        reading.program = read_facts({source}, contents.project.entry);
+      if (!known || !is_same) {
+        reading.program = compiles ? compile(contents, file, budget)
+                                   : read_facts({Source::of(file, contents.text)}, contents.project.entry);
+      }
       reading.module_errors =
           module_errors(*reading.program, contents.project.configuration, registry, budget);
     } catch (const InputError& error) {
       reading.error = error;
     }
-    return [this, reading, entry] {
+    return [this, reading, key] {
       reading_ = reading;
-      if (!reading.error) read_entry_ = entry;
+      if (!reading.error) read_key_ = key;
       announce_reading();
     };
   });
@@ -154,7 +216,8 @@ bool Document::has_same_work(const Contents& other) const {
 Document::Contents Document::load(const Path& file) const {
   const Path path = absolute(file).lexically_normal();
   if (!is_project_file(path)) return {std::string(Source::read(path)->text()), {.program = path}};
-  Contents contents{text(), read_project(Source::read(path), registry_), path, contents_.name};
+  Contents contents{text(), read_project(Source::read(path), registry_), path, contents_.name,
+                    contents_.extension};
   std::optional<Path>& program = contents.project.program;
   program = program ? (path.parent_path() / *program).lexically_normal() : project().program;
   if (program) contents.text = Source::read(*program)->text();
@@ -174,9 +237,13 @@ bool Document::changed_on_disk(const Path& file) const {
 void Document::save_program(const Path& file) {
   if (text_on_disk(file) != text()) write_atomically(file, text());
   if (contents_.project_file && project().program != file) saved_settings_.reset();
-  contents_.project.program = file;
+  const bool is_moved = std::exchange(contents_.project.program, file) != file;
   saved_text_ = text();
   remember(file);
+  if (is_moved) {
+    read();
+    Q_EMIT renamed();
+  }
   Q_EMIT changed();
 }
 

@@ -26,7 +26,9 @@ class Document : public QObject {
     std::string text;
     Project project;  // Its `program` is absolute, or empty if the text is in no file.
     std::optional<Path> project_file;
-    std::string name = "untitled";  // For one that is in no file.
+    // For one that is in no file.
+    std::string name = "untitled";
+    std::string extension = ".hec";
   };
 
   struct Reading {
@@ -35,7 +37,8 @@ class Document : public QObject {
     std::map<std::string, InputError> module_errors;
   };
 
-  Document(Registry registry, QObject* parent);
+  // Clang needs a file even for a text that is in none. An empty one of its name is made in `stand_ins`.
+  Document(Registry registry, Path stand_ins, QObject* parent);
 
   const Registry& registry() const { return registry_; }
   const Contents& contents() const { return contents_; }
@@ -43,6 +46,14 @@ class Document : public QObject {
   const Project& project() const { return contents_.project; }
   std::string name() const;
   std::string program_name() const;
+  // Whether it is C, C++ or LLVM IR.
+  bool is_compiled() const;
+  // The program's name in errors.
+  std::string origin() const;
+  // A message, with the program's folder taken out of its paths.
+  QString shortened(std::string_view message) const;
+  // The project's questions, or those that having none stands for.
+  std::vector<Question> asked() const;
 
   void set_text(std::string text);
   void edit(const std::function<void(Project&)>& change);
@@ -52,6 +63,10 @@ class Document : public QObject {
   const Reading& reading() const { return reading_; }
   // Calls `action` once `reading` is of the present contents, which may be at once.
   void when_read(std::function<void()> action);
+  // Compiles the program anew, since a header may have changed.
+  void recompile();
+  // Ends the compiler. The reading then has that as its error.
+  void cancel_compiling();
 
   bool is_text_modified() const { return saved_text_ != contents_.text; }
   bool are_settings_modified() const;
@@ -67,6 +82,7 @@ class Document : public QObject {
 
  Q_SIGNALS:
   void replaced();
+  void renamed();
   void changed();
   void was_read();
 
@@ -77,19 +93,18 @@ class Document : public QObject {
   void remember(const Path& file);
 
   Registry registry_;
+  Path stand_ins_;
   Contents contents_;
   std::optional<std::string> saved_text_;
   std::optional<std::string> saved_settings_;
   std::map<Path, std::string> on_disk_;
   Reading reading_;
-  std::string read_entry_;
+  std::string read_key_;  // All that the reading's program was made from.
   std::vector<std::function<void()>> waiting_;
   QTimer* pause_;
   Job* job_;
 };
 
-// Its questions, or those that having none stands for.
-std::vector<Question> asked(const Project& project);
 bool is_project_file(const std::filesystem::path& file);
 
 }  // namespace hector::gui

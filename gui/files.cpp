@@ -20,10 +20,15 @@ using Path = Document::Path;
 constexpr int most_recent = 8;
 constexpr int copy_pause_ms = 1500;
 constexpr const char* project_filter = "Project, with its settings (*.yml *.yaml)";
-constexpr const char* program_filter = "Program only (*.hec *.pl)";
+constexpr const char* fact_files = "*.hec *.pl";
+constexpr const char* compiled_files = "*.c *.i *.cpp *.cc *.cxx *.ii *.ll";
 
 Path path_of(const QString& name) { return QFile::encodeName(name).toStdString(); }
 QString name_of(const Path& path) { return QFile::decodeName(path.c_str()); }
+
+Path extension_of(const Document& document) {
+  return document.is_compiled() ? Path(document.program_name()).extension() : Path(".hec");
+}
 
 class Message : public QMessageBox {
  public:
@@ -93,9 +98,9 @@ bool Files::open(const QString& path) {
 }
 
 bool Files::open() {
-  const QString path =
-      QFileDialog::getOpenFileName(window_, "Open", QFileInfo(recent().value(0)).path(),
-                                   "Programs and projects (*.hec *.pl *.yml *.yaml);;All files (*)");
+  const QString path = QFileDialog::getOpenFileName(
+      window_, "Open", QFileInfo(recent().value(0)).path(),
+      QString("Programs and projects (%1 %2 *.yml *.yaml);;All files (*)").arg(fact_files, compiled_files));
   return !path.isEmpty() && open(path);
 }
 
@@ -107,8 +112,9 @@ QString Files::ask_where(const QStringList& filters, const QString& suffix) {
   dialog.setNameFilters(filters);
   dialog.setDefaultSuffix(suffix);
   dialog.selectFile(name_of(Path(document_.name()).stem()) + "." + suffix);
-  connect(&dialog, &QFileDialog::filterSelected, &dialog,
-          [&](const QString& filter) { dialog.setDefaultSuffix(filter == program_filter ? "hec" : suffix); });
+  connect(&dialog, &QFileDialog::filterSelected, &dialog, [&](const QString& filter) {
+    dialog.setDefaultSuffix(filter == filters.front() ? suffix : name_of(extension_of(document_)).mid(1));
+  });
   return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
 }
 
@@ -137,11 +143,13 @@ bool Files::save() {
 }
 
 bool Files::save_as() {
+  const QString program_filter =
+      QString("Program only (%1)").arg(document_.is_compiled() ? compiled_files : fact_files);
   const Path chosen = path_of(ask_where({project_filter, program_filter}, "yml"));
   if (chosen.empty()) return false;
   if (!is_project_file(chosen)) return write(chosen, std::nullopt);
   if (document_.project().program) return write(Path(*document_.project().program), chosen);
-  const Path program = Path(chosen).replace_extension(".hec");
+  const Path program = Path(chosen).replace_extension(extension_of(document_));
   if (QFile::exists(name_of(program)) &&
       !confirm("The program goes into " + name_of(program) + ", which exists. Replace it?", "Replace"))
     return false;
@@ -170,7 +178,12 @@ void Files::keep_copy() {
     lock_->tryLock();
   }
   Project project = document_.project();
-  project.program = Path(document_.program_name()).replace_extension(".hec");
+  // The copy is in another folder, and must still find its headers.
+  if (document_.is_compiled() && project.program) {
+    project.compiling = compiling_of(project);
+    project.compiling.flags.push_back("-iquote" + project.program->parent_path().string());
+  }
+  project.program = Path(document_.program_name()).replace_extension(extension_of(document_));
   try {
     write_atomically(path_of(copy_) / *project.program, document_.text());
     write_atomically(path_of(copy_) / "project.yml", project_text(project));
@@ -199,7 +212,9 @@ bool Files::recover(const QString& copy) {
   if (!may_discard()) return false;
   return attempt([&] {
     Document::Contents contents = document_.load(path_of(copy) / "project.yml");
-    contents.name = std::exchange(contents.project.program, std::nullopt).value().stem();
+    const Path program = std::exchange(contents.project.program, std::nullopt).value();
+    contents.name = program.stem();
+    contents.extension = program.extension();
     contents.project_file.reset();
     document_.replace(contents, false);
     keep_copy();

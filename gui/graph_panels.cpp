@@ -46,15 +46,19 @@ class FlowPanel : public QObject {
     methods_->clear();
     if (!program_)
       return view_->show_message("The control-flow graph appears here once the program has no error.");
-    for (const Method& method : program_->methods) methods_->addItem(qt(method.name));
+    own_ = own_methods(*program_);
+    for (const MethodId method : own_) methods_->addItem(qt(program_->methods[method].name));
     const int same = methods_->findText(chosen);
-    methods_->setCurrentIndex(same >= 0 ? same : static_cast<int>(index(program_->entry)));
+    const int entry = methods_->findText(
+        qt(program_->machine ? program_->machine->entry : program_->methods[program_->entry].name));
+    methods_->setCurrentIndex(same >= 0 ? same : std::max(entry, 0));
     view_->light({});
     draw();
   }
 
   void draw(std::optional<LocationId> focus = std::nullopt) {
-    view_->draw([program = program_, method = static_cast<MethodId>(methods_->currentIndex()), focus] {
+    if (own_.empty()) return view_->show_message("The program has no function with a source.");
+    view_->draw([program = program_, method = own_.at(methods_->currentIndex()), focus] {
       return flow_diagram(*program, method, focus);
     });
   }
@@ -65,8 +69,10 @@ class FlowPanel : public QObject {
     const std::optional<LocationId> place =
         subject.edge ? program_->edges[*subject.edge].from : subject.location;
     if (!place) return;
-    const int method = static_cast<int>(index(program_->locations[*place].method));
-    if (is_shown && method == methods_->currentIndex()) return;
+    const auto found = std::ranges::find(own_, program_->locations[*place].method);
+    const int method = static_cast<int>(found - own_.begin());
+    if (found == own_.end() || (is_shown && method == methods_->currentIndex() && !view_->is_drawing()))
+      return;
     methods_->setCurrentIndex(method);
     draw(place);
   }
@@ -74,6 +80,7 @@ class FlowPanel : public QObject {
   Document& document_;
   Session& session_;
   std::shared_ptr<const Program> program_;
+  std::vector<MethodId> own_;
   QComboBox* methods_ = chooser("method");
   FigureView* view_ = new FigureView("flow");
 
@@ -115,8 +122,8 @@ class ModelPanel : public QObject {
     settings_ = {};
     violating_.clear();
     forget_matches();
-    view_->show_message(session_.run() ? "The run ended before it had a model."
-                                       : "Check the program (F5) to see its abstract model.");
+    view_->show_message(session_.run() ? qt(why_no_model(*session_.result())) + "\nF6 builds one."
+                                       : QString("Check the program (F5) to see its abstract model."));
     if (model_) {
       for (const StateId state : model_->states.ids()) {
         if (model_->violation(state)) violating_.push_back(state);
@@ -230,7 +237,7 @@ class AutomatonChooser : public QObject {
   }
 
   void load() {
-    questions_ = asked(document_.project());
+    questions_ = document_.asked();
     properties_->clear();
     for (const Question& question : questions_) properties_->addItem(name_of(question));
     const int same = properties_->findText(wanted_);
@@ -302,10 +309,12 @@ QWidget* heap_panel(Session& session) {
   QObject::connect(&session, &Session::selected, view, [=, &session] {
     const Selection& selection = session.selection();
     if (!session.run() || session.run()->outcome.program->fields.empty()) return view->show_message({});
-    if (selection.step && session.result()->counterexample->grade == Grade::Confirmed) {
-      title->setText(QString("Concrete heap after step %1").arg(*selection.step));
-      view->draw([result = *session.result(), step = *selection.step] { return heap_at(result, step); });
-    } else if (selection.subject.state != StateId::None) {
+    if (selection.step && session.result()->counterexample->grade == Grade::Confirmed &&
+        !selection.program->machine) {
+      const std::size_t step = session.trace()->numbers[*selection.step];
+      title->setText(QString("Concrete heap after step %1").arg(step));
+      view->draw([result = *session.result(), step] { return heap_at(result, step); });
+    } else if (selection.subject.state != StateId::None && session.model()) {
       title->setText("Abstract heap (doubled: one or more objects; dotted: maybe)");
       view->draw(
           [model = session.model(), state = selection.subject.state] { return heap_at(*model, state); });

@@ -20,7 +20,7 @@ Document::Contents Lesson::contents(const QString& link, const Registry& registr
   Project project = read_project(resource(folder + "/" + link.section('#', 0, 0)), registry);
   const std::filesystem::path program = std::exchange(project.program, std::nullopt).value();
   return {std::string(resource(QDir::cleanPath(folder + "/" + qt(program.native())))->text()), project,
-          std::nullopt, program.stem()};
+          std::nullopt, program.stem(), program.extension()};
 }
 
 std::vector<Lesson> all_lessons() {

@@ -11,7 +11,8 @@
 int main(int argc, char** argv) {
   QCommandLineParser parser;
   parser.setApplicationDescription("The desktop program of Hector, a software model checker.");
-  parser.addPositionalArgument("FILE", "A fact program (.hec) or a project (.yml).", "[FILE]");
+  parser.addPositionalArgument("FILE", "A fact program (.hec), C, C++, LLVM IR (.ll) or a project (.yml).",
+                               "[FILE]");
   parser.addHelpOption();
   parser.addVersionOption();
   QCoreApplication::setApplicationName("hector-gui");

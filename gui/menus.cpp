@@ -35,6 +35,17 @@ constexpr const char* new_program_text =
     "edge(main, 0, assign(x, n + 1), 1).\n"
     "edge(main, 1, assert(x > n), 2).\n";
 
+constexpr const char* new_c_text =
+    "#include <assert.h>\n"
+    "\n"
+    "int __VERIFIER_nondet_int(void);  // Any int.\n"
+    "\n"
+    "int main(void) {\n"
+    "  int n = __VERIFIER_nondet_int();\n"
+    "  int half = n / 2;\n"
+    "  assert(half <= n);\n"
+    "}\n";
+
 }  // namespace
 
 QAction* Window::add(QMenu* menu, const QString& name, const QString& title, const QKeySequence& key,
@@ -52,7 +63,8 @@ QAction* Window::named(const QString& name) const { return findChild<QAction*>(n
 
 void Window::make_file_menu() {
   QMenu* menu = menuBar()->addMenu("&File");
-  add(menu, "new", "&New", QKeySequence::New, [this] { new_program(); });
+  add(menu, "new", "&New", QKeySequence::New, [this] { new_program(false); });
+  add(menu, "new_c", "New C &Program", {"Ctrl+Shift+N"}, [this] { new_program(true); });
   add(menu, "open", "&Open…", QKeySequence::Open, [this] { files_->open(); });
   recent_ = menu->addMenu("Open &Recent");
   add(menu, "save", "&Save", QKeySequence::Save, [this] { files_->save(); });
@@ -170,12 +182,13 @@ void Window::set_theme(const QString& theme) {
   QApplication::setPalette(palette_of(colours));
   for (const auto& [action, glyph] : icons_)
     action->setIcon(icon_of(glyph, glyph == Glyph::Run ? colours.safe : colours.ink));
+  named("new_c")->setIcon(named("new")->icon());
   setWindowIcon(icon_of(Glyph::Logo, colours.accent));
 }
 
-void Window::new_program() {
+void Window::new_program(bool in_c) {
   if (!files_->may_discard()) return;
-  document_->replace({new_program_text});
+  document_->replace({.text = in_c ? new_c_text : new_program_text, .extension = in_c ? ".c" : ".hec"});
   strip_->hide();
   editor_->setFocus();
 }
@@ -212,6 +225,8 @@ void Window::export_model() {
 
 void Window::copy_command() {
   const bool is_in_file = document_->project().program && !document_->is_text_modified();
+  if (!is_in_file && document_->is_compiled())
+    return report("Save the program first: the command compiles its file.");
   QApplication::clipboard()->setText(qt(command_line(
       document_->project(), is_in_file ? std::nullopt : std::optional<std::string_view>(document_->text()))));
   statusBar()->showMessage("Copied: paste it into a shell to repeat this check.");

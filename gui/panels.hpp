@@ -17,7 +17,9 @@ class Session;
 QWidget* abstraction_panel(Document& document);
 // The properties. `focused` hears of the one that is being edited.
 QWidget* check_panel(Document& document, std::function<void(const Question&)> focused);
-// For both forms: a box that shows a setting and changes it, and a frame that scrolls.
+// How C is compiled, and where its runs start.
+QWidget* compiling_panel(Document& document);
+// For the forms: a box that shows a setting and changes it, and a frame that scrolls.
 void tie(QCheckBox& box, Document& document, bool Configuration::* setting);
 QWidget* scrolled(QWidget* form);
 

@@ -80,7 +80,7 @@ QLabel* heading(const QString& text) {
   return label;
 }
 
-QString results_text(const Session& session, const Colours& colours) {
+QString results_text(const Document& document, const Session& session, const Colours& colours) {
   if (!session.run()) return "<p class=faint>Press F5 to check the program.</p>";
   const Outcome& outcome = session.run()->outcome;
   QString text = "<table width='100%' cellspacing=0 cellpadding=3>";
@@ -92,15 +92,16 @@ QString results_text(const Session& session, const Colours& colours) {
                 "style='color:%5'>%6</code></a>%7<br><span class=faint>%8</span></td></tr>")
                 .arg(is_shown ? " bgcolor='" + colours.lit.name() + "'" : "", QString::number(i),
                      colours.of(result.verdict).name(), verdict_text(result.verdict), colours.ink.name(),
-                     markup(qt(result.property)), is_shown ? " ◂" : "", markup(qt(result.reason)));
+                     markup(qt(result.property)), is_shown ? " ◂" : "",
+                     markup(document.shortened(result.reason)));
   }
   text += "</table>";
   for (const std::string& warning : outcome.warnings) {
     text += QString("<p><b style='color:%1'>⚠ Warning:</b> %2</p>")
-                .arg(colours.unknown.name(), markup(qt(warning)));
+                .arg(colours.unknown.name(), markup(document.shortened(warning)));
   }
   for (const std::string& assumption : outcome.assumptions)
-    text += "<p class=faint>Assuming " + markup(qt(assumption)) + "</p>";
+    text += "<p class=faint>Assuming " + markup(document.shortened(assumption)) + "</p>";
   return text;
 }
 
@@ -119,7 +120,8 @@ class Steps : public QAbstractTableModel {
   int columnCount(const QModelIndex& /*parent*/) const override { return 2; }
 
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
-    return role == Qt::DisplayRole && orientation == Qt::Vertical ? QVariant(section) : QVariant();
+    if (role != Qt::DisplayRole || orientation != Qt::Vertical || section >= rowCount({})) return {};
+    return QString::number(session_.trace()->numbers[section]);
   }
 
   QVariant data(const QModelIndex& cell, int role) const override {
@@ -139,8 +141,9 @@ class Steps : public QAbstractTableModel {
  private:
   QString effect(const TraceStep& step) const {
     if (step.infeasible) return "✗ impossible";
-    if (session_.result()->counterexample->grade != Grade::Confirmed)
-      return "→ " + qt(session_.model()->program->locations[step.location].name);
+    const Counterexample& counterexample = *session_.result()->counterexample;
+    if (counterexample.grade != Grade::Confirmed && !counterexample.guess_at)
+      return "→ " + qt(session_.run()->outcome.program->locations[step.location].name);
     QStringList changes;
     for (const auto& [name, value, changed] : step.variables) {
       if (changed) changes << qt(name) + "=" + qt(value);
@@ -222,12 +225,24 @@ class TracePanel : public QObject {
     const bool is_real = counterexample.grade == Grade::Confirmed;
     grade_->setForegroundRole(is_real ? QPalette::WindowText : QPalette::LinkVisited);
     grade_->setFrameShape(is_real ? QFrame::NoFrame : QFrame::Box);
-    if (is_real) return grade_->setText("Confirmed: this run was replayed.");
-    grade_->setText(QString("⚠ PUTATIVE (%1): a path of the model. %2")
-                        .arg(qt(to_string(counterexample.grade)),
-                             counterexample.infeasible_at
-                                 ? QString("No run takes its step %1.").arg(*counterexample.infeasible_at)
-                                 : "No run is known to follow it."));
+    const Run::Trace& trace = *session_.trace();
+    const std::size_t left_out = trace.numbers.back() + 1 - trace.numbers.size();
+    grade_->setText(grade_text(counterexample, trace) +
+                    (left_out == 0
+                         ? QString()
+                         : " The list leaves out " + qt(counted(left_out, "step")) + " in the middle."));
+  }
+
+  static QString grade_text(const Counterexample& counterexample, const Run::Trace& trace) {
+    if (counterexample.grade == Grade::Confirmed) return "Confirmed: this run was replayed.";
+    if (counterexample.guess_at)
+      return "⚠ PUTATIVE: this run was replayed, but depends on something that is not modelled exactly.";
+    const auto impossible = std::ranges::find_if(trace.steps, &TraceStep::infeasible);
+    return QString("⚠ PUTATIVE (%1): a path of the model. %2")
+        .arg(qt(to_string(counterexample.grade)),
+             impossible != trace.steps.end()
+                 ? QString("No run takes its step %1.").arg(trace.numbers[impossible - trace.steps.begin()])
+                 : "No run is known to follow it.");
   }
 
   // The first step that the selection stands for, from the present one on and round again.
@@ -249,10 +264,10 @@ class TracePanel : public QObject {
     step ? table_->selectRow(static_cast<int>(*step)) : table_->clearSelection();
     is_following_ = false;
     position_->setText(step ? QString("Trace: step %1 of %2, depth %3")
-                                  .arg(*step)
-                                  .arg(trace->steps.size() - 1)
+                                  .arg(trace->numbers[*step])
+                                  .arg(trace->numbers.back())
                                   .arg(trace->steps[*step].depth)
-                            : "Trace: " + qt(counted(trace->steps.size() - 1, "step")));
+                            : "Trace: " + qt(counted(trace->numbers.back(), "step")));
   }
 
   Session& session_;
@@ -265,8 +280,9 @@ class TracePanel : public QObject {
 }  // namespace
 
 QWidget* results_panel(Document& document, Session& session) {
-  auto* sheet =
-      new Sheet("results", [&session](const Colours& colours) { return results_text(session, colours); });
+  auto* sheet = new Sheet("results", [&document, &session](const Colours& colours) {
+    return results_text(document, session, colours);
+  });
   QLabel* stale = plain_label({}, Tone::Faint);
   stale->setObjectName("stale");
   stale->setWordWrap(false);

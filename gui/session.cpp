@@ -14,6 +14,8 @@ namespace hector::gui {
 namespace {
 
 constexpr std::size_t most_runs = 8;
+constexpr std::size_t first_steps = 2'000;
+constexpr std::size_t last_steps = 8'000;
 constexpr int tick_ms = 50;
 // A solver call cannot be interrupted. After this long the run is left to end on its own.
 constexpr qint64 cancel_grace_ms = 500;
@@ -26,8 +28,10 @@ std::string abstraction_text(const Configuration& configuration) {
 }
 
 std::string run_text(const Project& project) {
-  return project_text(
-      {.entry = project.entry, .questions = project.questions, .configuration = project.configuration});
+  return project_text({.entry = project.entry,
+                       .questions = project.questions,
+                       .configuration = project.configuration,
+                       .compiling = project.compiling});
 }
 
 QString label_of(const Configuration& configuration) {
@@ -39,13 +43,25 @@ QString label_of(const Configuration& configuration) {
   return modules + (configuration.sharing ? ", sharing on" : ", sharing off");
 }
 
+Run::Trace trace_of(const Result& result) {
+  if (!result.counterexample) return {};
+  const std::vector<std::size_t> told = told_moments(result);
+  const auto wanted = [&](std::size_t position) {
+    return position < first_steps || position + last_steps >= told.size() ||
+           result.counterexample->infeasible_at == told[position];
+  };
+  Run::Trace trace{.subjects = trace_subjects(result, wanted)};
+  const auto keep = [&](std::size_t position, const TraceStep& step) {
+    trace.numbers.push_back(position);
+    trace.steps.emplace_back(step).heap.reset();
+  };
+  for_each_step(result, keep, wanted);
+  return trace;
+}
+
 std::shared_ptr<Run> run_of(const Project& project, Outcome outcome) {
   auto run = std::make_shared<Run>(Run{0, label_of(project.configuration), project, std::move(outcome)});
-  for (const Result& result : run->outcome.results) {
-    Run::Trace& trace = run->traces.emplace_back(Run::Trace{{}, trace_subjects(result)});
-    for_each_step(result,
-                  [&](std::size_t, const TraceStep& step) { trace.steps.emplace_back(step).heap.reset(); });
-  }
+  for (const Result& result : run->outcome.results) run->traces.push_back(trace_of(result));
   return run;
 }
 
@@ -54,10 +70,6 @@ std::shared_ptr<Run> run_of(const Project& project, Outcome outcome) {
 std::size_t worst_result(const Outcome& outcome) {
   return static_cast<std::size_t>(std::ranges::max_element(outcome.results, {}, &Result::verdict) -
                                   outcome.results.begin());
-}
-
-std::shared_ptr<const Model> model_of(const Outcome& outcome, std::size_t result) {
-  return outcome.results[result].model ? outcome.results[result].model : outcome.model;
 }
 
 struct Session::Board {
@@ -83,6 +95,11 @@ void Session::start(Goal goal) {
   if (busy_) return;
   busy_ = true;
   Q_EMIT busy_changed();
+  // A kept model belongs to the program as it was compiled.
+  if (document_.is_compiled() && (goal != Goal::Check || !kept_model() || document_.reading().error)) {
+    Q_EMIT progressed("Compiling…");
+    document_.recompile();
+  }
   document_.when_read([this, goal] {
     if (!busy_) return;
     const Document::Reading& reading = document_.reading();
@@ -101,6 +118,7 @@ void Session::launch(Goal goal) {
   const Limits limits{std::min(document_.project().timeout.value_or(Limits().seconds), longest_timeout) *
                       (goal == Goal::CompareSharing ? 2 : 1)};
   board_ = std::make_shared<Board>();
+  launched_text_ = document_.text();
   cancelled_ = false;
   deadline_ms_ = static_cast<qint64>(limits.seconds * 1000) + timeout_grace_ms;
   clock_.start();
@@ -143,6 +161,7 @@ void Session::launch(Goal goal) {
 
 void Session::accept(Goal goal, const std::vector<std::shared_ptr<Run>>& runs) {
   for (const std::shared_ptr<Run>& run : runs) {
+    run->text = launched_text_;
     run->number = runs_.empty() ? 1 : runs_.back()->number + 1;
     if (runs_.size() == most_runs) runs_.erase(runs_.begin());
     runs_.push_back(run);
@@ -153,7 +172,10 @@ void Session::accept(Goal goal, const std::vector<std::shared_ptr<Run>>& runs) {
 }
 
 void Session::cancel() {
-  if (!job_->is_running()) return stop();
+  if (!job_->is_running()) {
+    if (busy_) document_.cancel_compiling();
+    return stop();
+  }
   job_->cancel();
   cancelled_ = true;
   deadline_ms_ = std::min(deadline_ms_, clock_.elapsed() + cancel_grace_ms);
@@ -188,7 +210,7 @@ void Session::clear() {
 }
 
 std::shared_ptr<const Model> Session::model() const {
-  return run_ ? model_of(run_->outcome, result_) : nullptr;
+  return run_ ? model_of(run_->outcome, *result()) : nullptr;
 }
 
 void Session::show(std::shared_ptr<const Run> run, std::size_t result) {
@@ -196,8 +218,9 @@ void Session::show(std::shared_ptr<const Run> run, std::size_t result) {
   result_ = result;
   selection_ = {};
   if (const Run::Trace* shown_trace = trace()) {
-    const std::size_t step =
-        this->result()->counterexample->infeasible_at.value_or(shown_trace->steps.size() - 1);
+    const std::vector<TraceStep>& steps = shown_trace->steps;
+    const auto step = static_cast<std::size_t>(
+        std::ranges::find_if(steps.begin(), steps.end() - 1, &TraceStep::infeasible) - steps.begin());
     selection_ = {run_->outcome.program, shown_trace->subjects[step], step};
   }
   Q_EMIT shown();
@@ -205,8 +228,7 @@ void Session::show(std::shared_ptr<const Run> run, std::size_t result) {
 }
 
 bool Session::is_stale() const {
-  return run_ && (run_->outcome.program->sources.front()->text() != document_.text() ||
-                  run_text(run_->project) != run_text(document_.project()));
+  return run_ && (run_->text != document_.text() || run_text(run_->project) != run_text(document_.project()));
 }
 
 std::shared_ptr<const KeptModel> Session::kept_model() const {

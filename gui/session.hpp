@@ -20,8 +20,10 @@ class Document;
 class Job;
 
 struct Run {
+  // Of a very long run, the start and the end.
   struct Trace {
-    std::vector<TraceStep> steps;  // Without their heaps, which are made when one is looked at.
+    std::vector<std::size_t> numbers;  // Each step's position in the whole run.
+    std::vector<TraceStep> steps;      // Without their heaps, which are made when one is looked at.
     std::vector<Subject> subjects;
   };
 
@@ -30,12 +32,13 @@ struct Run {
   Project project;
   Outcome outcome;
   std::vector<Trace> traces;  // By result.
+  std::string text;           // Of the program.
 };
 
 struct Selection {
   std::shared_ptr<const Program> program;  // Whose locations and edges these are.
   Subject subject;                         // Its state and transition are of the model on show.
-  std::optional<std::size_t> step;         // In the trace on show.
+  std::optional<std::size_t> step;         // Among those of the trace on show.
 };
 
 class Session : public QObject {
@@ -95,6 +98,7 @@ class Session : public QObject {
   Job* job_;
   QTimer* ticker_;
   std::shared_ptr<Board> board_;
+  std::string launched_text_;
   QElapsedTimer clock_;
   qint64 deadline_ms_ = 0;
   bool busy_ = false;
@@ -110,6 +114,5 @@ class Session : public QObject {
 
 // The result that most needs attention.
 std::size_t worst_result(const Outcome& outcome);
-std::shared_ptr<const Model> model_of(const Outcome& outcome, std::size_t result);
 
 }  // namespace hector::gui

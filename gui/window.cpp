@@ -1,6 +1,7 @@
 #include "gui/window.hpp"
 
 #include <QCloseEvent>
+#include <QFile>
 #include <QLabel>
 #include <QMimeData>
 #include <QProgressBar>
@@ -48,11 +49,25 @@ void add_tab(QTabWidget& tabs, QWidget* page, const QString& name, const QString
   tabs.addTab(page, title);
 }
 
+// The memory of C is bytes, so it has a picture only where a module gives one.
+bool has_heap(const Session& session) {
+  const Selection& selection = session.selection();
+  const StateId state = selection.subject.state;
+  if (!selection.step && state == StateId::None) return false;
+  if (!selection.program->machine) return !selection.program->fields.empty();
+  const std::shared_ptr<const Model> model = session.model();
+  for (std::size_t module = 0; model && state != StateId::None && module < model->modules.size(); ++module) {
+    if (model->describe(state, module).heap) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Window::Window(Registry registry, const QString& home)
     : settings_(new QSettings(home + "/settings.ini", QSettings::IniFormat, this)),
-      document_(new Document(std::move(registry), this)),
+      document_(
+          new Document(std::move(registry), QFile::encodeName(home + "/stand-ins").toStdString(), this)),
       session_(new Session(*document_, this)),
       files_(new Files(*document_, *settings_, home, this)),
       export_(new Job(this)),
@@ -67,7 +82,7 @@ Window::Window(Registry registry, const QString& home)
   make_view_menu();
   make_tool_bar();
   make_status_bar();
-  welcome_ = new Welcome(lessons_, {named("new"), named("open")});
+  welcome_ = new Welcome(lessons_, {named("new"), named("new_c"), named("open")});
   pages_->setCurrentIndex(pages_->addWidget(welcome_));
   follow_session();
 
@@ -83,6 +98,7 @@ Window::Window(Registry registry, const QString& home)
     setWindowTitle(qt(document_->name()).replace("[*]", "[*][*]") + "[*] – Hector");
     setWindowModified(document_->is_modified());
     problem_->hide();
+    follow_language();
   });
   document_->replace({});
   connect(document_, &Document::replaced, this, [this] {
@@ -114,6 +130,7 @@ QWidget* Window::make_workbench() {
                         if (question.kind == Question::Kind::Ltl) show_view("automaton");
                       }),
           "check", "Properties");
+  add_tab(*forms_, compiling_panel(*document_), "compiling", "C");
   views_ = new QTabWidget;
   views_->setObjectName("views");
   add_tab(*views_, flow_panel(*document_, *session_), "flow", "Control flow");
@@ -122,7 +139,8 @@ QWidget* Window::make_workbench() {
   add_tab(*views_, compare_panel(*session_), "compare", "Compare");
   QWidget* heap = heap_panel(*session_);
 
-  QWidget* left = split(Qt::Vertical, "inputs", {editor_pane(editor_, *document_), forms_}, {330, 300});
+  QWidget* left =
+      split(Qt::Vertical, "inputs", {editor_pane(editor_, *document_, *session_), forms_}, {330, 300});
   QWidget* middle = split(Qt::Vertical, "figures", {views_, heap}, {420, 210});
   QWidget* right = column(
       {results_panel(*document_, *session_),
@@ -132,9 +150,7 @@ QWidget* Window::make_workbench() {
   const auto wants_heap = std::make_shared<bool>(false);
   const auto arrange = [=, this] {
     const bool compares = views_->currentWidget()->objectName() == "compare_page";
-    const Selection& selection = session_->selection();
-    *wants_heap |=
-        (selection.step || selection.subject.state != StateId::None) && !selection.program->fields.empty();
+    *wants_heap |= has_heap(*session_);
     left->setVisible(!compares);
     heap->setVisible(!compares && *wants_heap);
   };
@@ -150,6 +166,18 @@ QWidget* Window::make_workbench() {
   QSplitter* columns = split(Qt::Horizontal, "columns", {left, middle, right}, {400, 540, 340});
   columns->setStretchFactor(2, 0);
   return column({strip_, problem_, columns});
+}
+
+// C is followed on its source, which therefore gets more of the room.
+void Window::follow_language() {
+  const bool is_c = document_->is_compiled();
+  forms_->setTabVisible(forms_->count() - 1, is_c);
+  if (std::exchange(is_arranged_for_c_, is_c) == is_c) return;
+  auto* columns = findChild<QSplitter*>("columns");
+  const int right = std::max(columns->sizes().back(), is_c ? 380 : 340);
+  const int left = (width() - right) * (is_c ? 60 : 43) / 100;
+  columns->setSizes({left, width() - right - left, right});
+  findChild<QSplitter*>("inputs")->setSizes(is_c ? QList<int>{450, 180} : QList<int>{330, 300});
 }
 
 void Window::make_status_bar() {
@@ -209,7 +237,9 @@ void Window::follow_session() {
   connect(session_, &Session::finished, this, [this](Session::Goal goal) {
     QString view = std::exchange(view_after_run_, {});
     if (goal == Session::Goal::CompareSharing) view = "compare";
-    if (view.isEmpty() && (goal == Session::Goal::Build || session_->runs().size() == 1)) view = "model";
+    const bool is_first_model =
+        session_->runs().size() == 1 && session_->model() && !document_->is_compiled();
+    if (view.isEmpty() && (goal == Session::Goal::Build || is_first_model)) view = "model";
     if (!view.isEmpty()) show_view(view);
   });
 }
@@ -229,7 +259,8 @@ void Window::open_lesson(std::size_t lesson) {
   session_->clear();
   const Lesson& chosen = lessons_.at(lesson);
   document_->replace(chosen.contents(link_in(chosen.pages.join(' ')), document_->registry()));
-  forms_->setCurrentIndex(asked(document_->project()).back().kind == Question::Kind::Named ? 0 : 1);
+  forms_->setCurrentIndex(
+      document_->asked().back().kind == Question::Kind::Named && !document_->is_compiled() ? 0 : 1);
   show_view("flow");
   strip_->open(chosen, lesson + 1 == lessons_.size());
 }

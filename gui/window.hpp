@@ -37,6 +37,7 @@ class Window : public QMainWindow {
  private:
   // In window.cpp.
   QWidget* make_workbench();
+  void follow_language();
   void make_status_bar();
   void follow_session();
   void show_view(const QString& name);
@@ -55,7 +56,7 @@ class Window : public QMainWindow {
   void make_tool_bar();
   void list_files();
   void set_theme(const QString& theme);
-  void new_program();
+  void new_program(bool in_c);
   void export_figure(bool as_svg);
   void export_report();
   void export_model();
@@ -70,6 +71,7 @@ class Window : public QMainWindow {
   std::size_t lesson_ = 0;
   QString view_after_run_;
   bool is_desktop_dark_;
+  bool is_arranged_for_c_ = false;
 
   QStackedWidget* pages_ = nullptr;
   Welcome* welcome_ = nullptr;

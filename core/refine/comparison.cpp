@@ -123,7 +123,13 @@ std::string text_of(const Place& place) {
 
 bool is_same_program(const Program& a, const Program& b) {
   const auto text = [](const std::shared_ptr<const Source>& source) { return source->text(); };
-  return a.entry == b.entry && std::ranges::equal(a.sources, b.sources, {}, text, text);
+  // One text of C makes different programs under different flags.
+  const auto is_same_edge = [](const Edge& x, const Edge& y) {
+    return x.from == y.from && x.to == y.to && x.source.begin == y.source.begin;
+  };
+  return &a == &b || (a.entry == b.entry && a.locations.size() == b.locations.size() &&
+                      std::ranges::equal(a.sources, b.sources, {}, text, text) &&
+                      std::ranges::equal(a.edges, b.edges, is_same_edge));
 }
 
 std::vector<Difference> differences(const Model& left, const Model& right, std::size_t limit,

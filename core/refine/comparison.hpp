@@ -20,7 +20,7 @@ struct Difference {
   std::optional<std::size_t> sharper;  // The side that is shown to imply the other.
 };
 
-// Whether the two were read from the same text, so that their locations correspond.
+// Whether the two were read from the same text into the same graph, so that their locations correspond.
 bool is_same_program(const Program& a, const Program& b);
 
 // At most `limit`, the nearest to the start of a run first. Throws LimitReached.

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/refine/project.hpp"
 #include "logic/spelling.hpp"
 
 namespace hector {
@@ -42,12 +43,14 @@ class Reader {
         project.entry = text(key, value, "a method");
       } else if (key.text() == "properties") {
         project.questions = questions(key, value);
+      } else if (key.text() == "c") {
+        project.compiling = compiling(value);
       } else if (key.text() == "timeout") {
         project.timeout = seconds(key, value);
       } else if (key.text() != "version") {
         std::vector<std::string> known = names_of(switches);
         known.insert(known.end(),
-                     {"modules", "modules_off", "program", "entry", "properties", "timeout", "version"});
+                     {"modules", "modules_off", "program", "entry", "c", "properties", "timeout", "version"});
         throw InputError(key.range(), unknown_name("key", key.text(), known));
       }
     }
@@ -136,6 +139,33 @@ class Reader {
     if (std::isfinite(result) && result > 0) return result;
     throw InputError(value_range(key, value),
                      fmt::format("'{}' is a positive number of seconds", key.text()));
+  }
+
+  // Whether it is the first of the two.
+  bool either(const Snippet& key, const YAML::Node& value, std::string_view first,
+              std::string_view second) const {
+    if (value.IsScalar() && (value.Scalar() == first || value.Scalar() == second))
+      return value.Scalar() == first;
+    throw InputError(value_range(key, value), fmt::format("'{}' is {} or {}", key.text(), first, second));
+  }
+
+  Compiling compiling(const YAML::Node& node) const {
+    Compiling result;
+    for (const auto& [key, value] : entries(node, "settings for C, as in 'flags:'")) {
+      if (key.text() == "flags") {
+        const std::vector<Snippet> flags = list(value, "a flag");
+        for (const Snippet& each : flags) result.flags.emplace_back(each.text());
+        if (const std::optional<BadFlag> bad = find_bad_flag(result.flags))
+          throw InputError(flags[bad->position].range(), bad->cause);
+      } else if (key.text() == "data_model") {
+        result.data_model = either(key, value, "ILP32", "LP64") ? DataModel::Ilp32 : DataModel::Lp64;
+      } else if (key.text() == "malloc") {
+        result.malloc_may_fail = either(key, value, "may-fail", "succeeds");
+      } else {
+        throw InputError(key.range(), unknown_name("key", key.text(), {"flags", "data_model", "malloc"}));
+      }
+    }
+    return result;
   }
 
   static Question::Kind question_kind(const Snippet& key) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/frontend/compiling.hpp"
 #include "core/refine/question.hpp"
 #include "core/sharing/module.hpp"
 
@@ -41,6 +42,7 @@ struct Project {
   Configuration configuration;
   std::vector<ModuleChoice> modules_off;  // They do not run, but their options are not lost.
   std::optional<double> timeout;          // In seconds.
+  Compiling compiling = {};               // Only the flags, the data model and malloc are stored.
 };
 
 // Both read YAML, and throw InputError. Formulae are checked later, against a program.

@@ -4,11 +4,48 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "logic/spelling.hpp"
 
 namespace hector {
 namespace {
+
+// Each has its value joined to it, or as the next flag.
+constexpr auto flags_with_paths =
+    std::to_array<std::string_view>({"-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros"});
+constexpr auto flags_with_macros = std::to_array<std::string_view>({"-D", "-U"});
+constexpr auto dialect_flags = std::to_array<std::string_view>({"-ansi",
+                                                                "-nostdinc",
+                                                                "-nostdinc++",
+                                                                "-pthread",
+                                                                "-fwrapv",
+                                                                "-fno-strict-overflow",
+                                                                "-fno-strict-aliasing",
+                                                                "-fsigned-char",
+                                                                "-funsigned-char",
+                                                                "-fshort-enums",
+                                                                "-fshort-wchar",
+                                                                "-fpack-struct",
+                                                                "-ffreestanding",
+                                                                "-fno-builtin",
+                                                                "-fms-extensions",
+                                                                "-fgnu89-inline",
+                                                                "-fcommon",
+                                                                "-fno-common",
+                                                                "-fno-exceptions",
+                                                                "-fno-rtti"});
+
+// Empty if the flag starts with none.
+std::string_view prefix_of(std::string_view flag, std::span<const std::string_view> prefixes) {
+  const auto found =
+      std::ranges::find_if(prefixes, [&](std::string_view each) { return flag.starts_with(each); });
+  return found == prefixes.end() ? std::string_view() : *found;
+}
+
+const char* name_of(DataModel model) { return model == DataModel::Ilp32 ? "ILP32" : "LP64"; }
+const char* malloc_name(bool may_fail) { return may_fail ? "may-fail" : "succeeds"; }
 
 // Anything but a plain word is quoted: YAML gives `!`, `&`, `null` and much else a meaning of their own.
 void write(YAML::Emitter& out, std::string_view text) {
@@ -63,6 +100,18 @@ void write(YAML::Emitter& out, const Question& question) {
     write(out, question.arguments.at(0).text());
     if (question.arguments.size() > 1) write(out << "via", question.arguments[1].text());
   }
+  out << YAML::EndMap;
+}
+
+void write(YAML::Emitter& out, const Compiling& compiling) {
+  out << YAML::BeginMap;
+  if (!compiling.flags.empty()) {
+    out << "flags" << YAML::Flow << YAML::BeginSeq;
+    for (const std::string& flag : compiling.flags) write(out, std::string_view(flag));
+    out << YAML::EndSeq;
+  }
+  if (compiling.data_model) out << "data_model" << name_of(*compiling.data_model);
+  if (compiling.malloc_may_fail) out << "malloc" << malloc_name(*compiling.malloc_may_fail);
   out << YAML::EndMap;
 }
 
@@ -127,6 +176,8 @@ std::string project_text(const Project& project) {
   out << YAML::BeginMap << "version" << Configuration::version;
   if (project.program) write(out << "program", project.program->native());
   if (project.entry) write(out << "entry", project.entry->text());
+  if (const Compiling& c = project.compiling; !c.flags.empty() || c.data_model || c.malloc_may_fail)
+    write(out << "c", c);
   if (!project.questions.empty()) {
     out << "properties" << YAML::BeginSeq;
     for (const Question& question : project.questions) write(out, question);
@@ -141,6 +192,47 @@ std::string project_text(const Project& project) {
   if (project.timeout) out << "timeout" << fmt::format("{}", *project.timeout);
   out << YAML::EndMap << YAML::Newline;
   return out.c_str();
+}
+
+std::optional<BadFlag> find_bad_flag(const std::vector<std::string>& flags) {
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    const std::string_view flag = flags[i];
+    std::string_view prefix = prefix_of(flag, flags_with_paths);
+    if (prefix.empty()) prefix = prefix_of(flag, flags_with_macros);
+    if (prefix.empty()) {
+      const bool is_warning = flag.starts_with("-W") && flag.find(',') == std::string_view::npos;
+      if (is_warning || flag.starts_with("-std=") || std::ranges::count(dialect_flags, flag) != 0) continue;
+      return BadFlag{
+          i,
+          fmt::format(
+              "a project cannot have the flag '{}', only those for macros, headers, warnings and the dialect",
+              flag)};
+    }
+    const std::size_t position = i;
+    std::string_view value = flag.substr(prefix.size());
+    if (value.empty() && ++i < flags.size()) value = flags[i];
+    // Clang reads more flags from `@FILE`, and `-include-pch` is not `-include`.
+    if (value.empty() || value.starts_with('@') || value.starts_with('-'))
+      return BadFlag{position,
+                     fmt::format("'{}' needs a value, which does not start with '-' or '@'", prefix)};
+  }
+  return std::nullopt;
+}
+
+Compiling compiling_of(const Project& project, const std::filesystem::path& base) {
+  const std::filesystem::path folder = project.program ? (base / *project.program).parent_path() : base;
+  Compiling compiling = project.compiling;
+  std::vector<std::string>& flags = compiling.flags;
+  for (std::size_t i = 0; i < flags.size() && !folder.empty(); ++i) {
+    const std::string prefix(prefix_of(flags[i], flags_with_paths));
+    if (prefix.empty()) continue;
+    if (flags[i] != prefix) {
+      flags[i] = prefix + absolute(folder / flags[i].substr(prefix.size())).string();
+    } else if (++i < flags.size()) {
+      flags[i] = absolute(folder / flags[i]).string();
+    }
+  }
+  return compiling;
 }
 
 std::string command_line(const Project& project, std::optional<std::string_view> program_text) {
@@ -173,6 +265,11 @@ std::string command_line(const Project& project, std::optional<std::string_view>
     command.add("--config");
     command.add_document(4, project_text(rest), "CONFIG");
   }
+  const Compiling compiling = compiling_of(project);
+  if (compiling.data_model) command.add("--data-model", {{"", name_of(*compiling.data_model)}});
+  if (compiling.malloc_may_fail) command.add("--malloc", {{"", malloc_name(*compiling.malloc_may_fail)}});
+  if (!compiling.flags.empty()) command.add("--");
+  for (const std::string& flag : compiling.flags) command.add(flag);
   return command.text();
 }
 

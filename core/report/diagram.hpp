@@ -6,11 +6,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/refine/strategy.hpp"
+#include "core/report/trace.hpp"
 
 namespace hector {
 
@@ -20,6 +21,7 @@ struct Subject {
   StateId state = StateId::None;
   std::optional<EdgeId> edge;
   const Transition* transition = nullptr;
+  std::vector<EdgeId> statement = {};  // If it is a whole statement of C: all its edges, in order.
 
   bool operator==(const Subject&) const = default;
   // Whether a part that stands for this lights up. The model's terms decide where both have them.
@@ -28,8 +30,26 @@ struct Subject {
 
 Subject subject_of(const Model& model, StateId state);
 Subject subject_of(const Transition& transition);
-// One for each moment of the result's counterexample: the step, and where it arrives.
-std::vector<Subject> trace_subjects(const Result& result);
+// The statement of C that the edge is part of.
+Subject statement_subject(const Program& program, EdgeId edge);
+// One for each step of the result's counterexample whose position is `wanted`: the step, and where it
+// arrives.
+std::vector<Subject> trace_subjects(const Result& result,
+                                    const std::function<bool(std::size_t)>& wanted = {});
+
+// The abstract model to show with a result. Null if there is none, as when the search for runs settled it.
+std::shared_ptr<const Model> model_of(const Outcome& outcome, const Result& result);
+// Why that is null, in a sentence.
+std::string why_no_model(const Result& result);
+
+// The text of the first file. Null for LLVM IR, whose statements are in what it was compiled from.
+const Source* main_source(const Program& program);
+// Those that the user has defined, the first file's first.
+std::vector<MethodId> own_methods(const Program& program);
+// What to write beside a step's line of C: the variables that it changed, then the others that it names.
+// `previous` is the step before it, or null.
+std::vector<TraceStep::Variable> values_at_line(const Program& program, const TraceStep& step,
+                                                const TraceStep* previous);
 
 enum class Tone : std::uint8_t { Plain, Faint, Shared, Error };
 enum class Stroke : std::uint8_t { Solid, Dashed, Dotted };
@@ -79,7 +99,7 @@ Diagram narrowed(Diagram diagram);
 // The edge's statement, saying so if the edge is the one on which it fails.
 std::string edge_label(const Program& program, EdgeId id);
 
-// The control-flow graph; of a large method, the part around `focus`.
+// The control-flow graph; of a large method, the part around `focus`. For C its nodes are whole statements.
 Diagram flow_diagram(const Program& program, MethodId id, std::optional<LocationId> focus = std::nullopt);
 Diagram heap_diagram(const HeapPicture& heap);
 // The bad-prefix automaton. Throws LimitReached if it is too large to make.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "core/report/model_diagram.hpp"
 #include "core/report/svg.hpp"
@@ -38,21 +39,25 @@ std::string section(std::string_view id, std::string_view title, const std::stri
   return body.empty() ? "" : fmt::format("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", id, title, body);
 }
 
+std::string file_name(const std::string& path) { return std::filesystem::path(path).filename().string(); }
+
+std::function<bool(std::size_t)> listed_steps(std::size_t length) {
+  return [length](std::size_t position) { return position < first_steps || position + last_steps >= length; };
+}
+
 class Page {
  public:
-  explicit Page(const Outcome& outcome) : outcome_(outcome), model_(outcome.model.get()) {
+  explicit Page(const Outcome& outcome) : outcome_(outcome) {
     for (const Result& result : outcome.results) {
       if (result.counterexample && (worst_ == nullptr || result.verdict > worst_->verdict)) worst_ = &result;
     }
     // An outcome with no model may be of a run that is still going, whose modules must not be read.
-    if (worst_ != nullptr && model_ != nullptr) model_ = worst_->model.get();
+    if (outcome.model && !outcome.results.empty()) model_ = model_of(outcome, shown()).get();
   }
 
   std::string text() {
     const std::string name =
-        outcome_.program
-            ? std::filesystem::path(outcome_.program->sources.front()->name()).filename().string()
-            : "Hector";
+        outcome_.program ? file_name(outcome_.program->sources.front()->name()) : "Hector";
     const Statistics& statistics = outcome_.statistics;
     std::string body =
         fmt::format("<header><h1>{} {}</h1><p>Checked by Hector: {}, {}, {:.2f} s</p></header>\n",
@@ -60,8 +65,9 @@ class Page {
                     counted(statistics.solver_queries, "solver query"), statistics.seconds);
     body += section("verdicts", "Verdicts", verdicts());
     if (outcome_.program) {
+      const std::string told = traces();  // First, since it decides which headers are listed.
       body += "<div class=\"pair\">" + section("source", "Source", source());
-      body += section("traces", "Counterexamples", traces()) + "</div>\n";
+      body += section("traces", "Counterexamples", told) + "</div>\n";
       body += section("model", "Model", model());
       body += section("sharing", "Shared formulae", sharing());
       body += section("flow", "Control flow", flow());
@@ -80,6 +86,11 @@ class Page {
   // Figures are laid out together at the end. Until then this byte, which `escaped` lets no text have, stands
   // for the next one.
   static constexpr char placeholder = '\x01';
+
+  // The result whose model is drawn.
+  const Result& shown() const {
+    return worst_ != nullptr ? *worst_ : *std::ranges::max_element(outcome_.results, {}, &Result::verdict);
+  }
 
   std::string figure(Diagram diagram, std::string fallback = "") {
     const std::string note =
@@ -150,46 +161,91 @@ class Page {
     return text;
   }
 
+  std::string line_id(const Source* file, std::uint32_t line) const {
+    const auto& all = outcome_.program->sources;
+    const auto found = std::ranges::find_if(all, [&](const auto& each) { return each.get() == file; });
+    return fmt::format("line-{}-{}", found - all.begin(), line);
+  }
+
+  std::string listing(const Source& file) const {
+    const Program& program = *outcome_.program;
+    std::map<std::uint32_t, std::string> edges;
+    for (const EdgeId id : program.edges.ids()) {
+      const Range& range = program.edges[id].source;
+      if (range.source == &file && range.begin != range.end)
+        edges[file.line_of(range.begin)] += fmt::format("{} ", index(id));
+    }
+    const std::size_t count = file.line_of(file.text().size() - (file.text().ends_with('\n') ? 1 : 0));
+    std::string text = "<ol class=\"listing\">";
+    std::size_t listed = 0;
+    for (std::uint32_t line = 1; line <= count; ++line) {
+      const bool is_visited = visited_.contains({&file, line});
+      if (line > most_source_lines && !is_visited) continue;
+      text += fmt::format("<li{}{}>{}</li>",
+                          is_visited ? fmt::format(R"( id="{}" value="{}")", line_id(&file, line), line) : "",
+                          edges.contains(line) ? " data-edge=\"" + edges[line] + "\"" : "",
+                          escaped(file.line(line)));
+      ++listed;
+    }
+    text += "</ol>";
+    if (listed < count)
+      text += "<p class=\"note\">" + counted(count - listed, "more line") + " left out.</p>";
+    return text;
+  }
+
+  // Of C, the files that were given, and those others that a trace goes through.
   std::string source() const {
     const Program& program = *outcome_.program;
-    std::string text = "<div class=\"scroll\">";
+    std::vector<const Source*> files;
     for (const std::shared_ptr<const Source>& file : program.sources) {
-      std::map<std::uint32_t, std::string> edges;
-      for (const EdgeId id : program.edges.ids()) {
-        const Range& range = program.edges[id].source;
-        if (range.source == file.get() && range.begin != range.end)
-          edges[file->line_of(range.begin)] += fmt::format("{} ", index(id));
-      }
-      if (program.sources.size() > 1) text += "<h3>" + escaped(file->name()) + "</h3>";
-      const std::size_t count = file->line_of(file->text().size() - (file->text().ends_with('\n') ? 1 : 0));
-      text += "<ol class=\"listing\">";
-      for (std::uint32_t line = 1; line <= std::min(count, most_source_lines); ++line) {
-        text += fmt::format("<li{}>{}</li>", edges.contains(line) ? " data-edge=\"" + edges[line] + "\"" : "",
-                            escaped(file->line(line)));
-      }
-      text += "</ol>";
-      if (count > most_source_lines)
-        text += "<p class=\"note\">" + counted(count - most_source_lines, "more line") + " left out.</p>";
+      const auto visit = visited_.lower_bound({file.get(), 0});
+      const bool is_given = !program.machine || main_source(program) == nullptr ||
+                            std::ranges::count(program.machine->inputs, file->name()) != 0;
+      if (!file->text().empty() && (is_given || (visit != visited_.end() && visit->first == file.get())))
+        files.push_back(file.get());
     }
+    std::string text = "<div class=\"scroll\">";
+    for (const Source* file : files)
+      text += (files.size() > 1 ? "<h3>" + escaped(file->name()) + "</h3>" : "") + listing(*file);
     return text + "</div>";
+  }
+
+  // For the script, which marks a statement of C in its line and writes the values there.
+  std::string line_attributes(const TraceStep& step) {
+    const Source& file = *step.source.source;
+    const Position begin = file.position(step.source.begin);
+    const Position end = file.position(step.source.end);
+    std::vector<std::string> values;
+    for (const auto& [name, value, changed] :
+         values_at_line(*outcome_.program, step, previous_ ? &*previous_ : nullptr))
+      values.push_back(name + " = " + value);
+    previous_ = step;
+    visited_.emplace(&file, begin.line);
+    return fmt::format(R"html( data-line="{}" data-columns="{} {}" data-values="{}")html",
+                       line_id(&file, begin.line), begin.column - 1,
+                       end.line == begin.line ? end.column - 1 : file.line(begin.line).size(),
+                       escaped(joined(values, ", ")));
   }
 
   std::string step_row(const Result& result, std::size_t position, const TraceStep& step,
                        const Subject& subject) {
+    const bool is_c = outcome_.program->machine != nullptr;
     std::vector<std::string> values(step.facts.size());
     std::ranges::transform(step.facts, values.begin(), code);
     for (const auto& [name, value, changed] : step.variables) {
       values.push_back(fmt::format("<code class=\"{}\">{} = {}</code>", changed ? "changed" : "same",
-                                   escaped(name), value));
+                                   escaped(name), escaped(value)));
     }
     return fmt::format(
         "<tr class=\"step\"{}{}><td>{}</td><td "
         "style=\"padding-left:{}ch\">{}{}</td><td>{}</td><td>{}</td></tr>\n",
         subject_attributes(subject, result.model.get() == model_ ? model_ : nullptr),
-        heap_attribute(step.heap), position, 1 + 2 * std::min(step.depth, deepest_indent),
-        code(step.statement),
+        heap_attribute(step.heap) + (is_c ? line_attributes(step) : ""), position,
+        1 + 2 * std::min(step.depth, deepest_indent), code(step.statement),
         step.infeasible ? "<br><strong class=\"unknown\">no run takes this step</strong>" : "",
-        code(outcome_.program->location_text(step.location)), joined(values, " "));
+        code(is_c ? fmt::format("{}:{}", file_name(step.file), step.line)
+                  : outcome_.program->location_text(step.location)),
+        joined(values, " "));
   }
 
   std::string trace(const Result& result) {
@@ -198,22 +254,28 @@ class Page {
     const bool is_real = counterexample.grade == Grade::Confirmed;
     std::string text = fmt::format(
         "<div class=\"trace{}\"><h3>{}</h3><p class=\"grade\">{}</p><div class=\"scroll\"><table>"
-        "<tr><th>Step</th><th>Statement</th><th>Arrives at</th><th>{}</th></tr>\n",
+        "<tr><th>Step</th><th>Statement</th><th>{}</th><th>{}</th></tr>\n",
         is_real ? "" : " putative", code(result.property),
         is_real ? "Confirmed: this run was replayed."
-                : fmt::format("Putative ({}): a path of the model, not known to be a run of the program.",
-                              to_string(counterexample.grade)),
-        is_real ? "Changes" : "Known there");
-    const std::vector<Subject> subjects = trace_subjects(result);
+        : counterexample.guess_at
+            ? "Putative: this run was replayed, but depends on something that is not modelled exactly."
+            : fmt::format("Putative ({}): a path of the model, not known to be a run of the program.",
+                          to_string(counterexample.grade)),
+        outcome_.program->machine ? "Line" : "Arrives at",
+        is_real || counterexample.guess_at ? "Changes" : "Known there");
+    const std::vector<Subject> subjects = trace_subjects(result, listed_steps(length));
+    std::size_t row = 0;
+    previous_.reset();
     for_each_step(
         result,
         [&](std::size_t position, const TraceStep& step) {
-          text += step_row(result, position, step, subjects[position]);
+          text += step_row(result, position, step, subjects[row++]);
           if (position + 1 != first_steps || length <= first_steps + last_steps) return;
+          previous_.reset();
           text += "<tr><td colspan=\"4\">" + counted(length - first_steps - last_steps, "step") +
                   " left out</td></tr>";
         },
-        [&](std::size_t position) { return position < first_steps || position + last_steps >= length; });
+        listed_steps(length));
     return text + "</table></div></div>\n";
   }
 
@@ -246,10 +308,12 @@ class Page {
   }
 
   std::string model() {
-    if (model_ == nullptr) return "";
+    if (model_ == nullptr)
+      return outcome_.results.empty() ? "" : "<p class=\"note\">" + why_no_model(shown()) + "</p>";
     ModelView view{.fold = is_worth_folding(*model_)};
-    if (worst_ != nullptr) {
-      const std::vector<Subject> subjects = trace_subjects(*worst_);
+    if (worst_ != nullptr && worst_->model.get() == model_) {
+      const std::vector<Subject> subjects =
+          trace_subjects(*worst_, listed_steps(told_moments(*worst_).size()));
       for (const Subject& subject : subjects) view.trace.push_back(subject.transition);
       view.focus = state_near(*model_, subjects.back());
     }
@@ -301,12 +365,19 @@ class Page {
   std::string flow() {
     const Program& program = *outcome_.program;
     std::string text = "<div class=\"gallery\">";
-    for (const MethodId method : IdRange<MethodId>(0, std::min(program.methods.size(), most_methods))) {
+    const std::vector<MethodId> methods = own_methods(program);
+    std::size_t drawn = 0;
+    for (const MethodId method : methods) {
+      if (drawn == most_methods) break;
+      Diagram diagram = flow_diagram(program, method);
+      if (diagram.nodes.empty()) continue;
       text += fmt::format("<div class=\"scroll\"><h3>{}</h3>{}</div>\n", code(program.methods[method].name),
-                          figure(flow_diagram(program, method)));
+                          figure(std::move(diagram)));
+      ++drawn;
     }
-    if (program.methods.size() > most_methods)
-      text += "<p class=\"note\">" + counted(program.methods.size() - most_methods, "more method") +
+    if (drawn < methods.size())
+      text += "<p class=\"note\">" +
+              counted(methods.size() - drawn, program.machine ? "more function" : "more method") +
               " left out.</p>";
     return text + "</div>";
   }
@@ -314,8 +385,10 @@ class Page {
   using HeapNumbers = std::map<std::string, std::size_t>;
 
   const Outcome& outcome_;
-  const Model* model_;
+  const Model* model_ = nullptr;
   const Result* worst_ = nullptr;
+  std::set<std::pair<const Source*, std::uint32_t>> visited_;  // The lines of C that listed steps are on.
+  std::optional<TraceStep> previous_;
   std::vector<Diagram> diagrams_;
   std::vector<std::string> fallbacks_;
   HeapNumbers heap_numbers_;

@@ -6,7 +6,7 @@ const steps = [...document.querySelectorAll('.step')];
 // The model's terms decide where both have them. A source line may have several edges.
 function isLit(part, selection) {
   if (part.transition && selection.transition) return part.transition === selection.transition;
-  if (part.edge) {
+  if (part.edge && (selection.edge || !part.location)) {
     const edges = (selection.edge ?? '').split(' ');
     return part.edge.trim().split(' ').some(edge => edges.includes(edge));
   }
@@ -33,6 +33,24 @@ function makeCurrent(element, kind, section) {
   else holder?.replaceChildren(...(heap ? document.getElementById(`heap-${heap}`).cloneNode(true).children : []));
 }
 
+// For C: marks the step's statement in its line, and writes the values after it.
+function annotate(step) {
+  const old = document.querySelector('.listing .current');
+  old?.querySelector('.values')?.remove();
+  old?.replaceChildren(old.textContent);
+  old?.classList.remove('current');
+  const line = step?.dataset.line && document.getElementById(step.dataset.line);
+  if (!line) return;
+  const [begin, end] = step.dataset.columns.split(' ').map(Number);
+  const letters = [...line.textContent];
+  const part = (from, to) => letters.slice(from, to).join('');
+  const made = (tag, className, textContent) => Object.assign(document.createElement(tag), {className, textContent});
+  line.replaceChildren(part(0, begin), made('mark', '', part(begin, end)), part(end));
+  if (step.dataset.values) line.append(made('span', 'values', step.dataset.values));
+  for (const other of document.querySelectorAll('.listing .lit')) other.classList.remove('lit');
+  line.classList.add('current', 'lit');
+}
+
 function select(element) {
   const selection = element.dataset;
   for (const part of document.querySelectorAll(`:is(${selectable}):not(.step)`)) {
@@ -41,6 +59,7 @@ function select(element) {
   const step = steps.includes(element) ? element : steps.find(each =>
     selection.edge ? isLit(selection, each.dataset) : isLit({...each.dataset, edge: '', transition: ''}, selection));
   makeCurrent(step, '.step', '#traces');
+  annotate(step);
   const state = selection.state ?? document.querySelector('#model .node.lit')?.dataset.state;
   makeCurrent(document.getElementById(`state-${state}`), '.card', '#model');
   for (const pane of document.querySelectorAll('.scroll')) {

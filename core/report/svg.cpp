@@ -92,7 +92,10 @@ std::string escaped(std::string_view text) {
 std::string subject_attributes(const Subject& subject, const Model* model) {
   std::string text;
   if (subject.location) text += fmt::format(R"( data-location="{}")", index(*subject.location));
-  if (subject.edge) text += fmt::format(R"( data-edge="{}")", index(*subject.edge));
+  std::string edges = subject.edge ? std::to_string(index(*subject.edge)) : "";
+  for (const EdgeId edge : subject.statement)
+    edges += fmt::format("{}{}", edges.empty() ? "" : " ", index(edge));
+  if (!edges.empty()) text += fmt::format(R"( data-edge="{}")", edges);
   if (model == nullptr) return text;
   if (subject.state != StateId::None) text += fmt::format(R"( data-state="{}")", index(subject.state));
   if (subject.transition != nullptr && subject.edge)

@@ -45,6 +45,8 @@ void take_pictures(const QString& folder) {
   user.type("search", "main:pop\n");
   for (int i = 0; i < 2; ++i) user.press("search", Qt::Key_Return);
   shoot(user, folder + "/shape");
+  go_to(user, "real-c", 1);
+  shoot(user, folder + "/c");
   user.trigger("dark");
   go_to(user, "ltl", 1);
   shoot(user, folder + "/automaton");

@@ -19,6 +19,7 @@
 #include "gui/figure_view.hpp"
 #include "gui/files.hpp"
 #include "tests/gui/driver.hpp"
+#include "tests/gui/says.hpp"
 #include "tests/support/programs.hpp"
 
 namespace hector::gui {
@@ -28,11 +29,6 @@ using ::testing::Each;
 using ::testing::ElementsAre;
 using ::testing::Not;
 using enum Verdict;
-
-MATCHER_P(Says, part, "") {
-  *result_listener << "the text is: " << arg.toStdString();
-  return arg.contains(part);
-}
 
 const QString lessons = HECTOR_ROOT "/examples/lessons/";
 

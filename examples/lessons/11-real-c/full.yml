@@ -1,0 +1,2 @@
+program: shelf.c
+properties: [memory]

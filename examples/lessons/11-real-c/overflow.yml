@@ -1,0 +1,2 @@
+program: repaired.c
+properties: [overflow]

@@ -1,0 +1,119 @@
+#include <QComboBox>
+#include <QCompleter>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QProcess>
+#include <QStringListModel>
+
+#include "core/refine/project.hpp"
+#include "gui/document.hpp"
+#include "gui/panels.hpp"
+#include "gui/theme.hpp"
+
+namespace hector::gui {
+namespace {
+
+// As `QProcess::splitCommand` reads it.
+QString as_word(const std::string& flag) {
+  const QString text = qt(flag).replace('"', R"(""")");
+  return text.contains(' ') ? '"' + text + '"' : text;
+}
+
+class CompilingForm : public QWidget {
+ public:
+  explicit CompilingForm(Document& document) : document_(document) {
+    auto* form = new QFormLayout(this);
+    const auto add = [&](const char* title, const char* name, QWidget* field, const char* tip) {
+      field->setObjectName(name);
+      field->setAccessibleName(title);
+      field->setToolTip(tip);
+      form->addRow(title, field);
+    };
+    add("Flags", "c.flags", flags_, "For clang. Relative paths start at the program's folder.");
+    form->addRow(error_);
+    add("Entry", "c.entry", entry_, "The function where runs start, with arbitrary arguments");
+    add("Data model", "c.data_model", data_model_, "The sizes of int, long and pointers");
+    add("malloc", "c.malloc", malloc_, "Whether an allocation can return null");
+    error_->setObjectName("c.error");
+    error_->hide();
+    flags_->setFont(code_font());
+    flags_->setPlaceholderText("None. For example: -DSIZE=4 -Iinclude");
+    entry_->setFont(code_font());
+    entry_->setPlaceholderText("main");
+    entry_->setCompleter(new QCompleter(functions_, entry_));
+    data_model_->addItems({"This computer's", "ILP32", "LP64"});
+    malloc_->addItems({"May fail", "Succeeds"});
+
+    connect(flags_, &QLineEdit::textChanged, this, &CompilingForm::store_flags);
+    connect(entry_, &QLineEdit::textChanged, this, [this](const QString& name) {
+      document_.edit([&](Project& project) {
+        project.entry.reset();
+        if (!name.trimmed().isEmpty())
+          project.entry.emplace("entry", printable(name.trimmed().toStdString()));
+      });
+    });
+    connect(data_model_, &QComboBox::activated, this, [this](int chosen) {
+      document_.edit([&](Project& project) {
+        project.compiling.data_model.reset();
+        if (chosen > 0) project.compiling.data_model = chosen == 1 ? DataModel::Ilp32 : DataModel::Lp64;
+      });
+    });
+    connect(malloc_, &QComboBox::activated, this, [this](int chosen) {
+      document_.edit([&](Project& project) { project.compiling.malloc_may_fail = chosen == 0; });
+    });
+    connect(&document, &Document::replaced, this, &CompilingForm::load);
+    connect(&document, &Document::was_read, this, &CompilingForm::list_functions);
+  }
+
+ private:
+  void load() {
+    const Project& project = document_.project();
+    const QSignalBlocker flags_blocker(flags_);
+    const QSignalBlocker entry_blocker(entry_);
+    QStringList words;
+    for (const std::string& flag : project.compiling.flags) words << as_word(flag);
+    flags_->setText(words.join(' '));
+    error_->hide();
+    entry_->setText(project.entry ? qt(project.entry->text()) : "");
+    const std::optional<DataModel>& model = project.compiling.data_model;
+    data_model_->setCurrentIndex(!model ? 0 : model == DataModel::Ilp32 ? 1 : 2);
+    malloc_->setCurrentIndex(project.compiling.malloc_may_fail.value_or(true) ? 0 : 1);
+  }
+
+  // The project gets only flags that can be read back from its file.
+  void store_flags() {
+    std::vector<std::string> flags;
+    for (const QString& word : QProcess::splitCommand(flags_->text()))
+      flags.push_back(printable(word.toStdString()));
+    const std::optional<BadFlag> bad = find_bad_flag(flags);
+    error_->setVisible(bad.has_value());
+    if (bad) {
+      error_->setText("✗ " + qt(bad->cause) + ". It and those after it are not used.");
+      flags.resize(bad->position);
+    }
+    document_.edit([&](Project& project) { project.compiling.flags = flags; });
+  }
+
+  void list_functions() {
+    QStringList names;
+    if (const auto& program = document_.reading().program) {
+      for (const MethodId method : own_methods(*program)) names << qt(program->methods[method].name);
+    }
+    if (names != functions_->stringList()) functions_->setStringList(names);
+  }
+
+  Document& document_;
+  QLineEdit* flags_ = new QLineEdit;
+  QLabel* error_ = plain_label({}, Tone::Error);
+  QLineEdit* entry_ = new QLineEdit;
+  QStringListModel* functions_ = new QStringListModel(this);
+  QComboBox* data_model_ = new QComboBox;
+  QComboBox* malloc_ = new QComboBox;
+};
+
+}  // namespace
+
+QWidget* compiling_panel(Document& document) { return scrolled(new CompilingForm(document)); }
+
+}  // namespace hector::gui
