@@ -8,27 +8,26 @@
 namespace hector {
 namespace {
 
-// As a seeded run does when only assertions are checked.
+// As a seeded run does between the places where a property could be violated.
 void interpret(benchmark::State& measures, const std::string& name) {
   const std::shared_ptr<const Program> program = load_program({{HECTOR_WORKLOADS "/" + name + ".c"}});
   const Budget budget;
   const Interpreter interpreter(*program, budget, false);
   double statements = 0;
   double edges = 0;
+  for (ConcreteState state = interpreter.start({}).value();
+       const std::optional<EdgeId> id = interpreter.first_enabled(state); ++edges) {
+    interpreter.take(state, *id);
+    statements += program->locations[state.location()].silent ? 0 : 1;
+  }
+  const std::vector<std::uint8_t> stops(program->locations.size());
   while (measures.KeepRunning()) {
     ConcreteState state = interpreter.start({}).value();
-    std::int64_t taken = 0;
-    std::int64_t silent = 0;
-    for (; const std::optional<EdgeId> id = interpreter.first_enabled(state); ++taken) {
-      interpreter.take(state, *id);
-      silent += program->locations[state.location()].silent ? 1 : 0;
-    }
-    if (state.stack.size() != 1) return measures.SkipWithError("main did not return");
-    statements += static_cast<double>(taken - silent);
-    edges += static_cast<double>(taken);
+    if (static_cast<double>(interpreter.run(state, stops, SIZE_MAX)) != edges)
+      return measures.SkipWithError("the two runs differ");
   }
-  measures.counters["statements"] = {statements, benchmark::Counter::kIsRate};
-  measures.counters["edges"] = {edges, benchmark::Counter::kIsRate};
+  measures.counters["statements"] = {statements, benchmark::Counter::kIsIterationInvariantRate};
+  measures.counters["edges"] = {edges, benchmark::Counter::kIsIterationInvariantRate};
 }
 
 BENCHMARK_CAPTURE(interpret, arithmetic, "arithmetic")->Unit(benchmark::kMillisecond);

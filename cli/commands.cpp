@@ -11,6 +11,7 @@
 #include "cli/supervisor.hpp"
 #include "core/frontend/load.hpp"
 #include "core/frontend/property_file.hpp"
+#include "core/refine/project.hpp"
 #include "core/report/dot.hpp"
 #include "core/report/evidence.hpp"
 #include "core/report/files.hpp"
@@ -86,6 +87,13 @@ std::vector<std::filesystem::path> files_of(const Arguments& arguments, const Pr
 // A task's own properties count if the project asks nothing.
 Subjects subjects_of(const Arguments& arguments, Project& project) {
   Subjects subjects{files_of(arguments, project), project.entry, arguments.compiling};
+  if (arguments.config) {
+    const Compiling stored = compiling_of(project, std::filesystem::path(*arguments.config).parent_path());
+    Compiling& compiling = subjects.compiling;
+    compiling.flags.insert(compiling.flags.begin(), stored.flags.begin(), stored.flags.end());
+    if (!compiling.data_model) compiling.data_model = stored.data_model;
+    if (!compiling.malloc_may_fail) compiling.malloc_may_fail = stored.malloc_may_fail;
+  }
   std::vector<std::filesystem::path> property_files;
   for (const Question& question : project.questions) {
     if (question.kind == Question::Kind::Named && is_property_file(question.arguments[0].text()))

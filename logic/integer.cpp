@@ -86,6 +86,8 @@ Integer Integer::slowly(char op, const Integer& a, const Integer& b) {
     if (a.bits() + b.bits() > max_bits)
       throw LimitReached(Limit::Size, "a product has more than " + std::to_string(max_bits) + " bits");
   }
+  if ((op == '+' || op == '-') && std::max(a.bits(), b.bits()) > max_bits)
+    throw LimitReached(Limit::Size, "a sum has more than " + std::to_string(max_bits) + " bits");
   const Number x = Big::widened(a);
   const Number y = Big::widened(b);
   switch (op) {

@@ -61,10 +61,12 @@ Integer Draws::draw_float(Width width) {
     case 1: return float_pattern(std::ldexp(small(), static_cast<int>(below(2100)) - 1080), width.bits);
     case 2: return float_pattern(std::ldexp(small() / 7, static_cast<int>(below(80)) - 20), width.bits);
     case 3:
-      // The numbers that a program computes with are among its constants, as patterns.
+    case 4:
+      // The numbers that a program compares with are among its constants, as patterns. So are their
+      // neighbours.
       if (width.bits <= 64) return draw(Habit::Constant, width);
       [[fallthrough]];
-    case 4: return float_pattern(small() / 10, width.bits);
+    case 5: return float_pattern(small() / 10, width.bits);
     default: return float_pattern(small(), width.bits);
   }
 }

@@ -14,6 +14,7 @@ constexpr std::array<std::size_t, 3> length_limits{2'000, 100'000, max_path_leng
 constexpr std::size_t steps_of_a_turn = 4096;
 constexpr std::size_t work_of_a_start = 60;
 constexpr std::size_t work_of_an_input = 4;
+constexpr std::size_t work_of_an_object = 4;
 constexpr std::size_t cost_of_a_short_limit = 6;
 constexpr std::size_t deepest_stack = 1'000'000;
 
@@ -47,17 +48,34 @@ class Trials::Run {
     const std::size_t end = trials_.work_ + steps;
     while (state_ && violated_.empty() && trials_.work_ < end) {
       ++trials_.work_;
-      step();
+      if (!hurry(end - trials_.work_)) step();
     }
   }
 
  private:
+  // Through locations where there is nothing to look at. The interpreter is twice as quick there.
+  bool hurry(std::size_t work) {
+    if (!program_.machine) return false;
+    const std::size_t steps = trials_.interpreter_.run(*state_, trials_.stops_, 2 * work);
+    script_.steps += steps;
+    trials_.work_ += steps / 2;
+    if (steps != 0) arrive();
+    return steps != 0;
+  }
+
+  void arrive() {
+    if (program_.locations[state_->location()].is_guess || state_->stack.size() > deepest_stack)
+      return state_.reset();
+    has_blanks_ =
+        has_blanks_ || (program_.machine && state_->heap.size() > program_.machine->statics.size() + 1);
+    observe();
+  }
+
   std::optional<EdgeId> any_enabled() {
     std::optional<EdgeId> chosen;
     std::size_t ways = 0;
     for (const EdgeId id : program_.locations[state_->location()].outgoing) {
-      if (trials_.guide_.matters(id) && trials_.interpreter_.is_enabled(*state_, id) &&
-          (++ways == 1 || draws_.below(ways) == 0))
+      if (trials_.guide_.matters(id) && is_enabled(id) && (++ways == 1 || draws_.below(ways) == 0))
         chosen = id;
     }
     had_choice_ = had_choice_ || ways > 1;
@@ -69,15 +87,13 @@ class Trials::Run {
     for (const EdgeId id :
          program_.machine ? program_.locations[state_->location()].outgoing : IdRange<EdgeId>()) {
       if (program_.locations[program_.edges[id].to].fault == Fault::None) break;
-      if (trials_.guide_.matters(id) && trials_.interpreter_.is_enabled(*state_, id) && try_fault(id)) return;
+      if (trials_.guide_.matters(id) && is_enabled(id) && try_fault(id)) return;
     }
     const std::optional<EdgeId> chosen =
         program_.machine ? trials_.interpreter_.first_enabled(*state_) : any_enabled();
-    if (!chosen || !trials_.guide_.matters(*chosen) || state_->stack.size() > deepest_stack)
-      return state_.reset();
+    if (!chosen || !trials_.guide_.matters(*chosen)) return state_.reset();
     take(*chosen, !program_.machine);
-    if (program_.locations[state_->location()].is_guess) return state_.reset();
-    observe();
+    arrive();
   }
 
   bool try_fault(EdgeId id) {
@@ -100,10 +116,7 @@ class Trials::Run {
       script_.choices.push_back({script_.steps, id});
     ++script_.steps;
     const auto* havoc = std::get_if<Havoc>(&edge.action);
-    if (havoc == nullptr) {
-      has_blanks_ = has_blanks_ || std::holds_alternative<Allocate>(edge.action);
-      return trials_.interpreter_.take(*state_, id);
-    }
+    if (havoc == nullptr) return trials_.interpreter_.take(*state_, id);
     trials_.work_ += work_of_an_input;
     const Origin* origin = program_.machine ? &program_.machine->origins[havoc->origin] : nullptr;
     Integer value =
@@ -113,11 +126,23 @@ class Trials::Run {
     trials_.interpreter_.take(*state_, id, script_.inputs.values.emplace_back(std::move(value)));
   }
 
+  // A formula about the whole heap costs more as that grows.
+  void charge_for(Expr formula) {
+    const std::size_t objects =
+        program_.machine && !formula.has(feature::quantifier) ? state_->live_blocks : state_->heap.size();
+    if (formula.has(feature::leak | feature::quantifier | feature::closure))
+      trials_.work_ += state_->stack.size() +
+                       work_of_an_object * objects * (formula.has(feature::quantifier) ? 1 + objects / 8 : 1);
+  }
+
+  bool is_enabled(EdgeId id) {
+    charge_for(program_.edges[id].guard);
+    return trials_.interpreter_.is_enabled(*state_, id);
+  }
+
   bool holds(Expr formula) {
     if (formula.is_constant()) return formula.is(Op::True);
-    if (formula.has(feature::leak | feature::quantifier | feature::closure))
-      trials_.work_ +=
-          program_.machine ? 8 * state_->live_blocks + state_->stack.size() : state_->heap.size();
+    charge_for(formula);
     return trials_.interpreter_.holds(*state_, formula);
   }
 
@@ -170,6 +195,17 @@ Trials::Trials(const Program& program, const Observer& observer, Guide& guide, c
     for (const Expr number : occurrences(edge.guard, Op::Number)) constants_.push_back(number.number());
   }
   sort_unique(constants_);
+  for (const LocationId id : program.machine ? program.locations.ids() : IdRange<LocationId>()) {
+    const Location& location = program.locations[id];
+    bool stops = location.is_guess || guide.distance(id) == Guide::unreachable;
+    for (const EdgeId edge : location.outgoing)
+      stops =
+          stops || (guide.matters(edge) && program.locations[program.edges[edge].to].fault != Fault::None);
+    for (const MonitorState state : observer.monitor().states.ids())
+      stops = stops ||
+              (!observer.monitor().states[state].violates && !guide.alarm(state, id, false).is(Op::False));
+    stops_.push_back(stops || location.method == program.entry ? 1 : 0);
+  }
 }
 
 Trials::~Trials() = default;

@@ -40,7 +40,8 @@ class Trials {
   Guide& guide_;
   Interpreter interpreter_;
   const Budget& budget_;
-  std::vector<Integer> constants_;  // That the program's guards compare with.
+  std::vector<Integer> constants_;   // That the program's guards compare with.
+  std::vector<std::uint8_t> stops_;  // By location: a run must be looked at there.
   std::vector<bool> is_found_;
   // Short runs find most bugs, and some need a very long one: so each length limit gets an equal share,
   // unless no run ends within it.

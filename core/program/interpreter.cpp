@@ -1,10 +1,9 @@
 #include "core/program/interpreter.hpp"
 
 #include <algorithm>
-#include <set>
-#include <stdexcept>
 
-#include "core/program/shortcuts.hpp"
+#include "core/program/evaluation.hpp"
+#include "core/program/plans.hpp"
 
 namespace hector {
 namespace {
@@ -13,144 +12,7 @@ namespace {
 constexpr Wide first_address = 0x1A3C5000;
 static_assert(first_address >> lowest_address_bit != 0);
 
-class Evaluation {
- public:
-  Evaluation(const ConcreteState& state, const Budget& budget, std::vector<ObjectId>* bound = nullptr)
-      : state_(state), locals_(state.stack.back().variables.data()), budget_(budget), bound_(bound) {}
-
-  // Most terms are leaves, and those take no call.
-  Datum value(Expr term) {
-    if (term.is(Op::Number)) return term.number();
-    if (term.is(Op::Variable) && term.time() == Time::Now) {
-      const Symbol& symbol = term.symbol();
-      return symbol.kind == Symbol::Kind::Global ? state_.globals[symbol.slot] : locals_[symbol.slot];
-    }
-    return compound(term);
-  }
-
-  bool holds(Expr formula) {
-    switch (formula.op()) {
-      case Op::True: return true;
-      case Op::False: return false;
-      case Op::Equal: return value(formula[0]) == value(formula[1]);
-      case Op::LessEqual: return value(formula[0]) <= value(formula[1]);
-      case Op::Not: return !holds(formula[0]);
-      case Op::And:
-      case Op::Or:
-        for (const Expr part : formula.args()) {
-          if (holds(part) == formula.is(Op::Or)) return formula.is(Op::Or);
-        }
-        return formula.is(Op::And);
-      case Op::Iff: return holds(formula[0]) == holds(formula[1]);
-      default: return holds_of_heap(formula);
-    }
-  }
-
- private:
-  Datum compound(Expr term) {
-    switch (term.op()) {
-      case Op::Add: return value(term[0]) + value(term[1]);
-      case Op::Subtract: return value(term[0]) - value(term[1]);
-      case Op::Multiply: return value(term[0]) * value(term[1]);
-      case Op::Wrap: return value(term[0]).wrapped(term.width());
-      case Op::IfThenElse: return value(term[holds(term[0]) ? 1 : 2]);
-      case Op::Null: return 0;
-      case Op::Object: return pointer_to(ObjectId{term.index()});
-      case Op::Field: return object(term[0]).fields[term.symbol().slot];
-      case Op::Advance: return advanced(value(term[0]), value(term[1]));
-      case Op::Base: return pointer_to(object_of(value(term[0])));
-      case Op::Offset: return Integer::of(offset_of(value(term[0])));
-      default: return rare(term);
-    }
-  }
-
-  [[gnu::noinline]] Datum rare(Expr term) {
-    const Frame& frame = state_.stack.back();
-    switch (term.op()) {
-      case Op::Variable:
-        return (term.symbol().kind == Symbol::Kind::Global ? frame.entry_globals : frame.entry_variables)
-            .at(term.symbol().slot);
-      case Op::Bound:
-        return bound_values_.size() > term.index()
-                   ? bound_values_[bound_values_.size() - 1 - term.index()]
-                   : pointer_to(
-                         bound_->rbegin()[static_cast<std::ptrdiff_t>(term.index() - bound_values_.size())]);
-      case Op::PointerAt: return state_.pointer_at(value(term[0]));
-      case Op::Read: return state_.load(value(term[0]), term.sort(), term.width());
-      case Op::Address: {
-        const Object& addressed = object(term[0]);
-        if (Integer::of(addressed.address) > term.width().greatest())
-          throw LimitReached(Limit::Size, "a run's objects do not fit its address space");
-        return Integer::of(addressed.address);
-      }
-      default: return compute(term, value(term[0]), value(term[1]));
-    }
-  }
-
-  [[gnu::noinline]] bool holds_of_heap(Expr formula) {
-    switch (formula.op()) {
-      case Op::Leaked: return !lost_objects(state_).empty();
-      case Op::Allocated: return object(formula[0]).live;
-      case Op::Forall:
-        return std::ranges::all_of(domain(formula[0]),
-                                   [&](const Datum& each) { return holds_of(formula[1], {each}); });
-      case Op::Reach: return reaches(formula[0], value(formula[1]), value(formula[2]));
-      case Op::Closure: return is_chained(formula, value(formula[2]), value(formula[3]));
-      default: throw std::logic_error("a formula has no meaning in a single state");
-    }
-  }
-
-  const Object& object(Expr term) { return state_.heap[object_of(value(term))]; }
-
-  bool holds_of(Expr formula, std::initializer_list<Datum> objects) {
-    bound_values_.insert(bound_values_.end(), objects);
-    const bool result = holds(formula);
-    bound_values_.resize(bound_values_.size() - objects.size());
-    return result;
-  }
-
-  std::vector<Datum> domain(Expr condition) {
-    budget_.poll();
-    std::vector<Datum> members;
-    for (const ObjectId each : state_.heap.ids()) {
-      if (holds_of(condition, {pointer_to(each)})) members.push_back(pointer_to(each));
-    }
-    return members;
-  }
-
-  bool reaches(Expr successor, Datum at, const Datum& target) {
-    for (std::set<Datum> seen; at != target && seen.insert(at).second;) {
-      bound_values_.push_back(at);
-      at = value(successor);
-      bound_values_.pop_back();
-    }
-    return at == target;
-  }
-
-  bool is_chained(Expr closure, const Datum& source, const Datum& target) {
-    if (closure.index() == 1 && source == target) return true;
-    std::vector<Datum> unvisited = domain(closure[0]);
-    if (std::ranges::count(unvisited, source) == 0) return false;
-    for (std::vector<Datum> frontier{source}; !frontier.empty();) {
-      const Datum from = frontier.back();
-      frontier.pop_back();
-      const auto next = std::ranges::partition(
-          unvisited, [&](const Datum& to) { return !holds_of(closure[1], {from, to}); });
-      if (std::ranges::count(next, target) != 0) return true;
-      frontier.insert(frontier.end(), next.begin(), next.end());
-      unvisited.erase(next.begin(), next.end());
-    }
-    return false;
-  }
-
-  const ConcreteState& state_;
-  const Datum* locals_;
-  const Budget& budget_;
-  const std::vector<ObjectId>* bound_;  // Around the whole formula.
-  std::vector<Datum> bound_values_;
-};
-
-void add_statics(ConcreteState& state, const Machine& machine, Evaluation evaluation) {
+void add_statics(ConcreteState& state, const Machine& machine, const Budget& budget) {
   state.next_address = first_address;
   for (const StaticObject& each : machine.statics) {
     const ObjectId id =
@@ -159,73 +21,17 @@ void add_statics(ConcreteState& state, const Machine& machine, Evaluation evalua
   }
   for (std::uint32_t i = 0; i < machine.statics.size(); ++i) {
     for (const auto& [offset, width, value] : machine.statics[i].pieces)
-      state.store(pointer_to(ObjectId{i + 1}, offset), evaluation.value(value), value.sort(), width);
+      state.store(pointer_to(ObjectId{i + 1}, offset), evaluate(state, value, budget), value.sort(), width);
   }
 }
 
 }  // namespace
 
-// The shortcuts of each edge, made when its location is first reached.
-class Interpreter::Plans {
- public:
-  struct Plan {
-    Shortcuts::Code guard;
-    std::uint32_t operands = 0;  // Where the codes of its action's operands start.
-    bool is_fault = false;
-    bool is_rest = false;  // It is enabled if the edges before it that lead to no error are not.
-    bool is_made = false;
-  };
-
-  Plans(const Program& program, const Budget& budget)
-      : program_(program), budget_(budget), plans_(program.edges.size()) {}
-
-  const Plan& operator[](EdgeId id) {
-    if (!plans_[id].is_made) [[unlikely]]
-      make(program_.edges[id].from);
-    return plans_[id];
-  }
-
-  bool holds(const ConcreteState& state, EdgeId id) {
-    Wide result = 0;
-    if (shortcuts_.run((*this)[id].guard, state, result)) [[likely]]
-      return result != 0;
-    return Evaluation(state, budget_).holds(program_.edges[id].guard);
-  }
-
-  // `term` is the edge's operand number `i`.
-  Datum operand(const ConcreteState& state, EdgeId id, std::size_t i, Expr term) {
-    Wide result = 0;
-    if (shortcuts_.run(codes_[(*this)[id].operands + i], state, result)) [[likely]]
-      return Integer::of(result);
-    return Evaluation(state, budget_).value(term);
-  }
-
- private:
-  [[gnu::noinline]] void make(LocationId location) {
-    Expr earlier;
-    for (const EdgeId id : program_.locations[location].outgoing) {
-      const Edge& edge = program_.edges[id];
-      Plan& plan = plans_[id];
-      plan = {shortcuts_.compile(edge.guard), static_cast<std::uint32_t>(codes_.size()),
-              program_.locations[edge.to].fault != Fault::None,
-              edge.guard.is(Op::True) || (!earlier.empty() && edge.guard == !earlier), true};
-      if (!plan.is_fault && !std::holds_alternative<Return>(edge.action)) earlier = edge.guard;
-      for (const Expr term : operands(edge.action)) codes_.push_back(shortcuts_.compile(term));
-    }
-  }
-
-  const Program& program_;
-  const Budget& budget_;
-  Shortcuts shortcuts_;
-  IdVector<EdgeId, Plan> plans_;
-  std::vector<Shortcuts::Code> codes_;
-};
-
 Interpreter::Interpreter(const Program& program, const Budget& budget, bool remembers_entry)
     : program_(program),
       budget_(budget),
       remembers_entry_(remembers_entry),
-      plans_(std::make_unique<Plans>(program, budget)) {}
+      plans_(std::make_unique<Plans>(program)) {}
 
 Interpreter::~Interpreter() = default;
 
@@ -297,7 +103,11 @@ class Interpreter::Performance {
  private:
   Datum value(Expr term) const { return interpreter_.value(state_, term); }
   Datum operand(std::size_t i, Expr term) const {
-    return interpreter_.plans_->operand(state_, edge_, i, term);
+    Plans& plans = *interpreter_.plans_;
+    const Shortcuts::Code& code = plans.operand(edge_, i);
+    Wide result = 0;
+    return plans.shortcuts.run(code, plans.shortcuts.banks(state_), state_, result) ? Integer::of(result)
+                                                                                    : value(term);
   }
   Object& object(Expr pointer) { return state_.heap[object_of(value(pointer))]; }
   std::int64_t place(Expr pointer) { return place_of(Integer::of(offset_of(value(pointer)))); }
@@ -314,12 +124,12 @@ class Interpreter::Performance {
   const Integer& input_;
 };
 
-bool Interpreter::holds(const ConcreteState& state, Expr formula, std::vector<ObjectId> bound) const {
-  return Evaluation(state, budget_, &bound).holds(formula);
+bool Interpreter::holds(const ConcreteState& state, Expr formula, const std::vector<ObjectId>& bound) const {
+  return satisfies(state, formula, budget_, bound);
 }
 
 Datum Interpreter::value(const ConcreteState& state, Expr term) const {
-  return Evaluation(state, budget_).value(term);
+  return evaluate(state, term, budget_);
 }
 
 Valuation Interpreter::valuation(const ConcreteState& state, const Property& property) const {
@@ -350,23 +160,29 @@ std::optional<ConcreteState> Interpreter::start(const Inputs& inputs) const {
     if (parameter->sort == Sort::Int) variables[parameter->slot] = inputs.values.at(next++);
   }
   push_frame(state, program_.entry, std::move(variables), std::nullopt);
-  if (program_.machine) add_statics(state, *program_.machine, {state, budget_});
+  if (program_.machine) add_statics(state, *program_.machine, budget_);
   if (!holds(state, entry.precondition)) return std::nullopt;
   return state;
 }
 
+bool Interpreter::guard_holds(const ConcreteState& state, EdgeId id) const {
+  Wide result = 0;
+  if (plans_->shortcuts.run((*plans_)[id].guard, plans_->shortcuts.banks(state), state, result))
+    return result != 0;
+  return holds(state, program_.edges[id].guard);
+}
+
 bool Interpreter::is_enabled(const ConcreteState& state, EdgeId id) const {
   const Edge& edge = program_.edges[id];
-  if (edge.from != state.location()) return false;
   if (std::holds_alternative<Return>(edge.action) && state.stack.size() == 1) return false;
-  return plans_->holds(state, id);
+  return edge.from == state.location() && guard_holds(state, id);
 }
 
 std::optional<EdgeId> Interpreter::first_enabled(const ConcreteState& state) const {
   for (const EdgeId id : program_.locations[state.location()].outgoing) {
-    const Plans::Plan& plan = (*plans_)[id];
-    if (plan.is_fault || !(plan.is_rest || plans_->holds(state, id))) continue;
-    if (state.stack.size() > 1 || !std::holds_alternative<Return>(program_.edges[id].action)) return id;
+    const Plan& plan = (*plans_)[id];
+    if (plan.kind == Plan::Kind::Fault || !(plan.is_rest || guard_holds(state, id))) continue;
+    if (plan.kind != Plan::Kind::Return || state.stack.size() > 1) return id;
   }
   return std::nullopt;
 }
@@ -374,9 +190,41 @@ std::optional<EdgeId> Interpreter::first_enabled(const ConcreteState& state) con
 void Interpreter::take(ConcreteState& state, EdgeId id, const Integer& input) const {
   const Edge& edge = program_.edges[id];
   state.stack.back().location = edge.to;
-  Performance perform(*this, state, id, input);
-  if (const auto* assign = std::get_if<Assign>(&edge.action)) return perform(*assign);
-  if (!std::holds_alternative<Skip>(edge.action)) std::visit(perform, edge.action);
+  std::visit(Performance(*this, state, id, input), edge.action);
+}
+
+std::size_t Interpreter::run(ConcreteState& state, std::span<const std::uint8_t> stops,
+                             std::size_t limit) const {
+  using Kind = Plan::Kind;
+  Plans& plans = *plans_;
+  Frame* frame = &state.stack.back();
+  std::size_t steps = 0;
+  for (Wide value = 0; steps < limit && stops[index(frame->location)] == 0; ++steps) {
+    const IdRange<EdgeId> edges = program_.locations[frame->location].outgoing;
+    if (edges.empty()) break;
+    const Plan* const first = &plans[edges[0]];
+    const Plan* const last = first + edges.size();
+    const Shortcuts::Banks banks = plans.shortcuts.banks(state);
+    const Plan* plan = first;
+    for (; plan != last; ++plan) {
+      if (plan->kind == Kind::Fault) continue;
+      if (plan->is_rest) break;
+      if (plans.shortcuts.run(plan->guard, banks, state, value) ? value != 0
+                                                                : guard_holds(state, edges[plan - first]))
+        break;
+    }
+    if (plan == last || plan->kind == Kind::Havoc || (plan->kind == Kind::Return && state.stack.size() == 1))
+      break;
+    frame->location = plan->to;
+    if (plan->kind == Kind::Skip) continue;
+    if (plan->kind <= Kind::AssignGlobal && plans.shortcuts.run(plan->value, banks, state, value)) {
+      (plan->kind == Kind::AssignLocal ? frame->variables : state.globals)[plan->slot] = Integer::of(value);
+      continue;
+    }
+    take(state, edges[plan - first]);
+    frame = &state.stack.back();
+  }
+  return steps;
 }
 
 }  // namespace hector

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/program/property.hpp"
@@ -10,6 +11,8 @@
 #include "logic/budget.hpp"
 
 namespace hector {
+
+class Plans;
 
 // Any member throws LimitReached for a number or a pointer that is too large to hold. One serves one thread.
 class Interpreter {
@@ -31,14 +34,18 @@ class Interpreter {
   // Takes an enabled edge. A Havoc assigns `input`, wrapped to its target's width.
   void take(ConcreteState& state, EdgeId id, const Integer& input = 0) const;
 
+  // Takes the first enabled edge again and again, up to `limit` times, and returns how often. It stops before
+  // a Havoc, and at a location whose entry in `stops` is not 0.
+  std::size_t run(ConcreteState& state, std::span<const std::uint8_t> stops, std::size_t limit) const;
+
   // `bound` gives the open variables their objects, #0 last.
-  bool holds(const ConcreteState& state, Expr formula, std::vector<ObjectId> bound = {}) const;
+  bool holds(const ConcreteState& state, Expr formula, const std::vector<ObjectId>& bound = {}) const;
   Datum value(const ConcreteState& state, Expr term) const;
   Valuation valuation(const ConcreteState& state, const Property& property) const;
 
  private:
   class Performance;
-  class Plans;
+  bool guard_holds(const ConcreteState& state, EdgeId id) const;
   void push_frame(ConcreteState& state, MethodId method, std::vector<Datum> variables,
                   std::optional<EdgeId> call) const;
 

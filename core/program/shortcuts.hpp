@@ -14,8 +14,8 @@ class Shortcuts {
  public:
   struct Place {
     enum Bank : std::uint32_t { Constants, Locals, Globals, Results };
-    std::uint32_t bank : 2 = Constants;
-    std::uint32_t index : 30 = 0;
+    std::uint32_t bank = Constants;
+    std::uint32_t index = 0;
   };
   struct Code {
     std::uint32_t first = 0;
@@ -26,11 +26,15 @@ class Shortcuts {
 
   Code compile(Expr expr);
 
+  // Valid until something is compiled, or the stack changes.
+  using Banks = std::array<const Datum*, 4>;
+  Banks banks(const ConcreteState& state) const {
+    return {constants_.data(), state.stack.back().variables.data(), state.globals.data(), results_.data()};
+  }
+
   // A formula gives 1 or 0. False if the expression must be walked.
-  bool run(const Code& code, const ConcreteState& state, Wide& result) {
+  bool run(const Code& code, const Banks& banks, const ConcreteState& state, Wide& result) {
     if (!code.exists) return false;
-    const Banks banks{constants_.data(), state.stack.back().variables.data(), state.globals.data(),
-                      results_.data()};
     if (code.first != code.last) return execute(code, banks, state, result);
     const Datum& leaf = banks[code.result.bank][code.result.index];
     result = leaf.wide();
@@ -39,7 +43,6 @@ class Shortcuts {
 
  private:
   static constexpr std::size_t most_results = 256;
-  using Banks = std::array<const Datum*, 4>;
   struct Instruction {
     Op op;
     Width width;      // The result is wrapped to it.

@@ -7,6 +7,8 @@ namespace {
 constexpr std::size_t cost_of_symbolic_work = 5;
 // Concrete runs go first, and then have half of the effort.
 constexpr std::size_t head_start = 30'000;
+constexpr std::size_t short_enough = 8;
+constexpr std::size_t effort_to_shorten = 40'000;
 constexpr std::size_t steps_of_a_turn = 10'000;
 
 std::vector<const Property*> addresses_of(std::span<const Property> properties) {
@@ -46,19 +48,32 @@ void Hunt::advance(std::size_t effort, const Report& report) {
     if (!has_paths && !has_trials) return;
     if (has_trials && (!has_paths || trials_.work() < head_start + this->effort() / 2)) {
       const std::optional<Trials::Violation> found = trials_.advance(steps_of_a_turn);
-      if (found && !try_script(found->property, found->script, report)) return;
-    } else if (!follow_paths(report)) {
+      if (found && !(shorten(*found, report) && try_script(found->property, found->script, report))) return;
+    } else if (!follow_paths(report, nullptr)) {
       return;
     }
   }
 }
 
-bool Hunt::follow_paths(const Report& report) {
+// A random run wanders. The paths get a moment to find one that is easier to read.
+bool Hunt::shorten(const Trials::Violation& found, const Report& report) {
+  const std::size_t end = effort() + (found.script.steps > short_enough ? effort_to_shorten : 0);
+  while (builder_ && !builder_->is_closed() && effort() < end &&
+         findings_[found.property] != Finding::Confirmed) {
+    if (!follow_paths(report, &found)) return false;
+  }
+  return true;
+}
+
+bool Hunt::follow_paths(const Report& report, const Trials::Violation* known) {
   builder_->advance();
   bool goes_on = true;
   for (const auto& [property, value] : builder_->take_violations()) {
-    if (findings_[property] != Finding::Confirmed)
-      goes_on = try_script(property, paths_->script(value), report) && goes_on;
+    if (findings_[property] != Finding::Confirmed) {
+      const Script script = paths_->script(value);
+      if (known == nullptr || known->property != property || script.steps < known->script.steps)
+        goes_on = try_script(property, script, report) && goes_on;
+    }
     paths_->release(value);
   }
   return goes_on;

@@ -40,7 +40,9 @@ class Hunt {
  private:
   enum class Finding : std::uint8_t { None, Unreplayed, Guessed, Confirmed };
 
-  bool follow_paths(const Report& report);
+  // Each returns whether to go on.
+  bool shorten(const Trials::Violation& found, const Report& report);
+  bool follow_paths(const Report& report, const Trials::Violation* known);
   bool try_script(std::size_t property, const Script& script, const Report& report);
 
   const Task& task_;

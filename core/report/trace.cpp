@@ -173,10 +173,15 @@ class Narration {
     step.heap_changed = does<Allocate>(moment) || does<Free>(moment) || does<Store>(moment);
   }
 
-  // Inside the library, only the globals can be shown.
   void add_source_values(TraceStep& step, const ConcreteState& state) {
     const Machine& machine = *program_.machine;
     const bool is_hidden = program_.method_at(state.location()).is_hidden;
+    if (is_hidden && state.stack.size() > 1) {
+      // Only a run's last step is inside the library.
+      ConcreteState caller = state;
+      caller.stack.pop_back();
+      return add_source_values(step, caller);
+    }
     for (const Named* variable :
          machine.visible(is_hidden ? program_.methods[program_.entry].scopes[0] : scope_)) {
       const bool is_global =

@@ -20,7 +20,12 @@ class Describer {
     const Datum place = interpreter_.value(state_, named.place);
     const Type& type = machine_.types[named.type];
     if (named.in_memory) return state_.heap[object_of(place)].live ? at(place, named.type, 0) : "?";
-    return type.is_scalar() && type.sort() == named.place.sort() ? scalar(place, type) : "?";
+    if (!type.is_scalar() || type.sort() != named.place.sort()) return "?";
+    // A block has no variable of its own to be shown under.
+    const bool shows_block = type.kind == Type::Kind::Pointer &&
+                             machine_.types[type.target].kind == Type::Kind::Struct &&
+                             state_.kind(object_of(place)) >= ObjectKind::Outside;
+    return scalar(place, type) + (shows_block ? " " + at(place, type.target, 1) : "");
   }
 
  private:

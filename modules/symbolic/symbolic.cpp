@@ -149,7 +149,7 @@ class Symbolic final : public PathModule {
 
  private:
   static constexpr const char* too_many_places =
-      "an offset that depends on inputs leads to too many pointers";
+      "an offset that depends on inputs leads to too many pointers, or is too hard to solve";
 
   struct Slot {
     std::unique_ptr<SymbolicRun> run;

@@ -222,9 +222,12 @@ TEST_F(C, NoWriteHidesFromATemporalProperty) {
 
 TEST_F(C, NamesInFormulaeFollowTheScopesOfC) {
   expect_both(
-      "int c; void f(void) { static int c = 3; ++c; } int main(void) { int c = 1; f(); { static int c = 2; "
-      "__hector_assert(\"c == $\"); } }",
-      "2", "1");
+      "int c; void f(void) { static int c = 3; ++c; } int main(void) { static int c = 2; f(); "
+      "__hector_assert(\"c == $\"); }",
+      "2", "4");
+  expect_both("int main(void) { int c = 1; { int c = 2; } __hector_assert(\"c == $\"); }", "1", "2");
+  expect(BadInput, "int main(void) { int c = 1; { static int c = 2; __hector_assert(\"c == 2\"); } }", "",
+         "rename one");
 }
 
 TEST_F(C, AddressesAreAlignedAsDeclared) {

@@ -250,6 +250,7 @@ void Body::visitSwitchInst(llvm::SwitchInst& instruction) {
 void Body::visitReturnInst(llvm::ReturnInst& instruction) {
   const Parts result =
       instruction.getReturnValue() != nullptr ? parts(instruction.getReturnValue()) : Parts();
+  end_statement();
   for (std::size_t i = 1; i < result.size(); ++i)
     draft_.emit(
         Assign{translation_.carrier(i, self_.results[i]), result[i].stored_in(self_.results[i].width)});

@@ -346,6 +346,14 @@ Expr Body::formula(const llvm::CallBase& call) {
     range = Snippet(program.sources.emplace_back(Source::of(origin, text))).range();
   }
   const Syntax syntax = read_formula(program, range, false);
+  const auto statics = llvm::make_range(translation_.static_locals.equal_range(function_.getSubprogram()));
+  for (const Syntax* name : variable_names(syntax)) {
+    const auto has_name = [&](const auto& each) { return each.second.name == name->name; };
+    const auto is_inner = [&](const Declaration& each) { return each.variable->getName() == name->name; };
+    if (llvm::count_if(statics, has_name) + (llvm::any_of(declarations_, is_inner) ? 1 : 0) > 1)
+      throw InputError(name->range,
+                       "this function has a static variable and another of this name; rename one");
+  }
   const Expr meaning = elaborate(syntax, scope_of(program, self_.method, draft_.scope(), syntax), Sort::Bool);
   if (meaning.has(feature::quantifier))
     translation_.assume(

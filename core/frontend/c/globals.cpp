@@ -230,14 +230,13 @@ void Translation::name_globals() {
                   variable.empty() ? object_for(global) : variable, variable.empty()};
       program.signature.variables.insert(named.name);
       if (const auto* scope = llvm::dyn_cast_or_null<llvm::DILocalScope>(described->getScope())) {
-        static_locals.emplace(scope->getSubprogram(), std::pair(scope, std::move(named)));
+        static_locals.emplace(scope->getSubprogram(), std::move(named));
       } else {
         // Of two with one name, a function sees that of its own file.
         if (!names.insert(named.name).second) {
           for (const llvm::Function& function : *linked.module) {
             const llvm::DISubprogram* own = function.getSubprogram();
-            if (own != nullptr && own->getUnit() == described->getScope())
-              static_locals.emplace(own, std::pair(own, named));
+            if (own != nullptr && own->getUnit() == described->getScope()) static_locals.emplace(own, named);
           }
         }
         machine.globals.push_back(std::move(named));

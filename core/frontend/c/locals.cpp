@@ -239,25 +239,13 @@ ScopeId Body::scope_at(const llvm::Instruction& instruction) {
   };
   const auto compute = [&] {
     ScopeId scope = draft_.outermost_scope();
-    std::vector<const std::pair<const llvm::DIScope*, Named>*> statics;
-    for (auto [each, last] = translation_.static_locals.equal_range(function_.getSubprogram()); each != last;
-         ++each) {
-      if (encloses(each->second.first, place)) statics.push_back(&each->second);
-    }
-    // A static variable hides the locals of the blocks around its own.
-    const auto add_statics_around = [&](const llvm::DIScope* inner) {
-      std::erase_if(statics, [&](const auto* each) {
-        if (!encloses(each->first, inner)) return false;
-        scope = inside(scope, each, each->second);
-        return true;
-      });
-    };
+    const auto statics = llvm::make_range(translation_.static_locals.equal_range(function_.getSubprogram()));
+    for (const auto& each : statics) scope = inside(scope, &each, each.second);
     for (const Declaration& each : declared) {
       if (!encloses(each.variable->getScope(), place) || (is_at_start && !each.variable->isParameter()))
         continue;
       const Expr variable = variable_at(each.address);
       if (variable.empty() && !values_.contains(each.address)) continue;
-      add_statics_around(each.variable->getScope());
       const auto known = scopes_.find({scope, &each});
       scope =
           known != scopes_.end()
@@ -266,7 +254,6 @@ ScopeId Body::scope_at(const llvm::Instruction& instruction) {
                        {each.variable->getName().str(), translation_.debug.type(each.variable->getType()),
                         variable.empty() ? values_.at(each.address)[0].expr : variable, variable.empty()});
     }
-    add_statics_around(place);
     return scope;
   };
   if (is_at_start) return compute();

@@ -68,8 +68,8 @@ class Translation {
   const llvm::DataLayout& layout;
   DebugInfo debug;
   const bool malloc_may_fail;
-  // By function, each with its scope.
-  std::multimap<const llvm::DISubprogram*, std::pair<const llvm::DIScope*, Named>> static_locals;
+  // By function. Debug information does not say which of its blocks they belong to.
+  std::multimap<const llvm::DISubprogram*, Named> static_locals;
 
  private:
   void add_fields(llvm::Type* type, std::uint64_t offset, std::vector<Field>& fields) const;

@@ -72,6 +72,7 @@ class PathCondition {
 
   // The bounds and the other facts.
   std::vector<Expr> formulae() const;
+  void charge(std::size_t work) const { oracle_->work += work; }
   std::size_t weight() const { return inputs_.pages() + facts_.pages(); }
 
  private:

@@ -6,6 +6,11 @@
 #include "logic/ids.hpp"
 
 namespace hector {
+namespace {
+
+constexpr std::size_t work_of_an_object = 2;
+
+}  // namespace
 
 class SymbolicRun::Grounding {
  public:
@@ -116,6 +121,7 @@ class SymbolicRun::Grounding {
   }
 
   Expr with(Expr body, std::initializer_list<Term> objects) {
+    condition_.charge(work_of_an_object);
     bound_.insert(bound_.end(), objects);
     const Expr result = formula(body);
     bound_.resize(bound_.size() - objects.size());
@@ -147,6 +153,7 @@ class SymbolicRun::Grounding {
     for (Term at = value(e[1]);
          !arrived.is(Op::True) &&
          seen.emplace(at.object, at.number, at.is_known() ? 0 : at.expr.id()).second;) {
+      condition_.charge(work_of_an_object);
       arrived = arrived || compared(Op::Equal, at, target);
       bound_.push_back(at);
       at = value(e[0]);

@@ -126,9 +126,13 @@ bool SymbolicRun::take(EdgeId id, bool is_choice, std::vector<SymbolicRun>& othe
   struct {
     SymbolicRun* current;
     std::vector<SymbolicRun> waiting;
-  } splitting{this, {}};
+    bool is_complete;
+  } splitting{this, {}, true};
   const SymbolicStore::Split split = [&splitting](Expr alternative, const Solution& solution) {
-    splitting.waiting.emplace_back(*splitting.current).condition().commit(alternative, solution);
+    // Without values for it, the other path would come here again and again.
+    splitting.is_complete = splitting.is_complete && !solution.is_doubtful;
+    if (!solution.is_doubtful)
+      splitting.waiting.emplace_back(*splitting.current).condition().commit(alternative, solution);
   };
   perform(id, is_choice, split);
   for (std::size_t count = 0; !splitting.waiting.empty(); ++count) {
@@ -140,7 +144,7 @@ bool SymbolicRun::take(EdgeId id, bool is_choice, std::vector<SymbolicRun>& othe
     next.perform(id, is_choice, split);
     others.push_back(std::move(next));
   }
-  return true;
+  return splitting.is_complete;
 }
 
 Expr SymbolicRun::has_leak() {

@@ -94,8 +94,7 @@ bool SymbolicStore::decide(Expr formula, const Split& split) {
   const bool holds = condition_.holds(formula);
   const Expr taken = holds ? formula : !formula;
   if (const std::optional<Solution> other = condition_.probe(!taken)) {
-    if (!split || other->is_doubtful)
-      throw LimitReached(Limit::Size, "a pointer depends on inputs in too hard a way");
+    if (!split) throw LimitReached(Limit::Size, "a pointer in a formula depends on inputs");
     split(!taken, *other);
   }
   condition_.commit(taken, {});
