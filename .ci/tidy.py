@@ -33,7 +33,10 @@ def read_flags(build):
     flags = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"].replace(" -isystem ", " -isystem"))
-        flags[Path(entry["file"]).resolve()] = [word for word in words if pattern.match(word)]
+        file = Path(entry["file"])
+        is_unity = file.parent.name == "Unity"
+        for source in re.findall(r'#include "(.*)"', file.read_text(encoding="utf-8")) if is_unity else [file]:
+            flags[Path(source).resolve()] = [word for word in words if pattern.match(word)]
     return flags
 
 

@@ -167,7 +167,8 @@ std::optional<ConcreteState> Interpreter::start(const Inputs& inputs) const {
 
 bool Interpreter::guard_holds(const ConcreteState& state, EdgeId id) const {
   Wide result = 0;
-  if (plans_->shortcuts.run((*plans_)[id].guard, plans_->shortcuts.banks(state), state, result))
+  const Plan& plan = (*plans_)[id];  // Making it moves the banks.
+  if (plans_->shortcuts.run(plan.guard, plans_->shortcuts.banks(state), state, result))
     return result != 0;
   return holds(state, program_.edges[id].guard);
 }
@@ -190,7 +191,12 @@ std::optional<EdgeId> Interpreter::first_enabled(const ConcreteState& state) con
 void Interpreter::take(ConcreteState& state, EdgeId id, const Integer& input) const {
   const Edge& edge = program_.edges[id];
   state.stack.back().location = edge.to;
-  std::visit(Performance(*this, state, id, input), edge.action);
+  Performance perform(*this, state, id, input);
+  if (const auto* load = std::get_if<LoadBytes>(&edge.action)) return perform(*load);
+  if (const auto* store = std::get_if<StoreBytes>(&edge.action)) return perform(*store);
+  if (const auto* call = std::get_if<Call>(&edge.action)) return perform(*call);
+  if (const auto* leave = std::get_if<Return>(&edge.action)) return perform(*leave);
+  std::visit(perform, edge.action);
 }
 
 std::size_t Interpreter::run(ConcreteState& state, std::span<const std::uint8_t> stops,
