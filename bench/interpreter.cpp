@@ -10,7 +10,8 @@ namespace {
 
 // As a seeded run does between the places where a property could be violated.
 void interpret(benchmark::State& measures, const std::string& name) {
-  const std::shared_ptr<const Program> program = load_program({{HECTOR_WORKLOADS "/" + name + ".c"}, std::nullopt, {.malloc_may_fail = false}});
+  const std::shared_ptr<const Program> program =
+      load_program({{HECTOR_WORKLOADS "/" + name + ".c"}, std::nullopt, {.malloc_may_fail = false}});
   const Budget budget;
   const Interpreter interpreter(*program, budget, false);
   double statements = 0;

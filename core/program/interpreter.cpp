@@ -168,8 +168,7 @@ std::optional<ConcreteState> Interpreter::start(const Inputs& inputs) const {
 bool Interpreter::guard_holds(const ConcreteState& state, EdgeId id) const {
   Wide result = 0;
   const Plan& plan = (*plans_)[id];  // Making it moves the banks.
-  if (plans_->shortcuts.run(plan.guard, plans_->shortcuts.banks(state), state, result))
-    return result != 0;
+  if (plans_->shortcuts.run(plan.guard, plans_->shortcuts.banks(state), state, result)) return result != 0;
   return holds(state, program_.edges[id].guard);
 }
 

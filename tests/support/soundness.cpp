@@ -87,7 +87,43 @@ class Walk {
     return "";
   }
 
+  // Without the model, for modules that never merge and so seldom close one.
+  std::string follow_directly(const RandomRun& run) {
+    std::vector<std::vector<Bus::Tuple>> frames;
+    for (std::size_t i = 0; i < run.states.size(); ++i) {
+      std::vector<Bus::Tuple> next = i == 0 ? bus_.initial(Step::start(program_))
+                                            : direct_steps(frames, run.edges[i - 1], run.states[i - 1]);
+      std::erase_if(next, [&](const Bus::Tuple& values) {
+        return !std::ranges::all_of(claims_of(values, run.states[i].location()),
+                                    [&](Expr claim) { return interpreter_.holds(run.states[i], claim); });
+      });
+      if (next.empty())
+        return fmt::format("no successor describes the state at step {}, {}", i,
+                           program_.location_text(run.states[i].location()));
+      frames.resize(run.states[i].stack.size());
+      frames.back() = std::move(next);
+    }
+    return "";
+  }
+
  private:
+  std::vector<Bus::Tuple> direct_steps(const std::vector<std::vector<Bus::Tuple>>& frames, EdgeId edge,
+                                       const ConcreteState& before) const {
+    const bool returns = std::holds_alternative<Return>(program_.edges[edge].action);
+    std::vector<Bus::Tuple> found;
+    Exchanges log;
+    for (const Bus::Tuple& values : frames.back()) {
+      if (!returns)
+        std::ranges::move(bus_.successors(values, Step::along(program_, edge), log),
+                          std::back_inserter(found));
+      for (const Bus::Tuple& caller : returns ? frames[frames.size() - 2] : std::vector<Bus::Tuple>())
+        std::ranges::move(
+            bus_.leave(caller, values, Step::back(program_, before.stack.back().call.value(), edge), log),
+            std::back_inserter(found));
+    }
+    return found;
+  }
+
   std::vector<const Transition*> starts() const {
     std::vector<const Transition*> found;
     for (const Transition& transition : model_.initial) found.push_back(&transition);
@@ -113,22 +149,26 @@ class Walk {
 
   const std::vector<Expr>& claims(StateId state) {
     const auto [entry, is_new] = claims_.try_emplace(state);
-    if (!is_new) return entry->second;
-    const LocationId location = model_.states[state].location;
+    if (is_new) entry->second = claims_of(model_.values(state), model_.states[state].location);
+    return entry->second;
+  }
+
+  std::vector<Expr> claims_of(Bus::TupleView values, LocationId location) const {
+    std::vector<Expr> found;
     const MethodId method = program_.locations[location].method;
     Interest everything{.fields = program_.fields, .reachability = true};
     for (const Symbol* variable : program_.visible_variables(method))
       everything.add(program_.logic->variable(*variable));
     for (std::size_t i = 0; i < bus_.modules().size(); ++i) {
-      std::ranges::copy(bus_.modules()[i].module->share(model_.values(state)[i], location, everything),
-                        std::back_inserter(entry->second));
+      std::ranges::copy(bus_.modules()[i].module->share(values[i], location, everything),
+                        std::back_inserter(found));
     }
     for (const Expr question : questions_[method]) {
       Exchanges log;
-      const Truth answer = bus_.ask(model_.values(state), location, question, log);
-      if (answer != Truth::Unknown) entry->second.push_back(answer == Truth::True ? question : !question);
+      const Truth answer = bus_.ask(values, location, question, log);
+      if (answer != Truth::Unknown) found.push_back(answer == Truth::True ? question : !question);
     }
-    return entry->second;
+    return found;
   }
 
   bool contradicts(StateId state, const ConcreteState& concrete, std::string& objections) {
@@ -174,18 +214,21 @@ void check_program(const std::vector<ModuleInfo>& modules, const ProgramPointer&
   const Bus bus(lineup, true, budget);
   const Observer observer(*program, {properties.data()}, false);
   Builder builder(program, bus, observer, budget);
+  const bool has_paths = std::ranges::count(modules, ModuleInfo::Cost::Paths, &ModuleInfo::cost) != 0;
+  const std::size_t shrink = has_paths ? 10 : 1;
   for (std::size_t i = 0; !builder.is_closed(); ++i) {
-    if (i == max_expansions || builder.transitions_made() > max_transitions ||
-        solver.statistics().queries > max_queries)
-      return;
+    if (i == max_expansions / shrink || builder.transitions_made() > max_transitions ||
+        solver.statistics().queries > max_queries / shrink)
+      break;
     builder.advance();
   }
+  if (!builder.is_closed() && !has_paths) return;
   const Model model = builder.model();
   Walk walk(model, bus, generator, task);
-  for (int i = 0; i < runs_per_program && report.failure.empty(); ++i) {
-    const RandomRun run = random_run(*program, dice, steps_per_run);
+  for (int i = 0; i < (model.closed ? runs_per_program : 3) && report.failure.empty(); ++i) {
+    const RandomRun run = random_run(*program, dice, model.closed ? steps_per_run : steps_per_run / 3);
     report.steps += run.edges.size();
-    if (const std::string lost = walk.follow(run); !lost.empty())
+    if (const std::string lost = model.closed ? walk.follow(run) : walk.follow_directly(run); !lost.empty())
       report.failure = fmt::format("{}\n{}", program->sources.back()->text(), lost);
   }
 }

@@ -16,8 +16,9 @@
 namespace hector::testing {
 
 struct SoundnessReport {
-  std::size_t steps = 0;  // Concrete steps that were checked. A model too large to close adds none.
-  std::string failure;    // Empty, or the program and the run that was lost.
+  std::size_t steps =
+      0;  // Concrete steps that were checked. A model too large to close adds none, unless it is of paths.
+  std::string failure;  // Empty, or the program and the run that was lost.
 };
 
 // The modules run together, on `count` programs. Where a module has options, they are set at random.
