@@ -16,6 +16,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -152,6 +153,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--only", default="", metavar="REGEX", help="the tasks in whose GROUP/ID it is found")
     parser.add_argument("--expected", choices=("safe", "unsafe"), help="the tasks with this answer")
     parser.add_argument("--timeout", type=float, default=10, metavar="SECONDS", help="for each task; default 10")
+    parser.add_argument("--parallel", type=int, default=1, metavar="N", help="tasks at once; default 1")
     parser.add_argument("--record", action="store_true", help="rewrite the marked table of the page")
     parser.add_argument("--page", type=Path, default=ROOT / "docs/performance.md", help="default: docs/performance.md")
     parser.add_argument("--hector", type=Path, default=ROOT / "build/bin/hector", help="the program to score")
@@ -169,13 +171,13 @@ def score_index(options: argparse.Namespace) -> int:
     if options.record:
         around_table(options.page)  # Before the runs, so that their time is not lost.
     scores: list[Score] = []
-    for task in tasks:
-        score = run(task, options.hector.resolve(), options.index.parent, options.timeout)
-        scores.append(score)
-        detail = f" ({score.answer})" if score.outcome in ("wrong", "failed") else ""
-        print(
-            f"{len(scores)}/{len(tasks)} {task.name}: {score.outcome}{detail}, {score.seconds:.2f} s", file=sys.stderr
-        )
+    with ThreadPoolExecutor(options.parallel) as pool:
+        results = pool.map(lambda task: run(task, options.hector.resolve(), options.index.parent, options.timeout), tasks)
+        for task, score in zip(tasks, results, strict=True):
+            scores.append(score)
+            detail = f" ({score.answer})" if score.outcome in ("wrong", "failed") else ""
+            progress = f"{len(scores)}/{len(tasks)} {task.name}"
+            print(f"{progress}: {score.outcome}{detail}, {score.seconds:.2f} s", file=sys.stderr)
     table = table_of(scores)
     print(table, end="")
     if options.record:

@@ -36,7 +36,7 @@ std::vector<Range> ranges_of(const Program& program, const Subject& subject) {
 
 QString values_text(const std::vector<TraceStep::Variable>& values) {
   QStringList parts;
-  for (const auto& [name, value, changed] : values) parts << qt(name + " = " + value);
+  for (const auto& [name, value, changed] : values) parts << qt(name) + " = " + qt(value);
   return parts.join(", ");
 }
 

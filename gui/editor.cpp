@@ -36,7 +36,7 @@ std::optional<EdgeId> edge_at(const Program& program, const Source* source, int 
 QString error_text(const Document& document) {
   const InputError& error = document.reading().error.value();
   const auto [line, column] = error.position();
-  const QString cause = qt(error.cause()).replace("with --entry", "as Entry, on the C tab");
+  QString cause = qt(error.cause()).replace("with --entry", "as Entry, on the C tab");
   if (line != 0 && error.origin() == document.origin())
     return QString("Line %1, column %2: ").arg(line).arg(column) + cause;
   if (line == 0 || !document.is_compiled() || !std::filesystem::path(error.origin()).has_extension())

@@ -12,12 +12,16 @@ constexpr std::uint64_t plain_runs = 8;
 
 }  // namespace
 
-Draws::Draws(std::uint64_t seed, std::span<const Integer> constants)
+Draws::Draws(std::uint64_t seed, std::span<const Integer> constants, bool is_varied)
     : state_(mix(seed, seed)),
       constants_(constants),
       rarity_(std::uint64_t{4} << (below(3) == 0 ? below(12) : below(3))),
       common_(seed < plain_runs ? Habit::Small : any_habit()),
-      own_in_eight_(seed < plain_runs ? 0 : std::array{0, 2, 8, 8}.at(below(4))) {}
+      own_in_eight_(seed < plain_runs ? 0 : std::array{0, 2, 8, 8}.at(below(4))) {
+  if (!is_varied) return;
+  common_ = Habit::Mixed;
+  own_in_eight_ = 0;
+}
 
 Draws::Habit Draws::any_habit() {
   return static_cast<Habit>(below(static_cast<std::uint64_t>(Habit::Mixed) + 1));

@@ -14,7 +14,8 @@ namespace hector {
 // has habits: some are the whole run's, and some are drawn for each place that asks for an input.
 class Draws {
  public:
-  Draws(std::uint64_t seed, std::span<const Integer> constants);
+  // With `is_varied`, every input is drawn in a way of its own.
+  Draws(std::uint64_t seed, std::span<const Integer> constants, bool is_varied);
 
   std::uint64_t below(std::uint64_t limit) { return (state_ = mix(state_, ++count_)) / 256 % limit; }
   // `site` tells the places apart.

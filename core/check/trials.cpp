@@ -22,8 +22,8 @@ constexpr std::size_t deepest_stack = 1'000'000;
 
 class Trials::Run {
  public:
-  Run(Trials& trials, std::uint64_t seed)
-      : trials_(trials), program_(trials.program_), draws_(seed, trials.constants_) {
+  Run(Trials& trials, std::uint64_t seed, bool is_varied)
+      : trials_(trials), program_(trials.program_), draws_(seed, trials.constants_, is_varied) {
     script_.inputs.noise = seed == 0 ? 0 : draws_.below(UINT32_MAX);
     for (const Symbol* parameter : program_.methods[program_.entry].parameters()) {
       if (parameter->sort == Sort::Int)
@@ -75,8 +75,9 @@ class Trials::Run {
     std::optional<EdgeId> chosen;
     std::size_t ways = 0;
     for (const EdgeId id : program_.locations[state_->location()].outgoing) {
-      if (trials_.guide_.matters(id) && is_enabled(id) && (++ways == 1 || draws_.below(ways) == 0))
-        chosen = id;
+      if (!trials_.guide_.matters(id) || !is_enabled(id)) continue;
+      ++ways;
+      if (ways == 1 || draws_.below(ways) == 0) chosen = id;
     }
     had_choice_ = had_choice_ || ways > 1;
     return chosen;
@@ -216,8 +217,13 @@ std::optional<Trials::Violation> Trials::advance(std::size_t steps) {
     Lane& lane = *std::ranges::min_element(lanes_, {}, &Lane::spent);
     const std::size_t before = work_++;
     try {
-      if (!lane.run)
-        lane.run = std::make_unique<Run>(*this, &lane == lanes_.data() ? started_++ : mix(++long_runs_, 0));
+      if (!lane.run) {
+        // There is time for few long runs, so those try as many kinds of value as they can.
+        const std::uint64_t count = lane.started++;
+        const bool is_short = &lane == lanes_.data();
+        lane.run = std::make_unique<Run>(*this, is_short ? count : mix(count, lane.limit),
+                                         !is_short && count % 3 == 0);
+      }
       lane.run->advance(std::min(steps_of_a_turn, lane.limit));
     } catch (const LimitReached& limit) {
       if (limit.limit() != Limit::Size) throw;

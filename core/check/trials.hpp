@@ -49,11 +49,10 @@ class Trials {
     std::size_t limit;
     std::size_t spent = 0;
     std::unique_ptr<Run> run;
+    std::uint64_t started = 0;
     bool has_seen_an_end = false;
   };
   std::vector<Lane> lanes_;
-  std::uint64_t started_ = 0;
-  std::uint64_t long_runs_ = 0;
   std::size_t work_ = 0;
   bool is_exhausted_ = false;
 };

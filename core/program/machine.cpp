@@ -19,8 +19,8 @@ std::vector<const Named*> Machine::visible(ScopeId scope) const {
   return found;
 }
 
-Expr Machine::value_at(Expr place, TypeId type) const {
-  return types[type].is_scalar() ? read(place, types[type].sort(), types[type].width) : place;
+Expr Machine::value_at(Expr pointer, TypeId type) const {
+  return types[type].is_scalar() ? read(pointer, types[type].sort(), types[type].width) : pointer;
 }
 
 Expr Machine::value_of(const Named& variable) const {

@@ -128,14 +128,14 @@ void ConcreteState::store(const Datum& pointer, const Datum& value, Sort sort, W
   heap[object_of(pointer)].bytes.write(place_in(offset_of(pointer)), width.bytes(), word, *blanks);
 }
 
-Datum ConcreteState::pointer_at(const Integer& number) const {
+Datum ConcreteState::pointer_at(const Integer& address) const {
   const Width width = program->machine->pointer;
-  const Wide address = number.wrapped(width).wide();
-  const auto above = std::ranges::upper_bound(heap, address, {}, &Object::address);
+  const Wide place = address.wrapped(width).wide();
+  const auto above = std::ranges::upper_bound(heap, place, {}, &Object::address);
   const auto id = static_cast<ObjectId>(above - heap.begin() - 1);
   const Wide end = above == heap.end() ? next_address : above->address;
-  if (id != ObjectId::Null && address < end) return pointer_to(id, address - heap[id].address);
-  return number.wrapped({width.bits, true});
+  if (id != ObjectId::Null && place < end) return pointer_to(id, place - heap[id].address);
+  return address.wrapped({width.bits, true});
 }
 
 ObjectId ConcreteState::add_object(const Integer& size, std::uint32_t alignment, bool is_writable,

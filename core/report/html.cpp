@@ -218,7 +218,7 @@ class Page {
     std::vector<std::string> values;
     for (const auto& [name, value, changed] :
          values_at_line(*outcome_.program, step, previous_ ? &*previous_ : nullptr))
-      values.push_back(name + " = " + value);
+      values.push_back(fmt::format("{} = {}", name, value));
     previous_ = step;
     visited_.emplace(&file, begin.line);
     return fmt::format(R"html( data-line="{}" data-columns="{} {}" data-values="{}")html",

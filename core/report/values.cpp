@@ -85,8 +85,7 @@ class Describer {
       if (known.name == "a string") return literal(id);
       return known.kind == ObjectKind::Code ? known.name : "&" + known.name;
     }
-    for (std::size_t i = state_.stack.size(); i-- > 0 && i + most_elements >= state_.stack.size();) {
-      const Frame& frame = state_.stack[i];
+    for (const Frame& frame : std::span(state_.stack).last(std::min(state_.stack.size(), most_elements))) {
       for (const Symbol* symbol : program_.method_at(frame.location).variables) {
         if (symbol->name.starts_with('&') && frame.variables[symbol->slot] == pointer_to(id))
           return symbol->name;

@@ -209,7 +209,7 @@ Solver::Answer Solver::ask(std::span<const Expr> formulae, std::span<const Expr>
   std::optional<Answer> answer = session_->ask(formulae, tracked, unknowns);
   if (!unknowns.empty() ||
       std::ranges::any_of(formulae, [](Expr formula) { return formula.has(feature::machine); }))
-    statistics_.steps += answer ? session_->steps_taken() : bit_effort_factor * effort_;
+    statistics_.steps += answer ? session_->steps_taken() : std::size_t{bit_effort_factor} * effort_;
   if (!answer) {
     session_.reset();
     budget_.poll();

@@ -118,7 +118,7 @@ class Symbolic final : public PathModule {
   }
 
   std::vector<Stop> pursue(Value value, Lookout& lookout) override {
-    SymbolicRun path = slots_[value].holders == 1 ? std::move(*slots_[value].run) : run(value);
+    SymbolicRun path = slots_[value].holders == 1 ? std::move(*slots_[value].run) : SymbolicRun(run(value));
     release(value);
     is_alone_ = true;
     std::vector<Stop> stops;

@@ -29,7 +29,7 @@ Expr Draft::variable(std::string name, Slot slot, bool is_temporary) {
   return logic_.variable(*variables.back());
 }
 
-ScopeId Draft::add_scope(ScopeId outer, Named variable) {
+ScopeId Draft::add_scope(ScopeId outer, Named variable) const {
   return program_.machine->scopes.add({std::move(variable), outer});
 }
 
@@ -215,11 +215,12 @@ void Draft::finish() {
                                                    .scope = spot.scope}));
   };
   method.start = location(0);
-  for (std::size_t next = 0; next < pending.size(); ++next) {
-    const LocationId from = *locations[pending[next]];
+  for (std::size_t next = 0; next < pending.size();) {
+    const Point point = pending[next++];
+    const LocationId from = *locations[point];
     // An edge that is never enabled keeps a dead end from returning.
     assembly_.add(Edge{from, from, logic_.boolean(false), Skip{}, source_});
-    for (Link* link : leaving[pending[next]])
+    for (Link* link : leaving[point])
       assembly_.add(
           Edge{from, location(merged[link->to]), link->guard, std::move(link->action), link->source});
   }

@@ -28,7 +28,7 @@ class Draft {
   void set_scope(ScopeId scope) { scope_ = scope; }
   ScopeId scope() const { return scope_; }
   // A scope inside `outer`, with one more variable; or the method's outermost.
-  ScopeId add_scope(ScopeId outer, Named variable);
+  ScopeId add_scope(ScopeId outer, Named variable) const;
   ScopeId outermost_scope() const { return outermost_; }
 
   Point point();

@@ -178,10 +178,11 @@ Expr Translation::object_for(const llvm::GlobalObject& global) {
 // One first value may name further objects, so they wait in a list and nothing recurses.
 void Translation::fill_statics() {
   try {
-    for (std::size_t i = 0; i < unfilled_.size(); ++i) {
+    for (std::size_t next = 0; next < unfilled_.size();) {
+      const auto [global, place] = unfilled_[next++];
       std::vector<StaticObject::Piece> pieces;
-      add_pieces(*unfilled_[i].first->getInitializer(), 0, pieces);
-      machine.statics[unfilled_[i].second].pieces = std::move(pieces);
+      add_pieces(*global->getInitializer(), 0, pieces);
+      machine.statics[place].pieces = std::move(pieces);
     }
   } catch (const Unsupported&) {
     for (const auto& each : std::exchange(unfilled_, {})) objects_.erase(each.first);

@@ -32,7 +32,7 @@ struct Callee {
 // Any member but `run` throws Unsupported.
 class Translation {
  public:
-  Translation(Linked& linked, const std::vector<Unit>& units, const Compiling& compiling,
+  Translation(Linked& given, const std::vector<Unit>& units, const Compiling& compiling,
               const Budget& budget);
 
   // Throws InputError and LimitReached.

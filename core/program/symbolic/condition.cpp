@@ -1,6 +1,6 @@
 #include "core/program/symbolic/condition.hpp"
 
-#include <unordered_set>
+#include <ranges>
 
 #include "logic/linear.hpp"
 #include "logic/rewrite.hpp"
@@ -223,10 +223,10 @@ std::optional<Solution> PathCondition::guess(Expr goal, const std::vector<Expr>&
   for (const Expr atom : atoms(goal)) {
     const Linear sum = difference(atom, true);
     const Integer gap = value(atom[0]) - value(atom[1]);
-    for (auto part = sum.parts.rbegin(); part != sum.parts.rend(); ++part) {
-      if (!part->first.is(Op::Input)) continue;
-      const Integer turn = input(part->first).value - gap / part->second;
-      for (const int step : {0, 1, -1}) candidates.emplace_back(part->first, turn + step);
+    for (const auto& [part, factor] : std::views::reverse(sum.parts)) {
+      if (!part.is(Op::Input)) continue;
+      const Integer turn = input(part).value - gap / factor;
+      for (const int step : {0, 1, -1}) candidates.emplace_back(part, turn + step);
     }
   }
   for (const Expr each : oracle_->inputs_of(goal)) {

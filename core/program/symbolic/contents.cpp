@@ -1,6 +1,7 @@
 #include "core/program/symbolic/contents.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "logic/budget.hpp"
 #include "logic/linear.hpp"
@@ -161,9 +162,9 @@ class Contents::Reading {
   }
 
   Term result(Term otherwise) {
-    for (auto each = cases_.rbegin(); each != cases_.rend(); ++each) {
-      Logic& logic = each->first.logic();
-      otherwise = if_then_else(each->first, each->second.lifted(logic), otherwise.lifted(logic));
+    for (const auto& [when, value] : std::views::reverse(cases_)) {
+      Logic& logic = when.logic();
+      otherwise = if_then_else(when, value.lifted(logic), otherwise.lifted(logic));
       if (!otherwise.is_known() && otherwise.expr.size() > most_cases) otherwise = condition_.kept(otherwise);
     }
     return cases_.empty() ? otherwise : condition_.kept(otherwise);
