@@ -139,6 +139,7 @@ def around_table(page: Path) -> tuple[str, str]:
 
 def record(table: str, options: argparse.Namespace) -> None:
     command = ["./dev", "bench", "--index", "INDEX.tsv", "--timeout", f"{options.timeout:g}"]
+    command += ["--parallel", str(options.parallel)] if options.parallel > 1 else []
     command += ["--only", options.only] if options.only else []
     command += ["--expected", options.expected] if options.expected else []
     before, after = around_table(options.page)

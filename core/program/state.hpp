@@ -1,4 +1,4 @@
-// A state of a concrete run, and the meaning of terms and formulae in it.
+// A state of a concrete run.
 #pragma once
 
 #include <cstdint>

@@ -30,7 +30,7 @@ class Solver {
 
   struct Statistics {
     std::size_t queries = 0;  // Those that reached Z3.
-    std::size_t steps = 0;    // Z3's own count of its work on `solve`, in the units of the effort.
+    std::size_t steps = 0;    // Z3's own count of its work on `solve` and on machine terms.
     std::size_t cache_hits = 0;
     std::size_t unknowns = 0;
   };
