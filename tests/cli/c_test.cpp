@@ -255,6 +255,24 @@ TEST_F(C, FormulaeQuantifyOverBlocksOfOneType) {
   expect(BadInput, list + "__hector_assert(\"forall P: true\"); }", "", "forall (struct NAME)");
 }
 
+TEST_F(C, ABlockHasTheTypeOfItsFirstHolder) {
+  expect_both(
+      "struct twin { struct twin* next; int value; }; struct { struct $* held; } box;"
+      "int main(void) { struct node* n = 0; struct twin t = {0}; t.next = malloc(sizeof t); t.next->value = "
+      "1;"
+      "char* text = strdup(\"fifteen letters\"); box.held = malloc(sizeof t); box.held->value = 1;"
+      "__hector_assert(\"forall (struct node) P: P->value == 0\"); }",
+      "twin", "node", "--malloc succeeds");
+}
+
+TEST_F(C, APointerToNoObjectIsANumber) {
+  expect_both("int main(void) { char* p = (char*)0x7fffffff; assert(p + 1 == (char*)$); }", "0x80000000",
+              "0x80000001", "--data-model ILP32");
+  expect(Unknown,
+         "union u { int* p; long i; }; void f(union u* a) { if (a && a->p) assert((long)a->p == a->i); }",
+         "--entry f");
+}
+
 TEST_F(C, TracesSpeakOfTheSource) {
   const Scratch::Output output = check(
       "struct node n; int main(void) {\nint x = any;\nn.next = &n;\nassert(x != 4711); }", "--format json");

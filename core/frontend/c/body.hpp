@@ -142,6 +142,7 @@ class Body : public llvm::InstVisitor<Body> {
                        const Arguments& arguments);
   Parts call_built_in(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
   Parts nondeterministic(const llvm::CallBase& call, const llvm::Function& function);
+  TypeId type_at(const llvm::Value& place);
   Operand allocate(const llvm::CallBase& call, const Operand& size, bool is_malloc);
   void check_free(Expr pointer);
   Operand size_of_object(Expr pointer);

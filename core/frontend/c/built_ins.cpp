@@ -290,19 +290,50 @@ Parts Body::nondeterministic(const llvm::CallBase& call, const llvm::Function& f
   return result;
 }
 
+// Of a variable, or of a member of a named struct.
+TypeId Body::type_at(const llvm::Value& place) {
+  if (const llvm::DILocalVariable* variable = declared_at(place))
+    return translation_.debug.type(variable->getType());
+  llvm::APInt offset(machine_.pointer.bits, 0);
+  llvm::Type* record = nullptr;
+  if (const auto* member = dyn_cast<llvm::GEPOperator>(&place);
+      member != nullptr && member->accumulateConstantOffset(translation_.layout, offset))
+    record = member->getSourceElementType();
+  TypeId owner = TypeId::Unknown;
+  llvm::SmallVector<llvm::DIGlobalVariableExpression*> described;
+  if (const auto* global = dyn_cast<llvm::GlobalVariable>(
+          record != nullptr ? llvm::cast<llvm::User>(place).getOperand(0) : &place))
+    global->getDebugInfo(described);
+  if (!described.empty()) owner = translation_.debug.type(described.front()->getVariable()->getType());
+  if (machine_.types[owner].kind == Type::Kind::Pointer) return owner;
+  const bool is_named = described.empty() && record != nullptr && record->isStructTy() &&
+                        !llvm::cast<llvm::StructType>(record)->isLiteral();
+  for (const TypeId id : is_named ? machine_.types.ids() : IdRange<TypeId>()) {
+    if (machine_.types[id].kind == Type::Kind::Struct &&
+        record->getStructName() == "struct." + machine_.types[id].name)
+      owner = id;
+  }
+  for (const Type::Member& member : machine_.types[owner].members) {
+    if (offset == member.offset / 8 && machine_.types[member.type].kind == Type::Kind::Pointer)
+      return member.type;
+  }
+  return TypeId::Unknown;
+}
+
 Operand Body::allocate(const llvm::CallBase& call, const Operand& size, bool is_malloc) {
   if (is_malloc) translation_.assume(translation_.malloc_may_fail ? "malloc may fail" : "malloc never fails");
   const Expr bytes = size.as(false);
-  // The block is of the type that its first variable points to.
+  // The block is of the type that its first holder points to.
   TypeId type = TypeId::Unknown;
   for (const llvm::User* user : call.users()) {
     const auto* keeps = dyn_cast<llvm::StoreInst>(user);
-    const llvm::DILocalVariable* variable =
-        keeps != nullptr ? declared_at(*keeps->getPointerOperand()) : nullptr;
     const TypeId target =
-        machine_.types[translation_.debug.type(variable != nullptr ? variable->getType() : nullptr)].target;
+        machine_.types[keeps != nullptr ? type_at(*keeps->getPointerOperand()) : TypeId::Unknown].target;
     if (machine_.types[target].kind != Type::Kind::Other) type = target;
   }
+  // The library's copies of strings hold no struct.
+  if (function_.hasFnAttribute(model_attribute) && function_.getName().starts_with("duplicate"))
+    type = machine_.types.add({});
   const Expr block = call.getCalledFunction() != nullptr ? destination(translation_.pointer_slot())
                                                          : draft_.temporary(translation_.pointer_slot());
   Expr fails = logic_.boolean(false);

@@ -233,11 +233,13 @@ void Translation::name_globals() {
       if (const auto* scope = llvm::dyn_cast_or_null<llvm::DILocalScope>(described->getScope())) {
         static_locals.emplace(scope->getSubprogram(), std::move(named));
       } else {
-        // Of two with one name, a function sees that of its own file.
+        // Of two with one name, a function sees that of its own file or namespace.
         if (!names.insert(named.name).second) {
           for (const llvm::Function& function : *linked.module) {
             const llvm::DISubprogram* own = function.getSubprogram();
-            if (own != nullptr && own->getUnit() == described->getScope()) static_locals.emplace(own, named);
+            if (own != nullptr &&
+                (own->getUnit() == described->getScope() || own->getScope() == described->getScope()))
+              static_locals.emplace(own, named);
           }
         }
         machine.globals.push_back(std::move(named));

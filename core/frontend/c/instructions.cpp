@@ -387,6 +387,14 @@ void Body::visitCastInst(llvm::CastInst& instruction) {
     case Opcode::ZExt:
     case Opcode::SExt: return define(a.as(opcode == Opcode::SExt));
     case Opcode::PtrToInt: {
+      const auto subtracts = [](const llvm::User* user) {
+        return llvm::Operator::getOpcode(user) == Opcode::Sub;
+      };
+      if (machine_.unresolved != 0 && !llvm::all_of(instruction.users(), subtracts)) {
+        either(
+            equal(translation_.field_of(a.expr, slot::kind), logic_.number(index(ObjectKind::Outside))),
+            [&] { draft_.guess("the address of memory from outside"); }, [] {});
+      }
       const Expr whole = address(a.expr, machine_.pointer);
       return define(bits > machine_.pointer.bits ? wrap(whole, machine_.pointer) : whole);
     }

@@ -49,7 +49,12 @@ Operand modular(Op op, const Operand& a, const Operand& b) {
 }
 
 Expr are_equal(const Operand& a, const Operand& b) {
-  if (a.is_pointer()) return equal(a.expr, b.expr);
+  if (a.is_pointer()) {
+    // A pointer to no object is only a number, and wraps as one.
+    const auto is_number = [](Expr pointer) { return pointer.is(Op::Advance) && pointer[0].is(Op::Null); };
+    if (!is_number(a.expr) && !is_number(b.expr)) return equal(a.expr, b.expr);
+    return equal(base(a.expr), base(b.expr)) && are_equal({offset(a.expr), a.bits}, {offset(b.expr), b.bits});
+  }
   if (a.bits == 1) return iff(a.truth(), b.truth());
   const bool is_signed = (a.expr.is_constant() ? b : a).natural_slot().width.is_signed;
   return equal(a.as(is_signed), b.as(is_signed));

@@ -66,8 +66,9 @@ int posix_memalign(void** result, size_t alignment, size_t size) {
   return 0;
 }
 
+// The front end knows this function by its name, and takes its blocks for no struct.
 static char* duplicate(const char* text, size_t length) {
-  char* copy = allocate(length + 1);
+  char* copy = malloc(length + 1);
   if (!copy) return NULL;
   memcpy(copy, text, length);
   copy[length] = 0;
@@ -96,7 +97,10 @@ void* NEW(size_t size) {
   return __hector_allocate(size);
 }
 
-void DELETE(void* block) { free(block); }
+void DELETE(void* block) {
+  __hector_assuming("delete, delete[] and free are each given a block of their own kind");
+  free(block);
+}
 
 // These do call public names: C++ requires that a program which replaces the plain forms gets these calls
 // too.
