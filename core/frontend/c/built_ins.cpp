@@ -1,5 +1,7 @@
 // The functions that need no model: LLVM's intrinsics, the primitives of core/frontend/library, the
 // allocator, the functions of <math.h>, and SV-COMP's.
+#include <llvm/IR/Operator.h>
+
 #include <array>
 
 #include "core/frontend/c/body.hpp"
