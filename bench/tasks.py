@@ -173,7 +173,9 @@ def score_index(options: argparse.Namespace) -> int:
         around_table(options.page)  # Before the runs, so that their time is not lost.
     scores: list[Score] = []
     with ThreadPoolExecutor(options.parallel) as pool:
-        results = pool.map(lambda task: run(task, options.hector.resolve(), options.index.parent, options.timeout), tasks)
+        results = pool.map(
+            lambda task: run(task, options.hector.resolve(), options.index.parent, options.timeout), tasks
+        )
         for task, score in zip(tasks, results, strict=True):
             scores.append(score)
             detail = f" ({score.answer})" if score.outcome in ("wrong", "failed") else ""
