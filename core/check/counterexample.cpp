@@ -14,8 +14,8 @@ constexpr std::size_t steps_between_polls = 1024;
 bool overflows(const ConcreteState& state, const Interpreter& interpreter) {
   const Program& program = *state.program;
   for (const EdgeId edge : program.locations[state.location()].outgoing) {
-    if (program.locations[program.edges[edge].to].fault == Fault::Overflow &&
-        interpreter.is_enabled(state, edge))
+    const Fault fault = program.locations[program.edges[edge].to].fault;
+    if ((fault == Fault::Overflow || fault == Fault::SignBit) && interpreter.is_enabled(state, edge))
       return true;
   }
   return false;

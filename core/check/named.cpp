@@ -50,6 +50,7 @@ class Invariant {
           place + ": a constant expression overflows, and it is not known whether a run evaluates it";
     return fault(Fault::Overflow, "no-overflow", "overflows a signed integer");
   }
+  Invariant& sign_bit() { return fault(Fault::SignBit, "no-overflow", "shifts into the sign bit"); }
 
   Invariant& leak() {
     return add("valid-memtrack", "loses the last reference to a live object",
@@ -144,7 +145,7 @@ Property stated_property(const Program& program, const std::filesystem::path& fi
       case Kind::Free: invariant.release(); break;
       case Kind::Track: invariant.leak(); break;
       case Kind::Cleanup: invariant.litter(); break;
-      case Kind::Overflow: invariant.overflow(); break;
+      case Kind::Overflow: invariant.overflow().sign_bit(); break;
       case Kind::Race: invariant.race(); break;
       case Kind::Call:
         if (std::ranges::count(program.machine->built_in, line.function) != 0)
@@ -180,7 +181,7 @@ Property named_property(const Program& program, const Snippet& text) {
   if (name == "leaks") return invariant.leak().finish("an object is lost", {"G valid-memtrack"});
   if (name == "cleanup")
     return invariant.litter().finish("ending with a live object", {"G valid-memcleanup"});
-  const std::vector<std::string> only_for_c{"overflow", "arithmetic", "races", "deadlock"};
+  const std::vector<std::string> only_for_c{"overflow", "arithmetic", "initialisation", "races", "deadlock"};
   if (std::ranges::count(only_for_c, name) == 0) {
     std::vector<std::string> known = property_names();
     known.insert(known.end(), only_for_c.begin(), only_for_c.end());
@@ -188,7 +189,14 @@ Property named_property(const Program& program, const Snippet& text) {
   }
   if (!program.machine)
     throw InputError(text.range(), fmt::format("'{}' does not apply to a fact program", name));
-  if (name == "overflow") return invariant.overflow().finish("a signed integer overflows", {"G ! overflow"});
+  if (name == "initialisation") {
+    if (!program.machine->tracks_initialisation)
+      return refused(program, name, "it is not checked under SV-COMP's rules");
+    return invariant.fault(Fault::Unwritten, "initialisation", "uses a value that was never written")
+        .finish("an unwritten value is used");
+  }
+  if (name == "overflow")
+    return invariant.overflow().sign_bit().finish("a signed integer overflows", {"G ! overflow"});
   if (name == "races") return invariant.race().finish("two accesses race", {"G ! data-race"});
   if (name == "deadlock") return invariant.deadlock().finish("all threads are blocked");
   return invariant.fault(Fault::Arithmetic, "arithmetic", "divides by zero or shifts by too much")
@@ -198,8 +206,18 @@ Property named_property(const Program& program, const Snippet& text) {
 std::vector<Property> default_properties(const Program& program) {
   std::vector<Property> all{named_property(program, {"", "assertions"}),
                             named_property(program, {"", "memory"})};
-  if (std::ranges::count(program.locations, Fault::Arithmetic, &Location::fault) != 0)
-    all.push_back(named_property(program, {"", "arithmetic"}));
+  if (!program.machine) return all;
+  const auto has = [&](Fault fault) {
+    return std::ranges::count(program.locations, fault, &Location::fault) != 0;
+  };
+  if (has(Fault::Arithmetic)) all.push_back(named_property(program, {"", "arithmetic"}));
+  if (has(Fault::Overflow) || !program.machine->folded_overflows.empty())
+    all.push_back(
+        Invariant(program, "overflow").overflow().finish("a signed integer overflows", {"G ! overflow"}));
+  if (has(Fault::Unwritten)) all.push_back(named_property(program, {"", "initialisation"}));
+  if (program.has_threads()) all.push_back(named_property(program, {"", "races"}));
+  if (std::ranges::any_of(program.locations, &Location::waits))
+    all.push_back(named_property(program, {"", "deadlock"}));
   return all;
 }
 

@@ -24,8 +24,8 @@ std::vector<fs::path> apply_conventions(Subjects& subjects, const std::vector<fs
   Compiling& compiling = subjects.compiling;
   std::vector<fs::path> own;
   const auto task_file = std::ranges::find_if(subjects.files, is_task);
-  if (task_file != subjects.files.end() || !property_files.empty())
-    compiling.malloc_may_fail = compiling.malloc_may_fail.value_or(false);
+  compiling.is_competition = task_file != subjects.files.end() || !property_files.empty();
+  if (compiling.is_competition) compiling.malloc_may_fail = compiling.malloc_may_fail.value_or(false);
   if (task_file != subjects.files.end()) {
     if (subjects.files.size() > 1)
       throw InputError(*task_file, "a task definition names its own files, so it must come alone");

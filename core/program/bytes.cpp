@@ -122,6 +122,18 @@ void Bytes::copy(std::int64_t offset, std::int64_t count, const Bytes& source, s
   }
 }
 
+bool Bytes::is_zero(std::int64_t offset, std::int64_t count) const {
+  std::int64_t in_pages = 0;
+  for (const Page& page : pages_) {
+    const std::int64_t start = page.number * page_size;
+    const std::int64_t end = std::min(offset + count, start + std::ssize(page.data));
+    for (std::int64_t at = std::max(offset, start); at < end; ++at, ++in_pages) {
+      if (page.data[at - start] != 0) return false;
+    }
+  }
+  return in_pages == count || filler_ == 0;
+}
+
 void Bytes::for_each_pointer(std::uint32_t count,
                              const std::function<void(std::int64_t, ObjectId)>& visitor) const {
   ObjectId tag = ObjectId::Null;

@@ -32,6 +32,8 @@ class Bytes {
   void fill(std::int64_t offset, std::int64_t count, std::uint8_t byte, const Inputs& inputs);
   void copy(std::int64_t offset, std::int64_t count, const Bytes& source, std::int64_t from,
             const Inputs& inputs);
+  // For bytes that did not start arbitrary.
+  bool is_zero(std::int64_t offset, std::int64_t count) const;
 
   // Each run of `count` bytes that were written with one tag.
   void for_each_pointer(std::uint32_t count,

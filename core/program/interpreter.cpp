@@ -15,9 +15,10 @@ static_assert(first_address >> lowest_address_bit != 0);
 void add_statics(ConcreteState& state, const Machine& machine, const Budget& budget) {
   state.next_address = first_address;
   for (const StaticObject& each : machine.statics) {
-    const ObjectId id =
-        state.add_object(each.size, each.alignment, each.is_writable, index(each.kind), !each.is_arbitrary);
-    if (each.is_arbitrary) state.heap[id].bytes = Bytes(each.size, {id}, ObjectId{machine.unresolved});
+    const ObjectId id = state.add_object(
+        each.size, {.kind = index(each.kind), .alignment = each.alignment, .is_writable = each.is_writable});
+    state.heap[id].bytes =
+        each.is_arbitrary ? Bytes(each.size, {id}, ObjectId{machine.unresolved}) : Bytes(each.size);
   }
   for (std::uint32_t i = 0; i < machine.statics.size(); ++i) {
     for (const auto& [offset, width, value] : machine.statics[i].pieces)
@@ -50,8 +51,7 @@ class Interpreter::Performance {
   void operator()(const Allocate& allocate) {
     write(allocate.target,
           pointer_to(allocate.size.empty() ? state_.heap.add({true, state_.heap[ObjectId::Null].fields})
-                                           : state_.add_object(value(allocate.size), allocate.alignment, true,
-                                                               allocate.kind, false)));
+                                           : state_.add_object(value(allocate.size), allocate)));
   }
 
   void operator()(const Free& free) {
@@ -60,6 +60,7 @@ class Interpreter::Performance {
     Object& freed = state_.heap[id];
     freed.live = false;
     freed.bytes = {};
+    freed.shadow.reset();
     std::ranges::fill(freed.fields, 0);
   }
 
@@ -72,17 +73,19 @@ class Interpreter::Performance {
   }
 
   void operator()(const CopyBytes& copy) {
-    object(copy.pointer)
-        .bytes.copy(place(copy.pointer), place_of(value(copy.count)), object(copy.value).bytes,
-                    place(copy.value), *state_.blanks);
+    state_.copy(value(copy.pointer), value(copy.value), value(copy.count));
   }
-
   void operator()(const FillBytes& fill) {
-    object(fill.pointer)
-        .bytes.fill(place(fill.pointer), place_of(value(fill.count)),
-                    static_cast<std::uint8_t>(value(fill.value).word()), *state_.blanks);
+    state_.fill(value(fill.pointer), value(fill.count), static_cast<std::uint8_t>(value(fill.value).word()));
   }
-
+  void operator()(const LoadShadow& load) {
+    const Datum pointer = value(load.pointer);
+    if (load.count.empty()) return write(load.target, state_.load_shadow(pointer, load.target.width()));
+    write(load.target, state_.has_unwritten(pointer, value(load.count)) ? 1 : 0);
+  }
+  void operator()(const StoreShadow& store) {
+    state_.store_shadow(value(store.pointer), value(store.value), store.width);
+  }
   void operator()(const Scramble& scramble) {
     write(scramble.target, state_.scramble(value(scramble.pointer), value(scramble.value) == 0) ? 1 : 0);
   }
@@ -141,7 +144,6 @@ class Interpreter::Performance {
                                                                                     : value(term);
   }
   Object& object(Expr pointer) { return state_.heap[object_of(value(pointer))]; }
-  std::int64_t place(Expr pointer) { return place_of(Integer::of(offset_of(value(pointer)))); }
 
   void write(Expr variable, Datum datum) {
     const Symbol& symbol = variable.symbol();

@@ -6,6 +6,11 @@
 
 namespace hector {
 
+std::int64_t StaticObject::field(std::uint32_t slot) const {
+  if (slot == slot::kind) return index(kind);
+  return slot == slot::size || (slot == slot::room && is_writable) ? size : 0;
+}
+
 bool Machine::is_shared(const Symbol& variable) const {
   return variable.kind == Symbol::Kind::Global && !std::ranges::binary_search(thread_locals, variable.slot);
 }

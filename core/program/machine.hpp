@@ -13,6 +13,7 @@
 namespace hector {
 
 // The field `kind` of an object. A block from the allocator is Heap plus the type that it is known to have.
+// What the C library owns is Static, even if it is made during the run.
 enum class ObjectKind : std::uint8_t { None, Static, Code, Stack, Outside, Heap };
 
 // Every object of a C program has these fields, which only its allocation sets.
@@ -20,6 +21,8 @@ namespace slot {
 constexpr std::uint32_t size = 0;  // In bytes.
 constexpr std::uint32_t room = 1;  // The bytes that may be written: all or none.
 constexpr std::uint32_t kind = 2;
+constexpr std::uint32_t tag =
+    3;  // Tells objects of one kind apart, as a block of `new` from one of `malloc`.
 }  // namespace slot
 
 enum class TypeId : std::uint32_t { Unknown };
@@ -67,6 +70,9 @@ struct StaticObject {
   bool is_writable = false;
   bool is_arbitrary = false;  // Otherwise it is zero between the pieces.
   std::vector<Piece> pieces;
+
+  // Its value in that slot.
+  std::int64_t field(std::uint32_t slot) const;
 };
 
 // Where an arbitrary value comes from, for those who want to supply it again.
@@ -77,7 +83,7 @@ struct Origin {
     Allocation,   // 1 if the allocation fails.
     Argument,     // Of the entry function; `name` is its number, from 0.
     Unwritten,    // The variable `name`.
-    Choice,       // How a function without a body behaves.
+    Choice,       // One that no harness can make, such as an order of evaluation.
   };
 
   Kind kind;
@@ -133,6 +139,10 @@ struct Machine {
   std::vector<std::string> folded_overflows;
   std::vector<std::string> inputs;  // The files, as they were given.
   std::string entry;                // The function that the entry method calls.
+  // SV-COMP's rules hold, and not those for real programs.
+  bool is_competition = false;
+  bool tracks_initialisation = false;
+  bool sizes_frames = false;  // By a variable-length array or by `alloca`.
 
   bool has_threads = false;
   std::vector<std::uint32_t>

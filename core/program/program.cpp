@@ -12,6 +12,13 @@ constexpr std::size_t longest_statement = 160;
 
 }  // namespace
 
+Expr Allocate::initial(const Symbol& field) const {
+  Logic& logic = size.logic();
+  if (field.slot == slot::kind) return logic.number(kind);
+  if (field.slot == slot::tag) return logic.number(tag);
+  return field.slot == slot::room && !is_writable ? logic.number(0) : size;
+}
+
 Expr written(const Action& action) {
   return std::visit(
       [](const auto& kind) {

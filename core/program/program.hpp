@@ -43,6 +43,12 @@ struct Allocate {
   Expr size = {};
   std::uint32_t kind = 0;
   std::uint32_t alignment = 1;
+  std::int64_t tag = 0;
+  bool is_writable = true;
+  bool is_unwritten = false;  // Its shadow starts with every bit set, and otherwise with none.
+
+  // The value that the new object has in a field of a C program.
+  Expr initial(const Symbol& field) const;
 };
 struct Free {
   Expr object;  // Nothing happens unless it is live. In Load and Store it is, by the guard.
@@ -77,6 +83,20 @@ struct FillBytes {
   Expr value;
   Expr count;
 };
+// Each bit of a C object has a shadow bit, which is set while the bit is unwritten, as in Memcheck (Seward
+// and Nethercote). StoreBytes, FillBytes and Scramble clear the shadow, and CopyBytes copies it. No formula
+// can read it. Outside a live object it is clear, and stays so.
+struct LoadShadow {
+  Expr target;  // Without a count, it gets as many bits of the shadow as it has.
+  Expr pointer;
+  Expr count =
+      {};  // With one, the target becomes 1 if any of so many bytes has a shadow bit set, and else 0.
+};
+struct StoreShadow {
+  Expr pointer;
+  Expr value;
+  Width width;
+};
 // What a function without a body may do: all that can be reached from `pointer` becomes arbitrary.
 struct Scramble {
   Expr target;  // Becomes 1 if a function's address could be reached, and else 0.
@@ -109,7 +129,7 @@ struct Sync {
   std::vector<Expr> arguments = {};
 };
 using Action = std::variant<Skip, Assign, Havoc, Allocate, Free, Load, Store, LoadBytes, StoreBytes,
-                            CopyBytes, FillBytes, Scramble, Call, Return, Sync>;
+                            CopyBytes, FillBytes, LoadShadow, StoreShadow, Scramble, Call, Return, Sync>;
 
 // The variable that the action assigns, if any.
 Expr written(const Action& action);
@@ -144,6 +164,8 @@ enum class Fault : std::uint8_t {
   Unsupported,  // The location's name says what is.
   End,          // The program ends.
   Rule,         // The location's name says which is broken.
+  Unwritten,    // An unwritten value is used.
+  SignBit,      // A shift into the sign bit, which gcc and clang define.
 };
 
 struct Location {
@@ -157,6 +179,8 @@ struct Location {
   // What follows allows more than the real program does, so a run through here refutes nothing. The name says
   // what.
   bool is_guess = false;
+  // Orders of evaluation meet again here, mostly in equal states.
+  bool is_rejoin = false;
   // A thread that is here with no edge enabled is blocked, and may be part of a deadlock.
   bool waits = false;
   bool has_choice = false;  // Never in translated C, but in the programs that stand for threads.
@@ -166,6 +190,9 @@ struct Location {
   bool may_stop = false;
   ScopeId scope{};  // Which names a formula can use here. A fact program's method has one scope.
   IdRange<EdgeId> outgoing;
+  // Of an error location, if its fault does not say enough: what the run does, as in "closes a stream twice".
+  // If the location is also a guess, this is a whole sentence on why the check stays open.
+  std::string detail = {};
 };
 
 struct Method {

@@ -36,7 +36,8 @@ class Marking {
     }
     if (by_integers) {
       for (const ObjectId id : state_.heap.ids()) {
-        if (state_.heap[id].escaped || state_.kind(id) == ObjectKind::Outside) reach(id);
+        const ObjectKind kind = state_.kind(id);
+        if (state_.heap[id].escaped || kind == ObjectKind::Outside || kind == ObjectKind::Static) reach(id);
       }
     }
     while (!pending_.empty()) {
@@ -94,6 +95,16 @@ class Marking {
 
 std::int64_t place_in(Wide offset) {
   return offset >> 60 == 0 ? static_cast<std::int64_t>(offset) : place_of(Integer::of(offset));
+}
+
+bool is_inside(const Object& object, const Datum& pointer, const Integer& count) {
+  const Integer offset = Integer::of(offset_of(pointer));
+  return offset >= 0 && offset + count <= object.fields[slot::size];
+}
+
+Bytes& shadow_of(Object& object) {
+  const Integer& size = object.fields[slot::size];
+  return object.shadow ? *object.shadow : object.shadow.emplace(size.is_word() ? size.word() : INT64_MAX);
 }
 
 Integer from_bytes(Wide data, Width width) {
@@ -154,7 +165,49 @@ void ConcreteState::store(const Datum& pointer, const Datum& value, Sort sort, W
       throw LimitReached(Limit::Size, "a pointer is too far from its object to be stored");
     word = {heap[object_of(value)].address + offset.wide(), object_of(value)};
   }
-  heap[object_of(pointer)].bytes.write(place_in(offset_of(pointer)), width.bytes(), word, *blanks);
+  Object& object = heap[object_of(pointer)];
+  object.bytes.write(place_in(offset_of(pointer)), width.bytes(), word, *blanks);
+  if (object.shadow) store_shadow(pointer, 0, width);
+}
+
+void ConcreteState::fill(const Datum& pointer, const Integer& count, std::uint8_t byte) {
+  Object& object = heap[object_of(pointer)];
+  const std::int64_t first = place_in(offset_of(pointer));
+  object.bytes.fill(first, place_of(count), byte, *blanks);
+  if (object.shadow && is_inside(object, pointer, count))
+    object.shadow->fill(first, place_of(count), 0, *blanks);
+}
+
+void ConcreteState::copy(const Datum& pointer, const Datum& source, const Integer& count) {
+  Object& object = heap[object_of(pointer)];
+  const Object& original = heap[object_of(source)];
+  const std::int64_t first = place_in(offset_of(pointer));
+  const std::int64_t from = place_in(offset_of(source));
+  object.bytes.copy(first, place_of(count), original.bytes, from, *blanks);
+  if (!is_inside(object, pointer, count)) return;
+  if (original.shadow && is_inside(original, source, count)) {
+    shadow_of(object).copy(first, place_of(count), *original.shadow, from, *blanks);
+  } else if (object.shadow) {
+    object.shadow->fill(first, place_of(count), 0, *blanks);
+  }
+}
+
+Integer ConcreteState::load_shadow(const Datum& pointer, Width width) const {
+  const Object& object = heap[object_of(pointer)];
+  if (!object.shadow || !is_inside(object, pointer, width.bytes())) return 0;
+  return from_bytes(object.shadow->read(place_in(offset_of(pointer)), width.bytes(), *blanks).data, width);
+}
+
+void ConcreteState::store_shadow(const Datum& pointer, const Integer& value, Width width) {
+  Object& object = heap[object_of(pointer)];
+  if ((object.shadow || value != 0) && is_inside(object, pointer, width.bytes()))
+    shadow_of(object).write(place_in(offset_of(pointer)), width.bytes(), {to_bytes(value)}, *blanks);
+}
+
+bool ConcreteState::has_unwritten(const Datum& pointer, const Integer& count) const {
+  const Object& object = heap[object_of(pointer)];
+  return object.shadow && is_inside(object, pointer, count) &&
+         !object.shadow->is_zero(place_in(offset_of(pointer)), place_of(count));
 }
 
 Datum ConcreteState::pointer_at(const Integer& address) const {
@@ -167,19 +220,22 @@ Datum ConcreteState::pointer_at(const Integer& address) const {
   return address.wrapped({width.bits, true});
 }
 
-ObjectId ConcreteState::add_object(const Integer& size, std::uint32_t alignment, bool is_writable,
-                                   std::int64_t kind, bool is_zero) {
+ObjectId ConcreteState::add_object(const Integer& size, const Allocate& allocation) {
+  const std::int64_t kind = allocation.kind;
+  const Wide alignment = allocation.alignment;
   if (heap.size() == most_objects || size.bits() > 100)
     throw LimitReached(Limit::Size, "a run allocates too much");
   const auto id = static_cast<ObjectId>(heap.size());
   const bool is_outside = kind == index(ObjectKind::Outside);
   const std::int64_t length = is_outside || !size.is_word() ? INT64_MAX : size.word();
   const ObjectId tag{is_outside ? program->machine->unresolved : 0};
-  next_address = (next_address + alignment - 1) & -Wide{alignment};
+  // An odd multiple of the alignment shows a run that relies on more.
+  next_address = ((next_address + alignment - 1) & -alignment) | alignment;
   heap.add({.live = true,
-            .fields = {size, is_writable ? size : 0, kind},
+            .fields = {size, allocation.is_writable ? size : 0, kind, allocation.tag},
             .address = next_address,
-            .bytes = is_zero ? Bytes(length) : Bytes(length, {id}, tag)});
+            .bytes = Bytes(length, {id}, tag)});
+  if (allocation.is_unwritten) heap[id].shadow.emplace(length).fill(0, length, UINT8_MAX, *blanks);
   // A gap keeps the end of one object apart from the start of the next.
   next_address += (is_outside ? span_of_outside : size.wide()) + 1;
   if (kind >= index(ObjectKind::Heap)) ++live_blocks;
@@ -205,6 +261,7 @@ bool ConcreteState::scramble(const Datum& pointer, bool keeps_pointers) {
     const Datum& room = object.fields[slot::room];
     if (room == 0) continue;
     object.escaped = true;
+    object.shadow.reset();
     object.bytes = Bytes(kind(id) == ObjectKind::Outside || !room.is_word() ? INT64_MAX : room.word(),
                          {id, ++object.generation}, ObjectId{machine.unresolved});
     for (const auto& [offset, word] : pointers) {

@@ -19,6 +19,7 @@ struct Object {
   std::uint32_t generation = 0;
   Wide address = 0;
   Bytes bytes = {};
+  std::optional<Bytes> shadow = {};  // Empty if no bit of it is set.
 };
 
 struct Frame {
@@ -69,8 +70,14 @@ struct ConcreteState {
   Datum load(const Datum& pointer, Sort sort, Width width) const;
   void store(const Datum& pointer, const Datum& value, Sort sort, Width width);
   Datum pointer_at(const Integer& address) const;
-  ObjectId add_object(const Integer& size, std::uint32_t alignment, bool is_writable, std::int64_t kind,
-                      bool is_zero);
+  // Both do the same to the shadow.
+  void fill(const Datum& pointer, const Integer& count, std::uint8_t byte);
+  void copy(const Datum& pointer, const Datum& source, const Integer& count);
+  Integer load_shadow(const Datum& pointer, Width width) const;
+  void store_shadow(const Datum& pointer, const Integer& value, Width width);
+  bool has_unwritten(const Datum& pointer, const Integer& count) const;
+  // The allocation's own term for the size is not read.
+  ObjectId add_object(const Integer& size, const Allocate& allocation);
   // Makes arbitrary all that can be reached from `pointer`. True if a function's address was among it.
   bool scramble(const Datum& pointer, bool keeps_pointers);
 };

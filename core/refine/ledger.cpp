@@ -38,9 +38,10 @@ std::string putative_reason(const Program& program, const Counterexample& found)
            "is violated if overflow wraps";
   }
   if (found.guess_at) {
+    const Location& guess = program.locations[found.path[*found.guess_at].location];
+    if (!guess.detail.empty()) return place_of(program, found, *found.guess_at) + ": " + guess.detail;
     return fmt::format("{}: a run that violates it depends on {}, which is not modelled exactly",
-                       place_of(program, found, *found.guess_at),
-                       program.locations[found.path[*found.guess_at].location].name);
+                       place_of(program, found, *found.guess_at), guess.name);
   }
   return found.infeasible_at
              ? "the model has a counterexample that no run follows: the abstraction is too coarse"
@@ -123,7 +124,12 @@ void Ledger::conclude(std::size_t property, Counterexample found, std::shared_pt
   if (found.grade == Grade::Confirmed) {
     const Property::Part* part = violated_part(program_, properties_[property], found.path.back().location);
     result.verdict = Verdict::Unsafe;
-    result.reason = "a run " + (part != nullptr ? part->violation : properties_[property].violation);
+    const std::string& detail = program_.locations[found.path.back().location].detail;
+    result.reason =
+        "a run " +
+        (part == nullptr
+             ? properties_[property].violation
+             : (detail.empty() || properties_[property].faults.empty() ? part->violation : detail));
     if (part != nullptr) result.part = part->name;
     result.decided_by = std::move(finders);
   } else if (result.counterexample && result.counterexample->guess_at) {

@@ -101,8 +101,7 @@ Expr Step::heap_before(Expr node, Expr object) const {
   if (!is_field) return unchanged || is_new;
   // In a fact program the fields of the new object read as zero already.
   if (allocate->size.empty()) return unchanged;
-  return if_then_else(
-      is_new, node.symbol().slot == slot::kind ? logic.number(allocate->kind) : allocate->size, unchanged);
+  return if_then_else(is_new, allocate->initial(node.symbol()), unchanged);
 }
 
 // `node` is a Read, and `pointer` its argument in terms of the state before.

@@ -91,7 +91,7 @@ Remains enter_call(Evaluator& evaluator, EdgeId call) {
       seen.push_back(here.pointer(node));
   }
   const std::vector<bool> is_passed = passed_nodes(domain, graph, std::move(seen));
-  const Block vacant{domain.species_of(0, {}), false};
+  const Block vacant{domain.species_of({}, {}), false};
   for (NodeNumber node = 0; node < graph.nodes.size(); ++node) {
     if (!is_passed[node] && domain.counts_objects && holds_blocks(domain, graph.nodes[node]))
       graph.has_outer_blocks = true;

@@ -89,20 +89,19 @@ bool Domain::is_telling_offset(Expr term) const {
 
 Interval Domain::rounded(const Interval& range) const { return rounded_out(range, stops_); }
 
-SpeciesId Domain::species_of(std::uint32_t kind, Expr size) {
+SpeciesId Domain::species_of(const Allocate& allocation, Expr size) {
   const bool is_fixed = !size.empty() && size.is(Op::Number) && size.number().is_word() &&
                         size.number() >= 0 && is_telling(size.number().wide());
-  return species.intern({kind, is_fixed ? size.number().word() : -1});
+  return species.intern({.kind = allocation.kind,
+                         .size = is_fixed ? size.number().word() : -1,
+                         .tag = allocation.tag,
+                         .is_writable = allocation.is_writable});
 }
 
 TypeId Domain::type_of(SpeciesId id) const {
   const Species& each = species[id];
   if (each.type != TypeId::Unknown || !each.is_block() || !program.machine) return each.type;
   return type_of_block(*program.machine, each.kind, each.size);
-}
-
-bool Domain::is_writable(const Species& each) const {
-  return each.object == 0 || program.machine->statics[each.object - 1].is_writable;
 }
 
 std::uint32_t Domain::root_of(MethodId method, const Symbol& variable) const {

@@ -19,6 +19,8 @@ struct Species {
   std::uint32_t object = 0;  // The number of a static one.
   // Of a block whose kind has none, such as one from an allocation wrapper: the first that it is used as.
   TypeId type = TypeId::Unknown;
+  std::int64_t tag = 0;
+  bool is_writable = true;
 
   bool is_block() const { return kind >= index(ObjectKind::Heap); }
   bool may_be_summarised() const { return is_block() || kind == index(ObjectKind::Stack); }
@@ -39,9 +41,9 @@ class Domain {
   bool is_telling_offset(Expr term) const;
   bool is_counter(Expr variable) const { return std::ranges::binary_search(counters_, variable); }
   Interval rounded(const Interval& range) const;
-  SpeciesId species_of(std::uint32_t kind, Expr size);
+  // `size` is the value of the allocation's own.
+  SpeciesId species_of(const Allocate& allocation, Expr size);
   TypeId type_of(SpeciesId id) const;
-  bool is_writable(const Species& each) const;
 
   // Among a graph's roots; `gone` for a variable of another method.
   std::uint32_t root_of(MethodId method, const Symbol& variable) const;

@@ -39,9 +39,9 @@ Scalar Evaluator::field(Expr term) {
   if (!here.domain.program.machine) return memory.load(object.target, here.number(place), 1, term.sort(), {});
   const Species& species = here.species(object.target);
   if (place == slot::kind) return Scalar::number(here.number(species.kind));
-  return Scalar::number(place == slot::room && !here.domain.is_writable(species)
-                            ? here.number(0)
-                            : memory.size_of(object.target));
+  if (place == slot::tag) return Scalar::number(here.number(species.tag));
+  return Scalar::number(place == slot::room && !species.is_writable ? here.number(0)
+                                                                    : memory.size_of(object.target));
 }
 
 Scalar Evaluator::read(Expr term) {

@@ -23,7 +23,7 @@ class Folding {
         markers_(std::move(ownership.markers)),
         link_(here.graph.at(owner_)),
         ghosts_(ghosts),
-        colour_{block_.species} {}
+        colour_{.species = block_.species, .unwritten = block_.unwritten} {}
 
   bool prepare() {
     if (link_.is(Scalar::Kind::Summary)) upper_ = domain_[link_.summary()];

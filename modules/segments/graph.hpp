@@ -60,6 +60,7 @@ struct Block {
   SpeciesId species;
   bool is_live = true;
   std::vector<Cell> cells = {};  // By offset. What they do not cover may be anything.
+  Unwritten unwritten = {};
 
   Cell* cell_at(std::int64_t offset) {
     const auto found = std::ranges::find(cells, offset, &Cell::offset);

@@ -16,16 +16,27 @@ constexpr Wide most_offsets = 16;
 
 std::int64_t clamped(Wide offset) { return static_cast<std::int64_t>(std::clamp<Wide>(offset, 0, farthest)); }
 
+// Every bit that stands for a byte from `first` to before `end`.
+Unwritten bytes_between(Wide first, Wide end) {
+  Unwritten bytes;
+  const Wide last = bytes.size() - 1;
+  for (Wide at = std::clamp<Wide>(first, 0, last); first < end && at < end && at <= last; ++at)
+    bytes.set(static_cast<std::size_t>(at));
+  return bytes;
+}
+
 bool overlaps(const Cell& cell, std::int64_t first, std::int64_t end) {
   return cell.offset >= 0 && cell.offset < end && first < cell.end();
 }
 
 }  // namespace
 
-NodeNumber Memory::allocate(std::uint32_t kind, Expr size) {
+NodeNumber Memory::allocate(const Allocate& allocation, Expr size) {
   Domain& domain = here_.domain;
   if (!size.empty() && here_.range(size).is_point()) size = here_.number(here_.range(size).low);
-  const NodeNumber node = here_.add({domain.species_of(kind, size)});
+  const NodeNumber node = here_.add({domain.species_of(allocation, size)});
+  if (allocation.is_unwritten)
+    block(node).unwritten = bytes_between(0, size.is(Op::Number) ? here_.range(size).high : farthest);
   if (size.empty()) {
     for (const Symbol* field : domain.program.fields)
       block(node).put({field->slot, 1, domain.zero(field->sort)});
@@ -38,12 +49,14 @@ NodeNumber Memory::allocate(std::uint32_t kind, Expr size) {
 void Memory::release(NodeNumber node) {
   focus_range(node, 0, farthest);
   block(node).cells.clear();
+  block(node).unwritten.reset();
   block(node).is_live = false;
 }
 
 NodeNumber Memory::static_node(std::uint32_t object) {
   const StaticObject& given = here_.domain.program.machine->statics[object - 1];
-  const SpeciesId species = here_.domain.species.intern({index(given.kind), given.size, object});
+  const SpeciesId species = here_.domain.species.intern(
+      {.kind = index(given.kind), .size = given.size, .object = object, .is_writable = given.is_writable});
   const std::vector<Block>& nodes = here_.graph.nodes;
   if (const auto known = std::ranges::find(nodes, species, &Block::species); known != nodes.end())
     return known - nodes.begin();
@@ -193,6 +206,44 @@ void Memory::store(NodeNumber node, Expr offset, std::int64_t bytes, const Scala
   if (at) put(node, cell);
   if (!at && cell.is_zero() && here_.species(node).kind != index(ObjectKind::Outside))
     put(node, {extra::terminator, bytes, Scalar::number(offset)});
+}
+
+bool Memory::may_be_unwritten(NodeNumber node, Expr offset, Expr count) {
+  if (block(node).unwritten.none()) return false;
+  const Wide end = here_.range(arithmetic(Op::Add, offset, count)).high;
+  return (block(node).unwritten & bytes_between(here_.range(offset).low, end)).any();
+}
+
+void Memory::mark_unwritten(NodeNumber node, Expr offset, Expr count) {
+  const Wide end = here_.range(arithmetic(Op::Add, offset, count)).high;
+  block(node).unwritten |= bytes_between(here_.range(offset).low, end);
+}
+
+void Memory::mark_written(NodeNumber node, Expr offset, Expr count) {
+  Unwritten& unwritten = block(node).unwritten;
+  if (unwritten.none()) return;
+  const Expr end = arithmetic(Op::Add, offset, count);
+  const Wide first = here_.range(offset).high;
+  const Wide last = unwritten.size() - 1;
+  const bool covers_rest = first <= last && here_.truth(equal(end, size_of(node))) == Truth::True;
+  unwritten &= ~bytes_between(first, covers_rest ? farthest : std::min(here_.range(end).low, last));
+}
+
+void Memory::copy_shadow(NodeNumber node, Expr offset, const Scalar& from, Expr count) {
+  const bool is_followed = from.is(Scalar::Kind::Pointer);
+  if (!here_.domain.program.machine->tracks_initialisation) return;
+  if (is_followed && !may_be_unwritten(from.target, from.term, count))
+    return mark_written(node, offset, count);
+  const Progression first = here_.range(offset);
+  const Progression length = here_.range(count);
+  if (!is_followed || !first.is_point() || !length.is_point() || !here_.range(from.term).is_point() ||
+      first.low < 0 || first.low + length.low >= static_cast<Wide>(Unwritten().size()))
+    return mark_unwritten(node, offset, count);
+  const Unwritten source = block(from.target).unwritten;
+  const Wide origin = here_.range(from.term).low;
+  for (Wide i = 0; i < length.low; ++i)
+    block(node).unwritten[static_cast<std::size_t>(first.low + i)] =
+        (source & bytes_between(origin + i, origin + i + 1)).any();
 }
 
 void Memory::fill(NodeNumber node, Expr offset, Expr count, bool with_zeros) {

@@ -10,7 +10,7 @@ class Memory {
   explicit Memory(Case& here) : here_(here) {}
 
   // `size` is empty for a fact program's object.
-  NodeNumber allocate(std::uint32_t kind, Expr size);
+  NodeNumber allocate(const Allocate& allocation, Expr size);
   void release(NodeNumber node);
   NodeNumber static_node(std::uint32_t object);
   Expr size_of(NodeNumber node);
@@ -20,6 +20,12 @@ class Memory {
   void fill(NodeNumber node, Expr offset, Expr count, bool with_zeros);
   // `from` may be any pointer.
   void copy(NodeNumber node, Expr offset, const Scalar& from, Expr count);
+
+  // The shadow: see LoadShadow.
+  bool may_be_unwritten(NodeNumber node, Expr offset, Expr count);
+  void mark_unwritten(NodeNumber node, Expr offset, Expr count);
+  void mark_written(NodeNumber node, Expr offset, Expr count);
+  void copy_shadow(NodeNumber node, Expr offset, const Scalar& from, Expr count);
 
  private:
   Block& block(NodeNumber node) { return here_.graph.nodes[node]; }

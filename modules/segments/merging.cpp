@@ -82,8 +82,10 @@ class Union {
           scalar(known.roots[root], added.roots[root],
                  variable != nullptr && variable->sort == Sort::Int ? variable->width : Width());
     }
-    for (NodeNumber node = 0; node < both.nodes.size(); ++node)
+    for (NodeNumber node = 0; node < both.nodes.size(); ++node) {
       both.nodes[node].cells = cells(known.nodes[node], added.nodes[node]);
+      both.nodes[node].unwritten |= added.nodes[node].unwritten;
+    }
     const bool is_same =
         std::ranges::all_of(definitions_[0], [](const auto& each) { return each.first == each.second; }) &&
         definitions_[0].size() == known.ghosts;

@@ -92,7 +92,7 @@ void Evaluator::assume_of_all(Expr formula) {
 
 // No pointer that the graph knows leads to a block that it lacks. A static object may yet be named.
 void Evaluator::assume_of_stranger(Expr formula, std::uint32_t kind) {
-  bound_.push_back(here.pointer(here.add({here.domain.species_of(kind, {})})));
+  bound_.push_back(here.pointer(here.add({here.domain.species_of({.kind = kind}, {})})));
   assume(formula[0], true);
   if (kind >= index(ObjectKind::Heap) || asks_only_for_kind(formula[1], here.domain.program))
     assume(formula[1], false);

@@ -35,6 +35,7 @@ struct Counts {
 
 // Slots other than numbers are the same in colours that are alike.
 void absorb(Colour& colour, const Colour& alike) {
+  colour.unwritten |= alike.unwritten;
   std::erase_if(colour.slots, [&](const Slot& slot) {
     const Slot* const other = alike.slot_at(slot.offset);
     return other == nullptr || other->size != slot.size || other->kind != slot.kind;

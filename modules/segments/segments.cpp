@@ -288,7 +288,8 @@ bool suits(const Task& task) {
     return store != nullptr && store->value.sort() == Sort::Ref && !program.method_at(edge.from).is_hidden;
   };
   const auto is_about_memory = [](const Property& property) {
-    return std::ranges::count(property.faults, Fault::Memory) != 0 || property.sees_leaks() ||
+    return std::ranges::count(property.faults, Fault::Memory) != 0 ||
+           std::ranges::count(property.faults, Fault::Unwritten) != 0 || property.sees_leaks() ||
            std::ranges::count(property.parts, "valid-memcleanup", &Property::Part::name) != 0;
   };
   const auto uses_memory = [](const Edge& edge) {

@@ -20,10 +20,9 @@ class Performance {
   void operator()(const Load& load) { write(load.target, evaluator_.value(field(*load.field, load.object))); }
 
   void operator()(const Allocate& allocate) {
-    write(allocate.target,
-          here_.pointer(allocate.size.empty()
-                            ? memory_.allocate(index(ObjectKind::Heap), {})
-                            : memory_.allocate(allocate.kind, evaluator_.number(allocate.size))));
+    write(allocate.target, here_.pointer(allocate.size.empty()
+                                             ? memory_.allocate({.kind = index(ObjectKind::Heap)}, {})
+                                             : memory_.allocate(allocate, evaluator_.number(allocate.size))));
   }
 
   void operator()(const Free& free) {
@@ -48,29 +47,49 @@ class Performance {
   void operator()(const StoreBytes& store) {
     Scalar value = evaluator_.value(store.value);
     if (!value.is(Scalar::Kind::Number) && store.width.bytes() != here_.domain.pointer_bytes) value = {};
-    if (const std::optional<Scalar> to = changed(store.pointer))
-      memory_.store(to->target, to->term, store.width.bytes(), value);
+    const std::optional<Scalar> to = changed(store.pointer);
+    if (!to) return;
+    memory_.store(to->target, to->term, store.width.bytes(), value);
+    memory_.mark_written(to->target, to->term, here_.number(store.width.bytes()));
   }
-
   void operator()(const CopyBytes& copy) {
     const Scalar from = evaluator_.pointer(copy.value);
-    if (const std::optional<Scalar> to = changed(copy.pointer))
-      memory_.copy(to->target, to->term, from, evaluator_.number(copy.count));
+    const std::optional<Scalar> to = changed(copy.pointer);
+    if (!to) return;
+    const Expr count = evaluator_.number(copy.count);
+    memory_.copy(to->target, to->term, from, count);
+    memory_.copy_shadow(to->target, to->term, from, count);
   }
-
   void operator()(const FillBytes& fill) {
     const bool with_zeros = here_.truth(equal(evaluator_.number(fill.value), here_.number(0))) == Truth::True;
-    if (const std::optional<Scalar> to = changed(fill.pointer))
-      memory_.fill(to->target, to->term, evaluator_.number(fill.count), with_zeros);
+    const std::optional<Scalar> to = changed(fill.pointer);
+    if (!to) return;
+    const Expr count = evaluator_.number(fill.count);
+    memory_.fill(to->target, to->term, count, with_zeros);
+    memory_.mark_written(to->target, to->term, count);
   }
-
-  // Bytes that the graph knows nothing of may hold pointers, so only a constant without any is harmless.
+  void operator()(const LoadShadow& load) {
+    const Scalar from = evaluator_.pointer(load.pointer);
+    const Width width = load.target.width();
+    const Expr count = load.count.empty() ? here_.number(width.bytes()) : evaluator_.number(load.count);
+    const bool is_clear = from.is(Scalar::Kind::Pointer)
+                              ? !memory_.may_be_unwritten(from.target, from.term, count)
+                              : !from.is(Scalar::Kind::Unknown);
+    write(load.target, Scalar::number(is_clear ? here_.number(0) : here_.fresh(width)));
+  }
+  void operator()(const StoreShadow& store) {
+    const bool is_clear = here_.truth(equal(evaluator_.number(store.value), here_.number(0))) == Truth::True;
+    const std::optional<Scalar> to = changed(store.pointer);
+    const Expr count = here_.number(store.width.bytes());
+    if (to && is_clear) memory_.mark_written(to->target, to->term, count);
+    if (to && !is_clear) memory_.mark_unwritten(to->target, to->term, count);
+  }
   void operator()(const Sync& /*sync*/) { throw std::logic_error("segments was given a step of a thread"); }
-
+  // Bytes that the graph knows nothing of may hold pointers, so only a constant without any is harmless.
   void operator()(const Scramble& scramble) {
     if (const std::optional<Scalar> given = changed(scramble.pointer)) {
       const Species& species = here_.species(given->target);
-      if (here_.domain.is_writable(species) ||
+      if (species.is_writable || species.object == 0 ||
           std::ranges::any_of(here_.domain.program.machine->statics[species.object - 1].pieces,
                               [](const auto& piece) { return piece.value.sort() == Sort::Ref; }))
         throw TooIntricate{"a function without a body may change it"};

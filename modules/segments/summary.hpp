@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <bitset>
 #include "modules/segments/numbers.hpp"
 
 namespace hector::segments {
@@ -19,6 +20,9 @@ namespace hector::segments {
 using NodeNumber = std::uint32_t;
 enum class SummaryId : std::uint32_t {};
 enum class SpeciesId : std::uint32_t {};
+
+// The bytes of an object that may be unwritten. The last bit stands for all the bytes from there on.
+using Unwritten = std::bitset<256>;
 
 // The graph is not worth following any further.
 struct TooIntricate {
@@ -106,6 +110,7 @@ struct Colour {
   std::uint32_t binds = 0;  // 0 for nothing.
   std::vector<Mark> marks = {};
   std::vector<Slot> slots = {};  // By offset. What they do not cover may be anything.
+  Unwritten unwritten = {};
 
   const Slot* slot_at(std::int64_t offset) const;
   const Mark* mark(NodeNumber holder, std::int64_t cell) const;

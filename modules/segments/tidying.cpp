@@ -31,7 +31,7 @@ class Search {
     std::vector<std::pair<std::uint32_t, NodeNumber>> statics;
     for (NodeNumber node = 0; node < graph_.nodes.size(); ++node) {
       const Species& species = domain_.species[graph_.nodes[node].species];
-      if (species.object != 0 && domain_.is_writable(species)) statics.emplace_back(species.object, node);
+      if (species.object != 0 && species.is_writable) statics.emplace_back(species.object, node);
     }
     std::ranges::sort(statics);
     for (const auto& each : statics) meet(each.second, Truth::True);

@@ -20,7 +20,10 @@ void restrict(Data& data, Expr term, Order order) {
 class Emergence {
  public:
   Emergence(Case& here, const Summary& summary, std::uint32_t colour)
-      : here_(here), summary_(summary), colour_(summary.colours[colour]), node_(here.add({colour_.species})) {
+      : here_(here),
+        summary_(summary),
+        colour_(summary.colours[colour]),
+        node_(here.add({.species = colour_.species, .unwritten = colour_.unwritten})) {
     const auto is_free = [](const Feature& each) {
       return each.kind == Feature::Kind::Ancestor || each.kind == Feature::Kind::AncestorMark;
     };

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include <unordered_set>
 #include "core/program/symbolic/run.hpp"
 #include "core/sharing/paths.hpp"
 #include "logic/printer.hpp"
@@ -32,7 +33,9 @@ class Symbolic final : public PathModule {
         budget_(task.budget),
         oracle_(*task.program.logic, task.solver),
         liveness_(task.program, task.properties),
-        sees_leaks_(std::ranges::any_of(task.properties, &Property::sees_leaks)) {
+        sees_leaks_(std::ranges::any_of(task.properties, &Property::sees_leaks)),
+        merges_(!task.program.has_threads() &&
+                std::ranges::all_of(task.properties, &Property::is_invariant)) {
     for (std::size_t i = 0; i < order_options.size(); ++i) {
       if (options.flag(order_options.at(i).first)) orders_.push_back(static_cast<SearchOrder>(i));
     }
@@ -283,6 +286,9 @@ class Symbolic final : public PathModule {
   // `path` takes one of the possible edges, which is returned. Copies take the others, and stop.
   std::optional<EdgeId> step(SymbolicRun& path, Lookout& lookout, std::vector<Stop>& stops) {
     ++oracle_.work;
+    if (merges_ && program_.locations[path.location()].is_rejoin &&
+        !rejoined_.insert(path.identity(identities_, liveness_, sees_leaks_)).second)
+      return std::nullopt;
     const Thinning::Key context = thinning_ ? thinning_->arrive(passage_, path) : 0;
     std::vector<Way> crowded;
     const bool is_choice = find_ways(path, lookout, context, crowded);
@@ -320,6 +326,8 @@ class Symbolic final : public PathModule {
   Oracle oracle_;
   Liveness liveness_;
   bool sees_leaks_;
+  bool merges_;  // The state of a path decides its future, with no monitor or schedule to remember.
+  std::unordered_set<std::uint32_t> rejoined_;
   Identities identities_;
   std::vector<SearchOrder> orders_;
   IdVector<Value, Slot> slots_;

@@ -1,6 +1,7 @@
 // The translation of one function. Its members are in several files: control flow and statements (body.cpp),
 // local variables (locals.cpp, lifetimes.cpp), values and memory (instructions.cpp), calls (calls.cpp,
-// built_ins.cpp), threads (sections.cpp), rules (watching.cpp), and excerpts (surroundings.cpp).
+// intrinsics.cpp, built_ins.cpp), whole objects (objects.cpp), threads (sections.cpp), rules (watching.cpp),
+// and excerpts (surroundings.cpp).
 //
 // An instruction with no effect makes no edge: its value stays a term until something uses it. So `x = a + b
 // * c` is one edge, over the source's own variables.
@@ -20,6 +21,12 @@ constexpr std::uint32_t usual_alignment = 16;
 
 bool encloses(const llvm::DIScope* outer, const llvm::DIScope* inner);
 bool may_be_read_unwritten(const llvm::AllocaInst& local, const llvm::Instruction& from);
+
+// The FloatOp of a function of <math.h> that the host computes.
+std::optional<std::uint8_t> math_function(const llvm::Function& function);
+inline bool starts_unwritten(const llvm::Instruction& allocation) {
+  return allocation.hasMetadata(unwritten_metadata);
+}
 
 class Body : public llvm::InstVisitor<Body> {
  public:
@@ -146,20 +153,33 @@ class Body : public llvm::InstVisitor<Body> {
   void resolve(Expr pointer, Expr key);
   void note_undefined(const llvm::Function& function, const llvm::CallBase& call, const Parts& result);
 
-  // built_ins.cpp
+  // intrinsics.cpp
   Parts call_intrinsic(const llvm::CallBase& call, const llvm::Function& function,
                        const Arguments& arguments);
+  void start_arguments(Expr list);
+
+  // built_ins.cpp
   Parts call_built_in(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
   Parts nondeterministic(const llvm::CallBase& call, const llvm::Function& function);
+  Expr formula(const llvm::CallBase& call);
+
+  // objects.cpp
   TypeId type_at(const llvm::Value& place);
-  Operand allocate(const llvm::CallBase& call, const Operand& size, bool is_malloc);
+  // Its target is set here.
+  Operand make_object(Allocate allocation);
+  Expr allocation_fails(Expr bytes);
+  Operand call_malloc(const llvm::CallBase& call, const Operand& size);
   void note_lack_of_memory();
-  void check_free(Expr pointer);
+  void check_free(Expr pointer, std::int64_t tag);
+  Expr field_of_object(Expr pointer, std::uint32_t slot);
   Operand size_of_object(Expr pointer);
   void copy(const Operand& to, const Operand& from, const Operand& count);
+  void check_apart(Expr first, Expr first_count, Expr second, Expr second_count);
+  void check_copy_apart(Expr to, Expr from, Expr count);
+  void read_range(Expr pointer, Expr count);
+  void write_any(Expr pointer, Expr count);
+  void use_bytes(const llvm::CallBase& call, Expr pointer, Expr count);
   void fill(const Operand& to, const Operand& byte, const Operand& count);
-  void start_arguments(Expr list);
-  Expr formula(const llvm::CallBase& call);
 
   // sections.cpp
   // Each use of such a variable is an edge of its own.

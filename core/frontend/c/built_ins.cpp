@@ -1,5 +1,5 @@
-// The functions that need no model: LLVM's intrinsics, the primitives of core/frontend/library, the
-// allocator, the functions of <math.h>, and SV-COMP's.
+// The functions that need no model: the primitives of core/frontend/library, the functions of <math.h>, and
+// SV-COMP's.
 #include <llvm/IR/Operator.h>
 
 #include <array>
@@ -13,22 +13,37 @@ namespace hector::c {
 namespace {
 
 using llvm::dyn_cast;
-namespace Intrinsic = llvm::Intrinsic;
 
 constexpr const char* nondet_prefix = "__VERIFIER_nondet_";
-constexpr std::int64_t out_of_memory = 12;  // ENOMEM.
 
 enum class BuiltIn : std::uint8_t {
   Malloc,
+  AllocationFails,
   Allocate,
+  Object,
+  ReadOnlyObject,
+  LazyTable,
+  Release,
   Free,
   Copy,
+  Move,
   Fill,
   Outside,
   Size,
+  Tag,
+  Offset,
+  SameObject,
   CheckRead,
   CheckWrite,
+  Read,
+  WriteAny,
+  CheckApart,
   CheckFree,
+  Use,
+  UseBytes,
+  Choose,
+  IsCompetition,
+  Invalid,
   Require,
   End,
   Fail,
@@ -58,7 +73,7 @@ constexpr auto built_ins = std::to_array<Entry>({
     {"malloc", BuiltIn::Malloc, "i"},
     {"free", BuiltIn::Free, "p"},
     {"memcpy", BuiltIn::Copy, "ppi"},
-    {"memmove", BuiltIn::Copy, "ppi"},
+    {"memmove", BuiltIn::Move, "ppi"},
     {"memset", BuiltIn::Fill, "pii"},
     {"__VERIFIER_assume", BuiltIn::Require, "i"},
     {"__VERIFIER_atomic_begin", BuiltIn::Enter, ""},
@@ -74,7 +89,24 @@ constexpr auto built_ins = std::to_array<Entry>({
     {"__hector_weak_order", BuiltIn::WeakOrder, ""},
     {"__hector_assert", BuiltIn::Assert, "p"},
     {"__hector_assume", BuiltIn::Assume, "p"},
-    {"__hector_allocate", BuiltIn::Allocate, "i"},
+    {"__hector_allocation_fails", BuiltIn::AllocationFails, "i"},
+    {"__hector_allocate", BuiltIn::Allocate, "iii"},
+    {"__hector_free", BuiltIn::Free, "pi"},
+    {"__hector_object", BuiltIn::Object, "iii"},
+    {"__hector_read_only_object", BuiltIn::ReadOnlyObject, "iii"},
+    {"__hector_lazy_table", BuiltIn::LazyTable, "i"},
+    {"__hector_release", BuiltIn::Release, "p"},
+    {"__hector_tag", BuiltIn::Tag, "p"},
+    {"__hector_offset", BuiltIn::Offset, "p"},
+    {"__hector_same_object", BuiltIn::SameObject, "pp"},
+    {"__hector_read", BuiltIn::Read, "pi"},
+    {"__hector_write_any", BuiltIn::WriteAny, "pi"},
+    {"__hector_check_apart", BuiltIn::CheckApart, "pipi"},
+    {"__hector_use", BuiltIn::Use, "i"},
+    {"__hector_use_bytes", BuiltIn::UseBytes, "pi"},
+    {"__hector_choose", BuiltIn::Choose, ""},
+    {"__hector_is_competition", BuiltIn::IsCompetition, ""},
+    {"__hector_invalid", BuiltIn::Invalid, "p"},
     {"__hector_outside", BuiltIn::Outside, ""},
     {"__hector_size", BuiltIn::Size, "p"},
     {"__hector_check_read", BuiltIn::CheckRead, "pi"},
@@ -102,6 +134,24 @@ bool is_input(llvm::StringRef name) {
          name.starts_with(argument_prefix);
 }
 
+std::int64_t constant_of(const Operand& argument) {
+  if (!argument.expr.is(Op::Number)) throw Unsupported{"an alignment or a tag that is no constant"};
+  return argument.expr.number().word();
+}
+
+std::string literal(const llvm::CallBase& call) {
+  const auto* global = dyn_cast<llvm::GlobalVariable>(call.getArgOperand(0)->stripPointerCasts());
+  const llvm::Constant* contents = global != nullptr && global->isConstant() && global->hasInitializer()
+                                       ? global->getInitializer()
+                                       : nullptr;
+  if (contents != nullptr && contents->isNullValue()) return "";
+  const auto* text = llvm::dyn_cast_or_null<llvm::ConstantDataSequential>(contents);
+  if (text == nullptr || !text->isCString()) throw Unsupported{"a formula that is no string literal"};
+  return text->getAsCString().str();
+}
+
+}  // namespace
+
 std::optional<std::uint8_t> math_function(const llvm::Function& function) {
   llvm::Type* type = function.getReturnType();
   if (!(type->isFloatTy() || type->isDoubleTy() || type->isX86_FP80Ty()) || function.arg_size() == 0 ||
@@ -116,77 +166,6 @@ std::optional<std::uint8_t> math_function(const llvm::Function& function) {
   return float_function(name == "minnum" ? "fmin" : (name == "maxnum" ? "fmax" : name));
 }
 
-std::string literal(const llvm::CallBase& call) {
-  const auto* global = dyn_cast<llvm::GlobalVariable>(call.getArgOperand(0)->stripPointerCasts());
-  const llvm::Constant* contents = global != nullptr && global->isConstant() && global->hasInitializer()
-                                       ? global->getInitializer()
-                                       : nullptr;
-  if (contents != nullptr && contents->isNullValue()) return "";
-  const auto* text = llvm::dyn_cast_or_null<llvm::ConstantDataSequential>(contents);
-  if (text == nullptr || !text->isCString()) throw Unsupported{"a formula that is no string literal"};
-  return text->getAsCString().str();
-}
-
-Parts with_overflow(const llvm::WithOverflowInst& call, const Operand& a, const Operand& b) {
-  const unsigned opcode = call.getBinaryOp();
-  const Op op = opcode == llvm::Instruction::Add
-                    ? Op::Add
-                    : (opcode == llvm::Instruction::Sub ? Op::Subtract : Op::Multiply);
-  const Expr exact = arithmetic(op, a.as(call.isSigned()), b.as(call.isSigned()));
-  return {{exact, a.bits}, {!within(exact, {a.bits, call.isSigned()}), 1}};
-}
-
-// Empty unless it is a function of its arguments alone.
-Parts computed(const llvm::CallBase& call, const Parts& given) {
-  const Operand& a = given[0];
-  Logic& logic = a.expr.logic();
-  const auto least = [&](bool is_signed, bool wants_least) -> Parts {
-    const Expr is_first = is_at_most(a, given[1], is_signed);
-    return {
-        {if_then_else(wants_least ? is_first : !is_first, a.as(is_signed), given[1].as(is_signed)), a.bits}};
-  };
-  if (const auto* checked = dyn_cast<llvm::WithOverflowInst>(&call))
-    return with_overflow(*checked, a, given[1]);
-  switch (const Intrinsic::ID id = call.getIntrinsicID()) {
-    case Intrinsic::expect:
-    case Intrinsic::threadlocal_address:
-    case Intrinsic::launder_invariant_group: return {a};
-    case Intrinsic::is_constant: return {{logic.boolean(false), 1}};
-    case Intrinsic::objectsize:
-      return {{logic.number(given[1].truth().is(Op::True) ? 0 : -1),
-               static_cast<std::uint8_t>(call.getType()->getIntegerBitWidth())}};
-    case Intrinsic::bswap: return {swapped_bytes(a)};
-    case Intrinsic::ctpop: return {count_ones(a)};
-    case Intrinsic::ctlz:
-    case Intrinsic::cttz: return {count_zeros(a, id == Intrinsic::ctlz)};
-    case Intrinsic::fshl:
-    case Intrinsic::fshr: return {funnel(a, given[1], given[2], id == Intrinsic::fshl)};
-    case Intrinsic::abs:
-      return {{if_then_else(less_equal(logic.number(0), a.as(true)), a.as(true),
-                            arithmetic(Op::Subtract, logic.number(0), a.as(true))),
-               a.bits}};
-    case Intrinsic::smin:
-    case Intrinsic::smax: return least(true, id == Intrinsic::smin);
-    case Intrinsic::umin:
-    case Intrinsic::umax: return least(false, id == Intrinsic::umin);
-    case Intrinsic::is_fpclass:
-      return {{is_float_class(a, static_cast<unsigned>(given[1].expr.number().word())), 1}};
-    case Intrinsic::fmuladd: {
-      const Expr product =
-          float_operation({FloatOp::Multiply, a.bits}, {a.bits}, a.as(false), given[1].as(false));
-      return {{float_operation({FloatOp::Add, a.bits}, {a.bits}, product, given[2].as(false)), a.bits}};
-    }
-    // Only `va_arg` uses it, on an object that is aligned.
-    case Intrinsic::ptrmask:
-      return {{advance(base(a.expr),
-                       bitwise(Op::BitAnd, wrap(offset(a.expr), {a.bits, true}), given[1].as(true))),
-               a.bits}};
-    default: return {};
-  }
-}
-
-}  // namespace
-
 bool is_built_in(const llvm::Function& function) {
   // C++ may declare SV-COMP's functions without `extern "C"`, but its own `free(int)` is no `free`.
   const bool is_overload =
@@ -194,100 +173,6 @@ bool is_built_in(const llvm::Function& function) {
   return function.isIntrinsic() || (entry_for(source_name(function)) != nullptr && !is_overload) ||
          is_input(source_name(function)) || math_function(function) ||
          function.getName().starts_with("__ubsan_");
-}
-
-void Body::copy(const Operand& to, const Operand& from, const Operand& count) {
-  const Expr bytes = count.as(false);
-  either(
-      equal(bytes, logic_.number(0)), [] {},
-      [&] {
-        if (machine_.has_threads && !function_.hasFnAttribute(model_attribute))
-          return copy_among_threads(to.expr, from.expr, bytes);
-        check_access(from.expr, bytes, false);
-        check_access(to.expr, bytes, true);
-        draft_.emit(CopyBytes{to.expr, from.expr, bytes});
-      });
-}
-
-void Body::fill(const Operand& to, const Operand& byte, const Operand& count) {
-  const Expr bytes = count.as(false);
-  either(
-      equal(bytes, logic_.number(0)), [] {},
-      [&] {
-        in_words(bytes, [&](Expr at, Expr part) {
-          check_access(advance(to.expr, at), part, true);
-          draft_.emit(FillBytes{advance(to.expr, at), wrap(byte.loose(), {8}), part});
-        });
-      });
-}
-
-// On x86-64 the list says that no register is left, so that `va_arg` reads all from the packed arguments.
-void Body::start_arguments(Expr list) {
-  const Operand rest{self_.parameters.back(), machine_.pointer.bits};
-  if (!function_.isVarArg()) throw Unsupported{"va_start without '...'"};
-  if (machine_.pointer.bits == 32) return store(list, rest);
-  store(list, {logic_.number(48), 32});
-  store(advance(list, logic_.number(4)), {logic_.number(176), 32});
-  store(advance(list, logic_.number(8)), rest);
-}
-
-Parts Body::call_intrinsic(const llvm::CallBase& call, const llvm::Function& function,
-                           const Arguments& arguments) {
-  if (math_function(function)) return call_built_in(call, function, arguments);
-  Parts given;
-  for (const Parts& argument : arguments) std::ranges::copy(argument, std::back_inserter(given));
-  const bool has_vectors =
-      std::ranges::any_of(call.args(), [](const llvm::Use& each) { return each->getType()->isVectorTy(); });
-  if ((function.getIntrinsicID() == Intrinsic::ctlz || function.getIntrinsicID() == Intrinsic::cttz) &&
-      !has_vectors)
-    draft_.check(given[1].truth() && !given[0].truth(), Fault::Unsupported, true, "counting the zeros of 0");
-  if (Parts result = given.empty() || has_vectors ? Parts() : computed(call, given); !result.empty())
-    return result;
-  switch (const Intrinsic::ID id = function.getIntrinsicID()) {
-    case Intrinsic::memcpy:
-    case Intrinsic::memcpy_inline:
-    case Intrinsic::memmove: copy(given[0], given[1], given[2]); break;
-    case Intrinsic::memset: fill(given[0], given[1], given[2]); break;
-    case Intrinsic::lifetime_start:
-    case Intrinsic::lifetime_end: {
-      const auto* local = dyn_cast<llvm::AllocaInst>(call.getArgOperand(1));
-      if (local != nullptr && local->isStaticAlloca())
-        id == Intrinsic::lifetime_start ? bring_to_life(*local, call) : end_life(*local);
-      break;
-    }
-    // What is saved is the call's own place.
-    case Intrinsic::stacksave: return {{logic_.null(), machine_.pointer.bits}};
-    case Intrinsic::stackrestore: {
-      const llvm::Value* save = call.getArgOperand(0);
-      if (const auto* load = dyn_cast<llvm::LoadInst>(save)) {
-        for (const llvm::User* user : load->getPointerOperand()->users()) {
-          if (const auto* keeps = dyn_cast<llvm::StoreInst>(user)) save = keeps->getValueOperand();
-        }
-      }
-      if (!llvm::isa<llvm::IntrinsicInst>(save)) throw Unsupported{"this way to restore the stack"};
-      free_dynamic_locals(positions_.at(llvm::cast<llvm::Instruction>(save)));
-      break;
-    }
-    case Intrinsic::vastart: start_arguments(given[0].expr); break;
-    case Intrinsic::vacopy:
-      copy(given[0], given[1], {logic_.number(machine_.pointer.bits == 32 ? 4 : 24), 32});
-      break;
-    case Intrinsic::trap:
-    case Intrinsic::ubsantrap:
-      translation_.assume("a trap ends its run");
-      draft_.block();
-      break;
-    case Intrinsic::assume:
-      translation_.assume("what __builtin_assume claims is true");
-      draft_.emit_if(given[0].truth(), Skip{});
-      break;
-    case Intrinsic::vaend:
-    case Intrinsic::prefetch:
-    case Intrinsic::invariant_start:
-    case Intrinsic::experimental_noalias_scope_decl: break;
-    default: throw Unsupported{function.getName().str()};
-  }
-  return {};
 }
 
 Parts Body::nondeterministic(const llvm::CallBase& call, const llvm::Function& function) {
@@ -312,87 +197,6 @@ Parts Body::nondeterministic(const llvm::CallBase& call, const llvm::Function& f
   if (is_bool) result[0].bits = bits_of(call);
   note_undefined(function, call, result);
   return result;
-}
-
-// Of a variable, or of a member of a named struct.
-TypeId Body::type_at(const llvm::Value& place) {
-  if (const llvm::DILocalVariable* variable = declared_at(place))
-    return translation_.debug.type(variable->getType());
-  llvm::APInt offset(machine_.pointer.bits, 0);
-  llvm::Type* record = nullptr;
-  if (const auto* member = dyn_cast<llvm::GEPOperator>(&place);
-      member != nullptr && member->accumulateConstantOffset(translation_.layout, offset))
-    record = member->getSourceElementType();
-  TypeId owner = TypeId::Unknown;
-  llvm::SmallVector<llvm::DIGlobalVariableExpression*> described;
-  if (const auto* global = dyn_cast<llvm::GlobalVariable>(
-          record != nullptr ? llvm::cast<llvm::User>(place).getOperand(0) : &place))
-    global->getDebugInfo(described);
-  if (!described.empty()) owner = translation_.debug.type(described.front()->getVariable()->getType());
-  if (machine_.types[owner].kind == Type::Kind::Pointer) return owner;
-  const bool is_named = described.empty() && record != nullptr && record->isStructTy() &&
-                        !llvm::cast<llvm::StructType>(record)->isLiteral();
-  for (const TypeId id : is_named ? machine_.types.ids() : IdRange<TypeId>()) {
-    if (machine_.types[id].kind == Type::Kind::Struct &&
-        record->getStructName() == "struct." + machine_.types[id].name)
-      owner = id;
-  }
-  for (const Type::Member& member : machine_.types[owner].members) {
-    if (offset == member.offset / 8 && machine_.types[member.type].kind == Type::Kind::Pointer)
-      return member.type;
-  }
-  return TypeId::Unknown;
-}
-
-Operand Body::allocate(const llvm::CallBase& call, const Operand& size, bool is_malloc) {
-  if (is_malloc) translation_.assume(translation_.malloc_may_fail ? "malloc may fail" : "malloc never fails");
-  const Expr bytes = size.as(false);
-  // The block is of the type that its first holder points to.
-  TypeId type = TypeId::Unknown;
-  for (const llvm::User* user : call.users()) {
-    const auto* keeps = dyn_cast<llvm::StoreInst>(user);
-    const TypeId target =
-        machine_.types[keeps != nullptr ? type_at(*keeps->getPointerOperand()) : TypeId::Unknown].target;
-    if (machine_.types[target].kind != Type::Kind::Other) type = target;
-  }
-  // The library's copies of strings hold no struct.
-  if (function_.hasFnAttribute(model_attribute) && function_.getName().starts_with("duplicate"))
-    type = machine_.types.add({});
-  const Expr block = call.getCalledFunction() != nullptr ? destination(translation_.pointer_slot())
-                                                         : draft_.temporary(translation_.pointer_slot());
-  Expr fails = logic_.boolean(false);
-  if (is_malloc && translation_.malloc_may_fail) {
-    fails = arbitrary(llvm::Type::getInt1Ty(call.getContext()), Origin::Kind::Allocation, "malloc", false)[0]
-                .truth() ||
-            !within(bytes, {machine_.pointer.bits, true});
-  }
-  either(
-      fails,
-      [&] {
-        draft_.emit(Assign{block, logic_.null()});
-        note_lack_of_memory();
-      },
-      [&] { draft_.emit(Allocate{block, bytes, index(ObjectKind::Heap) + index(type), usual_alignment}); });
-  return {block, machine_.pointer.bits};
-}
-
-// A program that cannot read errno has it as a variable, or not at all.
-void Body::note_lack_of_memory() {
-  const std::string name = "__hector_errno";
-  const llvm::GlobalVariable* error_number = function_.getParent()->getNamedGlobal(name);
-  if (error_number == nullptr || !variable_at(error_number).empty()) return;
-  const llvm::GlobalVariable* place = function_.getParent()->getNamedGlobal(name + place_suffix);
-  store(place != nullptr ? fetched(variable_at(place)) : translation_.object_for(*error_number),
-        {logic_.number(out_of_memory), 32});
-}
-
-void Body::check_free(Expr pointer) {
-  const Expr kind = translation_.field_of(pointer, slot::kind);
-  const Expr is_block =
-      equal(offset(pointer), logic_.number(0)) && less_equal(logic_.number(index(ObjectKind::Heap)), kind);
-  const Expr is_outside =
-      logic_.boolean(machine_.unresolved != 0) && equal(kind, logic_.number(index(ObjectKind::Outside)));
-  draft_.check(!(equal(pointer, logic_.null()) || is_block || is_outside), Fault::Free);
 }
 
 Expr Body::formula(const llvm::CallBase& call) {
@@ -449,28 +253,55 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
         {float_operation({*math, given[0].bits}, {given[0].bits}, given[0].as(false), given.back().as(false)),
          given[0].bits}};
   switch (entry->meaning) {
-    case BuiltIn::Malloc: return {allocate(call, given[0], true)};
-    case BuiltIn::Allocate: return {allocate(call, given[0], false)};
+    case BuiltIn::Malloc: return {call_malloc(call, given[0])};
+    case BuiltIn::AllocationFails: return {{indicator(allocation_fails(given[0].as(false))), bits_of(call)}};
+    case BuiltIn::Allocate:
+    case BuiltIn::Object:
+    case BuiltIn::ReadOnlyObject: {
+      const bool is_block = entry->meaning == BuiltIn::Allocate;
+      return {make_object({.size = given[0].as(false),
+                           .kind = index(is_block ? ObjectKind::Heap : ObjectKind::Static),
+                           .alignment = static_cast<std::uint32_t>(constant_of(given[1])),
+                           .tag = constant_of(given[2]),
+                           .is_writable = entry->meaning != BuiltIn::ReadOnlyObject,
+                           .is_unwritten = starts_unwritten(call)})};
+    }
+    case BuiltIn::LazyTable:
+      return {make_object(
+          {.size = given[0].as(false), .kind = index(ObjectKind::Static), .alignment = usual_alignment})};
     case BuiltIn::Free:
-      check_free(given[0].expr);
-      draft_.emit(Free{given[0].expr});
-      break;
-    case BuiltIn::Copy: copy(given[0], given[1], given[2]); return {given[0]};
+      check_free(given[0].expr, given.size() > 1 ? constant_of(given[1]) : 0);
+      [[fallthrough]];
+    case BuiltIn::Release: draft_.emit(Free{given[0].expr}); break;
+    case BuiltIn::Copy: check_copy_apart(given[0].expr, given[1].expr, given[2].as(false)); [[fallthrough]];
+    case BuiltIn::Move: copy(given[0], given[1], given[2]); return {given[0]};
     case BuiltIn::Fill: fill(given[0], given[1], given[2]); return {given[0]};
     case BuiltIn::Outside: {
       translation_.assume("memory that is handed to the program is as large as it needs");
-      const Expr object = draft_.temporary(translation_.pointer_slot());
-      draft_.emit(Allocate{object, logic_.number(INT32_MAX), index(ObjectKind::Outside), usual_alignment});
-      return {{object, machine_.pointer.bits}};
+      return {make_object({.size = logic_.number(INT32_MAX),
+                           .kind = index(ObjectKind::Outside),
+                           .alignment = usual_alignment})};
     }
     case BuiltIn::Size: return {size_of_object(given[0].expr)};
+    case BuiltIn::Tag: return {{field_of_object(given[0].expr, slot::tag), bits_of(call)}};
+    case BuiltIn::Offset: return {{offset(given[0].expr), bits_of(call)}};
+    case BuiltIn::SameObject:
+      return {{indicator(equal(base(given[0].expr), base(given[1].expr))), bits_of(call)}};
+    case BuiltIn::Read: read_range(given[0].expr, given[1].as(false)); break;
+    case BuiltIn::WriteAny: write_any(given[0].expr, given[1].as(false)); break;
+    case BuiltIn::CheckApart:
+      check_apart(given[0].expr, given[1].as(false), given[2].expr, given[3].as(false));
+      break;
+    case BuiltIn::Use: break;
+    case BuiltIn::UseBytes: use_bytes(call, given[0].expr, given[1].as(false)); break;
+    case BuiltIn::Choose: return arbitrary(call.getType(), Origin::Kind::Choice, "a choice", true);
+    case BuiltIn::IsCompetition: return {{logic_.number(machine_.is_competition ? 1 : 0), bits_of(call)}};
+    case BuiltIn::Invalid: draft_.stop(Fault::Memory, literal(call)); break;
     case BuiltIn::CheckRead:
     case BuiltIn::CheckWrite:
-      draft_.check(given[1].truth() && translation_.is_invalid(given[0].expr, given[1].as(false),
-                                                               entry->meaning == BuiltIn::CheckWrite),
-                   Fault::Memory);
+      check_access(given[0].expr, given[1].as(false), entry->meaning == BuiltIn::CheckWrite);
       break;
-    case BuiltIn::CheckFree: check_free(given[0].expr); break;
+    case BuiltIn::CheckFree: check_free(given[0].expr, 0); break;
     case BuiltIn::Require:
       if (name == "__VERIFIER_assume") note_undefined(function, call, {});
       draft_.emit_if(given[0].truth(), Skip{});
@@ -506,12 +337,6 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
       break;
   }
   return {};
-}
-
-Operand Body::size_of_object(Expr pointer) {
-  const Expr size = draft_.temporary({Sort::Int, {}});
-  draft_.emit(Load{size, pointer, translation_.program.fields[slot::size]});
-  return {size, machine_.pointer.bits};
 }
 
 }  // namespace hector::c

@@ -161,7 +161,7 @@ Parts Body::call_defined(const llvm::CallBase& call, const llvm::Function& funct
                    arguments[1][0].is_pointer() ? logic_.number(0) : arguments[1][0].as(false)),
         machine_.pointer.bits};
     if (size.expr.is(Op::Number) && size.expr.number() > 0 && fits(size.expr, machine_.pointer)) {
-      const Operand block = allocate(call, size, true);
+      const Operand block = call_malloc(call, size);
       either(
           equal(block.expr, logic_.null()), [] {},
           [&] { draft_.emit(FillBytes{block.expr, logic_.number(0), size.expr}); });

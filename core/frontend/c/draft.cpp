@@ -48,20 +48,28 @@ void Draft::resume(Point point) {
   is_after_own_edge_ = true;
 }
 
-Draft::Point Draft::error(Fault fault, std::string name) {
-  constexpr std::array usual{"", "asserterror", "memerror", "freeerror", "overflow", "arithmetic",
-                             "", "end",         ""};
-  if (name.empty()) name = usual.at(index(fault));
-  const auto [entry, is_new] = errors_.try_emplace({fault, name}, static_cast<Point>(spots_.size()));
-  if (is_new)
-    spots_.push_back(
-        {.scope = outermost_, .fault = fault, .is_audited = fault == Fault::End, .name = std::move(name)});
+Draft::Point Draft::error(Fault fault, std::string text) {
+  constexpr std::array names{"", "asserterror", "memerror", "freeerror", "overflow", "arithmetic",
+                             "", "end",         "",         "unwritten", "signbit"};
+  const auto [entry, is_new] = errors_.try_emplace({fault, text}, static_cast<Point>(spots_.size()));
+  if (!is_new) return entry->second;
+  Spot& spot = spots_.emplace_back(Spot{.scope = outermost_,
+                                        .fault = fault,
+                                        .is_audited = fault == Fault::End,
+                                        .name = names.at(index(fault))});
+  (spot.name.empty() ? spot.name : spot.detail) = std::move(text);
   return entry->second;
 }
 
-void Draft::check(Expr bad, Fault fault, bool ends_run, std::string name) {
+void Draft::doubt(Expr bad, Fault fault, std::string reason) {
   if (bad.is(Op::False)) return;
-  const Point target = error(fault, std::move(name));
+  spots_[error(fault, reason)].is_guess = true;
+  check(bad, fault, false, std::move(reason));
+}
+
+void Draft::check(Expr bad, Fault fault, bool ends_run, std::string text) {
+  if (bad.is(Op::False)) return;
+  const Point target = error(fault, std::move(text));
   if (std::ranges::none_of(checks_,
                            [&](const Check& known) { return known.bad == bad && known.error == target; }))
     checks_.push_back({bad, target, ends_run});
@@ -116,8 +124,8 @@ void Draft::jump(Point target) {
   cursor_.reset();
 }
 
-void Draft::stop(Fault fault, std::string name) {
-  check(logic_.boolean(true), fault, true, std::move(name));
+void Draft::stop(Fault fault, std::string text) {
+  check(logic_.boolean(true), fault, true, std::move(text));
   block();
 }
 
@@ -130,6 +138,11 @@ void Draft::guess(std::string what) {
   emit(Skip{});
   spots_[cursor_.value()].is_guess = true;
   spots_[*cursor_].name = std::move(what);
+}
+
+void Draft::rejoin() {
+  if (!checks_.empty()) emit(Skip{});
+  spots_[cursor_.value()].is_rejoin = true;
 }
 
 void Draft::end_statement() {
@@ -145,7 +158,7 @@ void Draft::show() {
 // Removes the jumps that no property can tell from their absence. Returns the point that stands for each.
 std::vector<Draft::Point> Draft::contract() {
   const auto is_plain = [&](Point p) {
-    return !spots_[p].is_shown && !spots_[p].is_audited && !spots_[p].is_guess &&
+    return !spots_[p].is_shown && !spots_[p].is_audited && !spots_[p].is_guess && !spots_[p].is_rejoin &&
            spots_[p].fault == Fault::None;
   };
   std::vector<std::uint32_t> leaving(spots_.size());
@@ -218,8 +231,10 @@ void Draft::finish() {
                                                    .silent = !spot.is_shown,
                                                    .is_audited = spot.is_audited,
                                                    .is_guess = spot.is_guess,
+                                                   .is_rejoin = spot.is_rejoin,
                                                    .waits = std::ranges::any_of(leaving[p], &Link::waits),
-                                                   .scope = spot.scope}));
+                                                   .scope = spot.scope,
+                                                   .detail = std::move(spot.detail)}));
   };
   method.start = location(0);
   for (std::size_t next = 0; next < pending.size();) {

@@ -39,8 +39,11 @@ class Draft {
   bool has_cursor() const { return cursor_.has_value(); }
 
   // With the next edge, a run in which `bad` holds goes to the error. Unless that `ends_run`, it also goes
-  // on.
-  void check(Expr bad, Fault fault, bool ends_run = true, std::string name = {});
+  // on. The text names what is unsupported or the rule that is broken; for other faults it is the error
+  // location's detail.
+  void check(Expr bad, Fault fault, bool ends_run = true, std::string text = {});
+  // Where `bad` holds, the check can be neither proved nor refuted, for this reason. The run goes on.
+  void doubt(Expr bad, Fault fault, std::string reason);
   void emit(Action action) { emit_if(logic_.boolean(true), std::move(action)); }
   void emit_if(Expr guard, Action action);
   // The same, but a thread that finds the guard false is blocked.
@@ -49,10 +52,12 @@ class Draft {
   std::vector<Point> branch(const std::vector<Expr>& guards);
   // Belongs to no statement.
   void jump(Point target);
-  void stop(Fault fault, std::string name = {});
+  void stop(Fault fault, std::string text = {});
   // The run goes no further.
   void block();
   void guess(std::string what);
+  // Orders of evaluation meet again at the cursor.
+  void rejoin();
 
   // Temporal properties see the cursor, and it ends the present statement, which gets an edge if it has none.
   void end_statement();
@@ -72,7 +77,9 @@ class Draft {
     bool is_shown = false;
     bool is_audited = false;
     bool is_guess = false;
+    bool is_rejoin = false;
     std::string name = {};
+    std::string detail = {};
   };
   struct Link {
     Point from;
@@ -88,7 +95,7 @@ class Draft {
     bool ends_run;
   };
 
-  Point error(Fault fault, std::string name);
+  Point error(Fault fault, std::string text);
   // Adds the edges to errors, and returns the guard under which a run goes on.
   Expr flush();
   std::vector<Point> contract();

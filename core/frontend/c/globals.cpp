@@ -263,6 +263,7 @@ Expr Translation::carrier(std::size_t position, Slot slot) {
 }
 
 void Translation::initialise(Draft& draft) {
+  if (!linked.unsupported.empty()) throw Unsupported{linked.unsupported.front()};
   if (linked.entry->isVarArg() && linked.entry->arg_size() > 0 && !machine.is_excerpt)
     throw Unsupported{"an entry function with '...'"};
   for (const Weaver& weaver : weavers) {

@@ -154,7 +154,8 @@ Operand Body::converted(const Operand& value, Slot slot) {
 void Body::check_access(Expr pointer, Expr count, bool writes) {
   const auto known = sizes_.find(base(pointer));
   draft_.check(
-      translation_.is_invalid(pointer, count, writes, known != sizes_.end() ? known->second : Expr()),
+      !equal(count, logic_.number(0)) &&
+          translation_.is_invalid(pointer, count, writes, known != sizes_.end() ? known->second : Expr()),
       Fault::Memory);
 }
 

@@ -258,6 +258,7 @@ Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry,
   linked.context->setDiagnosticHandler(std::move(handler));
   for (const Unit& unit : units) {
     Unit adjusted = unit;
+    std::ranges::copy(unit.unsupported, std::back_inserter(linked.unsupported));
     // Or a static function that nothing calls could not be the entry.
     if (entry && entry->text() != "main" && language_of(unit.file) <= Language::PreprocessedC)
       adjusted.flags.emplace_back("-femit-all-decls");

@@ -19,6 +19,8 @@ constexpr const char* check_function = "__hector_check";       // (i1 fine, i32 
 constexpr const char* argument_prefix = "__hector_argument.";  // Then the argument's number.
 constexpr const char* ir_attribute = "hector-ir";              // Of a function that was given as IR.
 constexpr const char* model_attribute = "hector-model";
+// On an allocation whose object starts unwritten, and on a use of bytes that may be.
+constexpr const char* unwritten_metadata = "hector.unwritten";
 
 struct Linked {
   std::unique_ptr<llvm::LLVMContext> context;
@@ -29,6 +31,7 @@ struct Linked {
   bool has_threads = false;
   bool is_excerpt = false;
   std::shared_ptr<const Members> members = {};  // If rules are to be woven in.
+  std::vector<std::string> unsupported = {};    // What keeps any run from being followed.
 };
 
 // Throws InputError, and LimitReached.

@@ -15,7 +15,7 @@ using llvm::dyn_cast;
 Machine& add_machine(Program& program, const llvm::DataLayout& layout) {
   program.machine = std::make_unique<Machine>();
   program.machine->pointer = {static_cast<std::uint8_t>(layout.getPointerSizeInBits())};
-  for (const char* name : {"size", "room", "kind"})
+  for (const char* name : {"size", "room", "kind", "tag#"})
     program.fields.push_back(&program.logic->declare(
         {name, Sort::Int, Symbol::Kind::Field, static_cast<std::uint32_t>(program.fields.size())}));
   return *program.machine;
@@ -73,6 +73,9 @@ Translation::Translation(Linked& given, const std::vector<Unit>& units, const Co
   machine.entry = source_name(*linked.entry);
   machine.has_threads = linked.has_threads;
   machine.is_excerpt = linked.is_excerpt;
+  machine.is_competition = compiling.is_competition;
+  machine.tracks_initialisation =
+      compiling.tracks_initialisation && !compiling.is_competition && !linked.is_excerpt;
 }
 
 std::uint32_t Translation::origin(Origin::Kind kind, std::string name, Type::Kind type) {

@@ -94,7 +94,7 @@ const char _ZSt7nothrow = 0;
 
 void* NEW(size_t size) {
   __hector_assuming("operator new never fails");
-  return __hector_allocate(size);
+  return __hector_allocate(size, MALLOC_ALIGNMENT, 0);
 }
 
 void DELETE(void* block) {

@@ -11,17 +11,56 @@ void* memcpy(void* to, const void* from, size_t count);
 void* memmove(void* to, const void* from, size_t count);
 void* memset(void* to, int byte, size_t count);
 
-// A heap block with arbitrary contents. It never fails.
-void* __hector_allocate(size_t size);
+// Objects. Each `alignment` and `tag` below must be a constant where the primitive is called. A tag tells
+// objects of one kind apart; the blocks of `malloc` have 0, and `free` accepts no other.
+
+// Whether an allocation of this size fails, by the rule for `malloc`. It leaves errno alone.
+int __hector_allocation_fails(size_t size);
+// An unwritten block that can be lost. It never fails.
+void* __hector_allocate(size_t size, size_t alignment, int tag);
+// As `free`, for a block with this tag.
+void __hector_free(void* block, int tag);
+// An object that the library owns, with arbitrary bytes that count as written. It is never lost, and `free`
+// refuses it.
+void* __hector_object(size_t size, size_t alignment, int tag);
+const void* __hector_read_only_object(size_t size, size_t alignment, int tag);
+// The same, for a table of pointers that are made on demand. Before any access to it, the front end calls
+// __hector_expose with the bytes of that access. It may also do so for accesses to other objects. Functions
+// whose names start with __hector_expose see the table as it is.
+void* __hector_lazy_table(size_t size);
+void __hector_expose(const void* pointer, size_t count);
+// Ends the life of the object, with no check.
+void __hector_release(const void* pointer);
 // An object that the program's environment owns: as large as it needs to be, arbitrary, and never lost.
 void* __hector_outside(void);
-// The bytes of the live object that `pointer` points into; 0 if there is none.
+// Of the live object that `pointer` points into; 0 if there is none.
 size_t __hector_size(const void* pointer);
-// An invalid access, unless all the bytes may be read, or written.
+long long __hector_tag(const void* pointer);
+// From the start of its object.
+__PTRDIFF_TYPE__ __hector_offset(const void* pointer);
+int __hector_same_object(const void* first, const void* second);
+
+// Accesses.
+
+// An invalid access, unless all the bytes may be read, or written. Neither touches them.
 void __hector_check_read(const void* pointer, size_t count);
 void __hector_check_write(void* pointer, size_t count);
+// The same checks, and then an access that can race. The bytes that are written become arbitrary.
+void __hector_read(const void* pointer, size_t count);
+void __hector_write_any(void* pointer, size_t count);
+// An invalid access if the two ranges overlap.
+void __hector_check_apart(const void* first, size_t first_count, const void* second, size_t second_count);
 // An invalid free, unless `free` would accept it. Frees nothing.
 void __hector_check_free(void* block);
+// The value, or the bytes, go to the outside, so all must have been written. A value that decides a branch or
+// an address needs no such call.
+void __hector_use(long long value);
+void __hector_use_bytes(const void* pointer, size_t count);
+
+// Any value, which no harness replays.
+int __hector_choose(void);
+// Whether SV-COMP's rules hold. It is a constant.
+int __hector_is_competition(void);
 
 // Any value, afresh at each call.
 unsigned char __hector_input_byte(void);
@@ -37,6 +76,9 @@ _Noreturn void __hector_end(void);
 _Noreturn void __hector_fail(void);
 
 // The arguments of the rest are string literals.
+
+// A violation of `memory`: "a run WHAT", as in "uses a closed stream".
+_Noreturn void __hector_invalid(const char* what);
 // If a run may get here, nothing is proved: "FILE:LINE: WHAT is not supported".
 _Noreturn void __hector_unsupported(const char* what);
 // What follows allows more than the real function does, so a run through here refutes nothing:

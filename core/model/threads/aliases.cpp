@@ -188,6 +188,9 @@ const Footprint& Aliases::footprint(PointId point) const {
     for (const Access& access : accesses(move)) found.add(footprint(point, access));
     const Touch whole{Resource::AnyObject, Touch::Mode::Write};
     if (std::holds_alternative<Scramble>(move.action)) found.add(whole);
+    if (const auto* load = std::get_if<LoadShadow>(&move.action))
+      add(point, load->pointer, {Resource::AnyObject, Touch::Mode::Read}, found);
+    if (const auto* store = std::get_if<StoreShadow>(&move.action)) add(point, store->pointer, whole, found);
     if (const auto* load = std::get_if<Load>(&move.action)) add_reads(point, allocated(load->object), found);
     if (const auto* free = std::get_if<Free>(&move.action)) add(point, free->object, whole, found);
     if (std::holds_alternative<Allocate>(move.action))

@@ -179,6 +179,8 @@ class Modularisation {
     };
     return std::visit(Match{[&](const Load& load) { return reading(load.object); },
                             [&](const LoadBytes& load) { return reading(load.pointer); },
+                            [&](const LoadShadow& load) { return reading(load.pointer); },
+                            [&](const StoreShadow& store) { return changing(store.pointer); },
                             [&](const StoreBytes& store) { return changing(store.pointer); },
                             [&](const FillBytes& fill) { return changing(fill.pointer); },
                             [&](const Free& free) { return changing(free.object); },

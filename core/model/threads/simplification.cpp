@@ -29,9 +29,8 @@ void fold_static_fields(Strands& strands) {
     return rewrite(term, feature::heap, [&](Expr node, std::span<const Expr> args) {
       if (!(node.is(Op::Field) || node.is(Op::Allocated)) || !base(args[0]).is(Op::Object)) return Expr();
       if (node.is(Op::Allocated)) return logic.boolean(true);
-      const StaticObject& object = strands.program.machine->statics[base(args[0]).index() - 1];
-      if (node.symbol().slot == slot::kind) return logic.number(index(object.kind));
-      return logic.number(node.symbol().slot == slot::size || object.is_writable ? object.size : 0);
+      return logic.number(
+          strands.program.machine->statics[base(args[0]).index() - 1].field(node.symbol().slot));
     });
   });
 }

@@ -28,9 +28,8 @@ class SymbolicRun::Performance {
   }
 
   void operator()(const Allocate& allocate) {
-    const ObjectId id = allocate.size.empty() ? store_.allocate()
-                                              : store_.allocate(kept(allocate.size), allocate.alignment, true,
-                                                                allocate.kind, false);
+    const ObjectId id =
+        allocate.size.empty() ? store_.allocate() : store_.allocate(kept(allocate.size), allocate);
     run_.name_object(id, edge_);
     write(allocate.target, Term().in(id));
   }
@@ -71,6 +70,16 @@ class SymbolicRun::Performance {
     run_.may_have_leaked_ = true;
   }
 
+  void operator()(const LoadShadow& load) {
+    const Term count = load.count.empty() ? load.target.width().bytes() : value(load.count);
+    const Term pointer = touched(load.pointer, count, Mode::Read);
+    write(load.target, load.count.empty() ? store_.load_shadow(pointer, load.target.width())
+                                          : store_.has_unwritten(pointer, count));
+  }
+  void operator()(const StoreShadow& store) {
+    store_.store_shadow(touched(store.pointer, store.width.bytes(), Mode::Write), value(store.value),
+                        store.width);
+  }
   void operator()(const Scramble& scramble) {
     run_.touch({Resource::AnyObject, Mode::Write});
     write(scramble.target, store_.scramble(value(scramble.pointer), value(scramble.value), split_) ? 1 : 0);

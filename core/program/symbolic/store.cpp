@@ -11,6 +11,10 @@ namespace {
 
 constexpr std::size_t most_addresses = 400;
 constexpr std::size_t bits_of_user_space = 47;
+// No access lies this far into an object.
+constexpr std::int64_t farthest_offset = std::int64_t{1} << 60U;
+// The shadow of a longer range is read at one arbitrary place.
+constexpr std::int64_t longest_scanned_shadow = 1 << 16;
 
 Term constant(Expr value) {
   if (value.sort() == Sort::Int) return value;
@@ -24,9 +28,9 @@ SymbolicStore::SymbolicStore(const Program& program, Oracle& oracle)
     : program_(&program), oracle_(&oracle), condition_(oracle) {
   if (!program.machine) return;
   for (const StaticObject& each : program.machine->statics) {
-    const ObjectId id = allocate(each.size, each.alignment, each.is_writable, index(each.kind), true);
-    Contents& contents = changed(id).contents;
-    if (each.is_arbitrary) contents = Contents({id}, true);
+    const ObjectId id = allocate(
+        each.size, {.kind = index(each.kind), .alignment = each.alignment, .is_writable = each.is_writable});
+    Contents& contents = changed(id).contents = each.is_arbitrary ? Contents({id}, true) : Contents();
     for (const auto& [offset, width, value] : each.pieces)
       contents.write(offset, width.bytes(), constant(value), *this);
   }
@@ -73,13 +77,14 @@ ObjectId SymbolicStore::allocate() {
   return ObjectId{allocations_};
 }
 
-ObjectId SymbolicStore::allocate(const Term& size, std::uint32_t alignment, bool is_writable,
-                                 std::int64_t kind, bool is_zero) {
+ObjectId SymbolicStore::allocate(const Term& size, const Allocate& allocation) {
   const ObjectId id{++allocations_};
-  objects_[index(id)] = std::make_shared<Object>(
-      Object{{size, is_writable ? size : 0, kind},
-             is_zero ? Contents() : Contents({id}, kind == index(ObjectKind::Outside)),
-             alignment});
+  const std::int64_t kind = allocation.kind;
+  objects_[index(id)] =
+      std::make_shared<Object>(Object{{size, allocation.is_writable ? size : 0, kind, allocation.tag},
+                                      Contents({id}, kind == index(ObjectKind::Outside)),
+                                      allocation.alignment});
+  if (allocation.is_unwritten) shadow_of(id).fill(0, farthest_offset, UINT8_MAX, *this);
   if (kind >= index(ObjectKind::Heap)) ++live_blocks_;
   return id;
 }
@@ -131,6 +136,7 @@ void SymbolicStore::store(const Term& pointer, const Term& value, Width width, c
   const bool must_be_known = value.object != ObjectId::Null || object(pointer.object).contents.has_pointers();
   const Term at = must_be_known ? fixed(pointer, split) : condition_.kept(pointer);
   changed(pointer.object).contents.write(at.offset(), width.bytes(), condition_.kept(value), *this);
+  store_shadow(at, 0, width);
 }
 
 void SymbolicStore::copy(const Term& to, const Term& from, const Term& count, const Split& split) {
@@ -143,18 +149,66 @@ void SymbolicStore::copy(const Term& to, const Term& from, const Term& count, co
   const Term origin = prepared(from);
   const Term at = prepared(to);
   changed(to.object).contents.copy(at, length, source, origin, *this);
+  if (const std::optional<Contents> shadow = object(from.object).shadow) {
+    shadow_of(to.object).copy(at, length, *shadow, origin, *this);
+  } else if (has_shadow(to.object)) {
+    clear_shadow(at.in(to.object), length);
+  }
 }
 
 void SymbolicStore::fill(const Term& to, const Term& byte, const Term& count, const Split& split) {
   const Object& filled = object(to.object);
   if (to.offset() == Term() && count == filled.fields[slot::size] && byte == Term()) {
     changed(to.object).contents = {};
+    changed(to.object).shadow.reset();
     return;
   }
   const bool must_be_known = filled.contents.has_pointers();
   const Term length = must_be_known ? fixed(count, split) : condition_.kept(count);
   const Term at = must_be_known ? fixed(to, split) : condition_.kept(to);
   changed(to.object).contents.fill(at.offset(), length, condition_.kept(wrapped(byte, {8})), *this);
+  if (has_shadow(to.object)) clear_shadow(at, length);
+}
+
+Contents& SymbolicStore::shadow_of(ObjectId id) {
+  std::optional<Contents>& shadow = changed(id).shadow;
+  return shadow ? *shadow : shadow.emplace();
+}
+
+void SymbolicStore::clear_shadow(const Term& pointer, const Term& count) {
+  if (pointer.offset() == Term() && count == field(pointer.object, slot::size))
+    return changed(pointer.object).shadow.reset();
+  shadow_of(pointer.object).fill(pointer.offset(), count, 0, *this);
+}
+
+Term SymbolicStore::load_shadow(const Term& pointer, Width width) {
+  if (!has_shadow(pointer.object)) return 0;
+  return wrapped(
+      object(pointer.object).shadow.value().read(condition_.settled(pointer.offset()), width, *this), width);
+}
+
+void SymbolicStore::store_shadow(const Term& pointer, const Term& value, Width width) {
+  if (!is_live(pointer.object) || (value == Term() && !has_shadow(pointer.object))) return;
+  // Most stores are to bytes that were written before, and a write at an unknown offset slows every later
+  // read.
+  if (value == Term() && !pointer.is_known() && load_shadow(pointer, width) == Term()) return;
+  shadow_of(pointer.object)
+      .write(condition_.kept(pointer).offset(), width.bytes(), condition_.kept(value), *this);
+}
+
+Term SymbolicStore::has_unwritten(const Term& pointer, const Term& count) {
+  if (!has_shadow(pointer.object)) return 0;
+  const auto is_set = [&](const Term& offset) {
+    return !condition_.compared(Op::Equal, load_shadow((pointer + offset).in(pointer.object), {8}), 0);
+  };
+  if (!count.is_known() || count.number > longest_scanned_shadow) {
+    const Term offset = condition_.fresh({program_->machine->pointer.bits});
+    return indicator(condition_.compared(Op::LessEqual, offset + 1, count) && is_set(offset));
+  }
+  std::vector<Expr> bytes;
+  for (std::int64_t offset = 0; offset < count.number.word(); ++offset) bytes.push_back(is_set(offset));
+  oracle_->work += bytes.size();
+  return indicator(disjunction(oracle_->logic, bytes));
 }
 
 bool SymbolicStore::scramble(const Term& pointer, const Term& mode, const Split& split) {
@@ -175,6 +229,7 @@ bool SymbolicStore::scramble(const Term& pointer, const Term& mode, const Split&
     if (field(id, slot::room) == Term()) continue;
     Object& scrambled = changed(id);
     scrambled.escaped = true;
+    scrambled.shadow.reset();
     const Contents old = std::exchange(scrambled.contents, Contents({id, ++scrambled.generation}, true));
     old.for_each_cell([&](std::int64_t at, std::uint32_t bytes, const Term& value) {
       if (keeps_pointers && value.object != ObjectId::Null) scrambled.contents.write(at, bytes, value, *this);
@@ -268,6 +323,8 @@ void SymbolicStore::spell(Transcript& transcript) const {
     if (found == nullptr) return;
     for (const Term& each : (*found)->fields) transcript.term(each);
     (*found)->contents.spell(transcript, blanks_, condition_);
+    if (program_->machine->tracks_initialisation)
+      (*found)->shadow.value_or(Contents()).spell(transcript, blanks_, condition_);
   };
   std::size_t spelt = 0;
   const auto catch_up = [&] {

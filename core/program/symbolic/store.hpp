@@ -31,8 +31,7 @@ class SymbolicStore final : public Surroundings {
   void set_field(ObjectId id, std::uint32_t slot, const Term& value);
   // For a fact program, and for C.
   ObjectId allocate();
-  ObjectId allocate(const Term& size, std::uint32_t alignment, bool is_writable, std::int64_t kind,
-                    bool is_zero);
+  ObjectId allocate(const Term& size, const Allocate& allocation);
   void free(ObjectId id);
 
   // The bytes are in live objects. With an empty `split`, what would need one throws.
@@ -40,6 +39,11 @@ class SymbolicStore final : public Surroundings {
   void store(const Term& pointer, const Term& value, Width width, const Split& split);
   void copy(const Term& to, const Term& from, const Term& count, const Split& split);
   void fill(const Term& to, const Term& byte, const Term& count, const Split& split);
+  Term load_shadow(const Term& pointer, Width width);
+  void store_shadow(const Term& pointer, const Term& value, Width width);
+  // 1 or 0. Where the count depends on inputs, it may be 0 though a byte is unwritten, but can also be 1
+  // then.
+  Term has_unwritten(const Term& pointer, const Term& count);
   bool scramble(const Term& pointer, const Term& mode, const Split& split);
   Term pointer_at(const Term& address, const Split& split);
   // The value at hand, which the path then assumes.
@@ -59,11 +63,15 @@ class SymbolicStore final : public Surroundings {
     std::uint32_t alignment = 1;
     std::uint32_t generation = 0;
     bool escaped = false;
+    std::optional<Contents> shadow = {};  // Empty if no bit of it is set.
   };
 
   const Object& object(ObjectId id) const;
   Object& changed(ObjectId id);
   ObjectKind kind(ObjectId id) const;
+  bool has_shadow(ObjectId id) const { return is_live(id) && object(id).shadow; }
+  Contents& shadow_of(ObjectId id);
+  void clear_shadow(const Term& pointer, const Term& count);
   bool decide(Expr formula, const Split& split);
   Expr place(ObjectId id);
   ObjectId addressed_by(const Term& integer) const;

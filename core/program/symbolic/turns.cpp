@@ -263,6 +263,7 @@ std::uint32_t SymbolicRun::identity(Identities& identities, const Liveness& live
   for (const Symbol* global : program_->globals) {
     if (machine.is_shared(*global)) spell((*globals_)[global->slot]);
   }
+  if (threads() == 0) spell_stack(stack_, transcript, liveness, sees_leaks);
   for (const ThreadId id : threads_.all.ids()) {
     const Strand& thread = threads_.all[id];
     transcript.end_part();
@@ -274,7 +275,7 @@ std::uint32_t SymbolicRun::identity(Identities& identities, const Liveness& live
       spell(id == threads_.running ? (*globals_)[machine.thread_locals[i]] : (*thread.locals)[i]);
   }
   store_.spell(transcript);
-  for (const ObjectId id : transcript.objects()) transcript.word(index(resource_of(id)));
+  for (const ObjectId id : transcript.objects()) transcript.word(threads() == 0 ? 0 : index(resource_of(id)));
   condition().spell(transcript);
   condition().charge(transcript.length() / 8);
   return transcript.finish();

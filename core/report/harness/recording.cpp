@@ -202,8 +202,8 @@ class Recorder {
   void read(const ConcreteState& state, const Datum& pointer, std::int64_t count, bool may_hold_keys) {
     const ObjectId id = object_of(pointer);
     const Object& object = state.heap[id];
-    const bool is_undefined =
-        state.kind(id) == ObjectKind::Static && machine_.statics[index(id) - 1].is_arbitrary;
+    const bool is_undefined = state.kind(id) == ObjectKind::Static && index(id) <= machine_.statics.size() &&
+                              machine_.statics[index(id) - 1].is_arbitrary;
     if (number_of(id) != 0 ? touch(pointer, count) == nullptr : !is_undefined && object.generation == 0)
       return;
     const Blank blank{id, object.generation};

@@ -181,7 +181,10 @@ class Blocks::Walk {
               const Expr object = heaps_.new_object();
               reach.path = blocks_.extended(reach.path, !equal(object, logic_.null()) &&
                                                             !heaps_.look_up(state.heap, allocated(object)));
-              change(Allocate{object, now(allocate.size), allocate.kind});
+              Allocate made = allocate;
+              made.target = object;
+              made.size = now(allocate.size);
+              change(made);
               state.set(allocate.target, object);
             },
             [&](const Free& free) { change(Free{now(free.object)}); },
@@ -196,6 +199,8 @@ class Blocks::Walk {
             [&](const FillBytes& fill) {
               change(FillBytes{now(fill.pointer), now(fill.value), now(fill.count)});
             },
+            [&](const LoadShadow& load) { forget(load.target); },
+            [](const StoreShadow&) {},
             [&](const Scramble& scramble) {
               change(scramble);
               forget(scramble.target);

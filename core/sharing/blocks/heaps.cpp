@@ -154,8 +154,7 @@ Expr Heaps::find_header(HeapId heap, Expr node) {
   if (const auto* allocate = std::get_if<Allocate>(&layer.action)) {
     if (!is_field) return where(allocate->target, logic_.boolean(true));
     if (allocate->size.empty()) return where(allocate->target, logic_.zero(node.sort()));
-    return where(allocate->target,
-                 node.symbol().slot == slot::kind ? logic_.number(allocate->kind) : allocate->size);
+    return where(allocate->target, allocate->initial(node.symbol()));
   }
   const MethodId callee = std::get<Call>(layer.action).callee;
   const Expr unknown = in_heap(node, index(heap));
@@ -241,11 +240,7 @@ Expr Heaps::in_static(Expr node, bool is_start) {
   const StaticObject& known = program_.machine->statics[object.index() - 1];
   if (known.kind == ObjectKind::Outside) return {};
   if (node.is(Op::Allocated)) return logic_.boolean(true);
-  if (node.is(Op::Field)) {
-    const std::uint32_t which = node.symbol().slot;
-    if (which == slot::kind) return logic_.number(index(known.kind));
-    return logic_.number(which == slot::room && !known.is_writable ? 0 : known.size);
-  }
+  if (node.is(Op::Field)) return logic_.number(known.field(node.symbol().slot));
   const Expr place = offset(node[0]);
   if ((known.is_writable && !is_start) || known.is_arbitrary ||
       (known.pieces.size() > most_pieces && !place.is_constant()))
