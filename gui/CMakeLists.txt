@@ -14,6 +14,7 @@ file(GLOB_RECURSE lesson_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/
 qt_add_resources(hector_gui lessons PREFIX / BASE ${PROJECT_SOURCE_DIR}/examples FILES ${lesson_files})
 
 add_executable(hector-gui main.cpp)
+add_dependencies(hector-gui hector-clang)
 target_compile_options(hector-gui PRIVATE -O0)
 target_link_libraries(hector-gui PRIVATE hector_gui hector_modules)
 hector_loads_plugins(hector-gui)

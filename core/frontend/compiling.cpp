@@ -16,12 +16,9 @@ std::string clang_program() {
                              ". C needs clang 19: install it, or give its path in HECTOR_CLANG");
 }
 
-std::vector<std::string> quickened(std::vector<std::string> command) {
-  std::error_code error;
-  const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe", error);
-  const std::filesystem::path quick = self.parent_path().parent_path() / "libexec/hector/quick-clang";
-  if (!error && command[0] == HECTOR_CLANG && exists(quick, error)) command.insert(command.begin(), quick);
-  return command;
+std::string compiler_program() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() / "libexec/hector/hector-clang";
 }
 
 }  // namespace hector

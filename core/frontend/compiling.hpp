@@ -52,7 +52,7 @@ struct Unit {
 // The path in HECTOR_CLANG, or else that of the clang that Hector was built with. Throws InputError if it is
 // missing.
 std::string clang_program();
-// The command through the same clang, linked statically (quick_clang/), if there is such a one.
-std::vector<std::string> quickened(std::vector<std::string> command);
+// The path of hector-clang, which compiles with the headers of that clang.
+std::string compiler_program();
 
 }  // namespace hector

@@ -27,6 +27,7 @@ Body::Body(Translation& translation, const llvm::Function& function)
       self_(translation.callee(function)),
       logic_(translation.logic),
       machine_(translation.machine),
+points_to_(machine_.is_competition ? nullptr : translation.linked.points_to.get()),
       draft_(translation.assembly, self_.method) {
   for (const llvm::Instruction& each : instructions(function)) {
     for (const llvm::DbgVariableRecord& record : llvm::filterDbgVars(each.getDbgRecordRange())) {
@@ -64,7 +65,9 @@ void Body::translate(const llvm::BasicBlock& block) {
     try {
       before_instruction();
       watch_before();
-      visit(const_cast<llvm::Instruction&>(instruction));
+      if (function_.hasFnAttribute(ir_attribute)) check_flags(instruction);
+visit(const_cast<llvm::Instruction&>(instruction));
+if (draft_.has_cursor() && function_.hasFnAttribute(ir_attribute)) check_result_flags(instruction);
       if (draft_.has_cursor()) watch_after();
       if (draft_.has_cursor()) after_instruction();
     } catch (const Unsupported& unsupported) {
@@ -265,9 +268,13 @@ void Body::visitUnreachableInst(llvm::UnreachableInst& instruction) {
   if (before == nullptr && instruction.getParent()->getSinglePredecessor() != nullptr)
     before = instruction.getParent()->getSinglePredecessor()->getTerminator();
   const auto* call = llvm::dyn_cast_or_null<llvm::CallBase>(before);
-  const bool is_expected = call != nullptr && (call->doesNotReturn() || isa<llvm::InvokeInst>(call));
-  is_expected || machine_.is_excerpt ? draft_.block()
-                                     : draft_.stop(Fault::Unsupported, "reaching __builtin_unreachable");
+  const bool follows_call = call != nullptr && (call->doesNotReturn() || isa<llvm::InvokeInst>(call));
+const llvm::Function* callee = follows_call ? call->getCalledFunction() : nullptr;
+const bool may_have_returned = follows_call && (callee == nullptr || (!callee->isDeclaration() && !callee->hasFnAttribute(model_attribute)));
+if (machine_.is_excerpt || (follows_call && (!may_have_returned || machine_.is_competition))) return draft_.block();
+if (machine_.is_competition) return draft_.stop(Fault::Unsupported, "reaching __builtin_unreachable");
+draft_.stop(Fault::Assertion, follows_call ? "returns from a function that must not return"
+                                           : "reaches __builtin_unreachable, or the end of a function that must return a value");
 }
 
 void Body::visitInstruction(llvm::Instruction& instruction) {

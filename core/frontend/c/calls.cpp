@@ -1,6 +1,8 @@
 #include "core/frontend/c/body.hpp"
 #include "core/frontend/c/library.hpp"
 #include "core/frontend/c/threading.hpp"
+#include "core/frontend/c/passes/passes.hpp"
+#include "core/frontend/c/passes/code.hpp"
 
 namespace hector::c {
 namespace {
@@ -8,10 +10,8 @@ namespace {
 using llvm::dyn_cast;
 
 constexpr const char* outside_assumption =
-    "a pointer from outside is null or leads into an object that is as large as needed and none of the "
-    "program's own; two such pointers are equal or in different objects";
-
-bool is_error_function(llvm::StringRef name) { return name == "reach_error" || name == "__VERIFIER_error"; }
+    "a pointer from outside is null or leads to the start of an object that is none of the program's own";
+constexpr const char* large_enough_assumption = "what a pointer from a function or a variable without a definition leads to is as large as needed";
 
 // Their models do not count what they print.
 bool prints(llvm::StringRef name) {
@@ -19,6 +19,13 @@ bool prints(llvm::StringRef name) {
 }
 
 }  // namespace
+
+bool is_error_function(llvm::StringRef name) { return name == "reach_error" || name == "__VERIFIER_error"; }
+
+bool is_of_another_verifier(llvm::StringRef name) {
+  constexpr std::array prefixes{"__CPROVER_", "klee_", "Frama_C_", "__ESBMC_", "sea_", "__VERIFIER_", "__SMACK_", "__ikos_"};
+  return !is_error_function(name) && llvm::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
+}
 
 void Body::visitCallBase(llvm::CallBase& call) {
   const auto* function = dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
@@ -41,8 +48,9 @@ void Body::visitCallBase(llvm::CallBase& call) {
   } else if (assembly == nullptr) {
     result = call_through(call, operand(call.getCalledOperand()).expr, arguments);
   }
-  if (!draft_.has_cursor()) return;
-  if (!call.getType()->isVoidTy()) define(std::move(result));
+  if (primitive_of(call).empty()) argument_shadows_.clear();
+if (!draft_.has_cursor()) return;
+if (!call.getType()->isVoidTy()) define(std::move(result));
   if (!call.isTerminator()) return;
   watch_after();
   // A thrown exception is unsupported, so no run unwinds.
@@ -53,6 +61,13 @@ void Body::visitCallBase(llvm::CallBase& call) {
 // The result has the call's types.
 Parts Body::call(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments) {
   if (is_error_function(source_name(function))) draft_.check(logic_.boolean(true), Fault::Assertion, false);
+if (function.isDeclaration() && is_of_another_verifier(source_name(function)) && !is_built_in(function) && !machine_.is_competition)
+  throw Unsupported{source_name(function) + ", a function of another verifier,"};
+if (function.hasExternalWeakLinkage() && !machine_.is_competition && !is_unmodelled_library_function(function.getName())) {
+  translation_.object_for(function);
+  draft_.stop(Fault::Memory, "calls the weak function " + source_name(function) + ", which nothing defines");
+  return {};
+}
   if (last_write_ != nullptr && function.doesNotReturn() && function.getName().ends_with("exit"))
     draft_.show();
   Parts result;
@@ -125,7 +140,8 @@ Parts Body::call_through(const llvm::CallBase& call, Expr pointer, const Argumen
 // As the System V conventions lay out the arguments that no register holds.
 Expr Body::pack(const llvm::CallBase& call, std::size_t first, const Arguments& arguments) {
   const std::uint64_t word = machine_.pointer.bytes();
-  std::vector<std::pair<std::uint64_t, std::int64_t>> places;
+  std::vector<std::uint64_t> offsets;
+std::vector<std::int64_t> sizes;
   std::uint64_t end = 0;
   for (auto i = static_cast<unsigned>(first); i < call.arg_size(); ++i) {
     llvm::Type* type = call.isByValArgument(i) ? call.getParamByValType(i) : call.getArgOperand(i)->getType();
@@ -133,19 +149,21 @@ Expr Body::pack(const llvm::CallBase& call, std::size_t first, const Arguments& 
         call.getParamAlign(i).value_or(translation_.layout.getABITypeAlign(type)).value();
     end = llvm::alignTo(
         end, word == 8 && wanted >= 16 && (call.isByValArgument(i) || !type->isPointerTy()) ? 16 : word);
-    places.emplace_back(end, translation_.size_of(type));
-    end += places.back().second;
+    offsets.push_back(end);
+end += sizes.emplace_back(translation_.size_of(type));
   }
-  const Expr rest = allocate_on_stack(logic_.number(static_cast<std::int64_t>(llvm::alignTo(end, word))));
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    const Expr place = advance(rest, logic_.number(static_cast<std::int64_t>(places[i].first)));
+  const Expr rest = allocate_on_stack(logic_.number(static_cast<std::int64_t>(llvm::alignTo(end, word))), tag_of_arguments(call, first, offsets));
+  for (std::size_t i = 0; i < offsets.size(); ++i) {
+    const Expr place = advance(rest, logic_.number(static_cast<std::int64_t>(offsets[i])));
     if (arguments[first + i].size() != 1) throw Unsupported{"this argument for '...'"};
     if (call.isByValArgument(first + i)) {
       copy({place, machine_.pointer.bits}, arguments[first + i][0],
-           {logic_.number(places[i].second), machine_.pointer.bits});
+           {logic_.number(sizes[i]), machine_.pointer.bits});
     } else {
       store(place, arguments[first + i][0]);
-    }
+}
+if (const auto shadow = argument_shadows_.find(first + i); shadow != argument_shadows_.end())
+  draft_.emit(StoreShadow{place, shadow->second.as(false), {static_cast<std::uint8_t>(8 * Width{shadow->second.bits}.bytes())}});
   }
   return rest;
 }
@@ -236,7 +254,13 @@ void Body::resolve(Expr pointer, Expr key) {
   if (function == nullptr || function->isDeclaration()) throw Unsupported{"a pointer from outside"};
   translation_.assume(outside_assumption);
   const Callee& callee = translation_.callee(*function);
-  draft_.emit(Call{pointer, callee.method, {wrap(key, callee.parameters[0].width())}});
+  const std::optional<Pointee> declared = pointee_of(*current_);
+if (!declared) translation_.assume(large_enough_assumption);
+const Pointee pointee = declared.value_or(Pointee{-1});
+Call call{pointer, callee.method, {wrap(key, callee.parameters[0].width())}};
+for (const std::int64_t each : {pointee.size, pointee.element_size, pointee.count_offset, pointee.count_size})
+  call.arguments.push_back(logic_.number(each));
+draft_.emit(std::move(call));
 }
 
 void Body::note_undefined(const llvm::Function& function, const llvm::CallBase& call, const Parts& result) {
@@ -283,7 +307,7 @@ Parts Body::call_undefined(const llvm::CallBase& call, const llvm::Function& fun
         name +
         (ends_run
              ? ", which has no body, ends the run"
-             : ", which has no body, returns any value and validly accesses only what its arguments reach"));
+: ", which has no body, returns any value and validly accesses only what its arguments reach" + std::string(function.hasFnAttribute(writes_globals_attribute) ? ", and the globals that are not static" : "")));
   }
   if (is_library) draft_.guess(name);
   if (machine_.has_threads && name.starts_with("__atomic_"))
@@ -306,7 +330,11 @@ Parts Body::call_undefined(const llvm::CallBase& call, const llvm::Function& fun
       draft_.check(!equal(has_code, logic_.number(0)), Fault::Unsupported, true,
                    "passing a function to " + name + ", which has no body,");
   }
-  draft_.emit(Call{{}, translation_.callee(function).method, {}});
+  if (function.hasFnAttribute(writes_globals_attribute)) {
+  spill();
+  draft_.emit(Call{{}, translation_.callee(*function_.getParent()->getFunction(unseen_writes_function)).method, {}});
+}
+draft_.emit(Call{{}, translation_.callee(function).method, {}});
   if (ends_run) {
     note_undefined(function, call, {});
     draft_.block();

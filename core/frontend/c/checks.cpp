@@ -4,6 +4,7 @@
 
 #include "core/frontend/c/linking.hpp"
 #include "core/program/program.hpp"
+#include "core/frontend/c/passes/code.hpp"
 
 namespace hector::c {
 namespace {
@@ -12,9 +13,11 @@ using llvm::dyn_cast;
 
 // The arguments of llvm.ubsantrap, from clang's list of checks.
 constexpr std::uint64_t division_trap = 3;
+constexpr std::uint64_t builtin_trap = 8;
 constexpr std::uint64_t shift_trap = 20;
+constexpr std::uint64_t array_size_trap = 24;
 
-enum class Report : std::uint8_t { None, Overflow, DivisionOverflow, ShiftOverflow, ZeroDivisor, WideShift };
+enum class Report : std::uint8_t { None, Overflow, DivisionOverflow, ShiftOverflow, ZeroDivisor, WideShift, CountOfZero, ArraySize };
 
 Report report_in(const llvm::BasicBlock& block) {
   const auto* call = llvm::dyn_cast_or_null<llvm::CallInst>(block.getTerminator()->getPrevNode());
@@ -25,6 +28,8 @@ Report report_in(const llvm::BasicBlock& block) {
   if (callee->getIntrinsicID() != llvm::Intrinsic::ubsantrap) return Report::None;
   const std::uint64_t kind = llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->getZExtValue();
   if (kind == division_trap) return Report::DivisionOverflow;
+if (kind == builtin_trap) return Report::CountOfZero;
+if (kind == array_size_trap) return Report::ArraySize;
   return kind == shift_trap ? Report::ShiftOverflow : Report::Overflow;
 }
 
@@ -63,20 +68,23 @@ class Simplification {
     // A division checks itself, unless it was folded.
     const bool is_needed = llvm::isa<llvm::Constant>(fine) ||
                            (report != Report::DivisionOverflow && report != Report::ZeroDivisor);
-    llvm::LLVMContext& context = branch.getContext();
-    if (is_needed && fine != llvm::ConstantInt::getTrue(context)) {
-      llvm::IntegerType* integer = llvm::Type::getInt32Ty(context);
-      const llvm::FunctionCallee check = function_.getParent()->getOrInsertFunction(
-          check_function, llvm::Type::getVoidTy(context), fine->getType(), integer);
-      const Fault fault = report >= Report::ZeroDivisor ? Fault::Arithmetic : Fault::Overflow;
-      llvm::CallInst::Create(check, {fine, llvm::ConstantInt::get(integer, index(fault))}, "",
-                             branch.getIterator())
-          ->setDebugLoc(branch.getDebugLoc());
-    }
-    go_straight(branch, 0);
+    if (is_needed) add_check(branch, fine, report);
+go_straight(branch, 0);
   }
 
-  // Clang also objects to shifting a negative value, which need not overflow. So the shift is marked, and
+  void add_check(llvm::BranchInst& branch, llvm::Value* fine, Report report) const {
+  Insertion code(branch);
+  switch (report) {
+    case Report::ArraySize: return code.check(fine, Fault::Memory, "makes a variable-length array whose size is not positive");
+    case Report::CountOfZero: return code.check(fine, Fault::Arithmetic, "counts the zeros at one end of 0");
+    case Report::ZeroDivisor:
+    case Report::WideShift: return code.check(fine, Fault::Arithmetic);
+    case Report::ShiftOverflow: return code.check(fine, reaches_only_sign_ ? Fault::SignBit : Fault::Overflow);
+    default: return code.check(fine, Fault::Overflow);
+  }
+}
+
+// Clang also objects to shifting a negative value, which need not overflow. So the shift is marked, and
   // checks itself.
   llvm::Value* shift_condition(llvm::BranchInst& branch) {
     auto* either = dyn_cast<llvm::PHINode>(branch.getCondition());
@@ -87,7 +95,9 @@ class Simplification {
     llvm::Value* fine = either->getIncomingValue(1);
     const bool is_folded = llvm::isa<llvm::Constant>(fine);
     if (!is_folded) mark_shift(branch.getSuccessor(0));
-    if (!is_folded || !llvm::isa<llvm::ConstantInt>(fine) || folded_shift_fits(*branch.getSuccessor(0)))
+    const std::optional<int> excess = is_folded ? excess_of_folded_shift(*branch.getSuccessor(0)) : std::nullopt;
+reaches_only_sign_ = excess == 1;
+if (!is_folded || !llvm::isa<llvm::ConstantInt>(fine) || (excess && *excess <= 0))
       fine = llvm::ConstantInt::getTrue(branch.getContext());
     either->replaceAllUsesWith(fine);
     either->eraseFromParent();
@@ -101,13 +111,12 @@ class Simplification {
     if (block->front().getOpcode() == llvm::Instruction::Shl) block->front().setHasNoSignedWrap();
   }
 
-  // The operands of a folded shift are left only in the report of the next check, with a description of their
-  // type.
-  static bool folded_shift_fits(const llvm::BasicBlock& next) {
+  // How many bits the result has too many; only 1 if it merely reaches the sign bit. The operands of a folded shift
+// are left only in the report of the next check, with a description of their type.
+static std::optional<int> excess_of_folded_shift(const llvm::BasicBlock& next) {
     const auto* check = dyn_cast<llvm::BranchInst>(&next.front());
     if (check == nullptr || !check->isConditional() ||
-        report_in(*check->getSuccessor(1)) != Report::WideShift)
-      return false;
+        report_in(*check->getSuccessor(1)) != Report::WideShift) return std::nullopt;
     const auto* report = llvm::cast<llvm::CallInst>(check->getSuccessor(1)->getTerminator()->getPrevNode());
     const auto* spilled = dyn_cast<llvm::StoreInst>(&check->getSuccessor(1)->front());
     const llvm::Value* left = report->getArgOperand(1);
@@ -122,9 +131,11 @@ class Simplification {
     };
     const auto* type =
         llvm::dyn_cast_or_null<llvm::ConstantInt>(member(member(report->getArgOperand(0), 1), 1));
-    if (value == nullptr || count == nullptr || type == nullptr || type->getZExtValue() >= 16) return false;
+    if (value == nullptr || count == nullptr || type == nullptr || type->getZExtValue() >= 16) return std::nullopt;
     const unsigned bits = 1U << (type->getZExtValue() / 2);
-    return value->getValue().zextOrTrunc(bits).getSignificantBits() + count->getLimitedValue(bits) <= bits;
+    const llvm::APInt shifted = value->getValue().zextOrTrunc(bits);
+const int excess = static_cast<int>(shifted.getSignificantBits() + count->getLimitedValue(bits)) - static_cast<int>(bits);
+return excess > 0 && shifted.isNegative() ? excess + 1 : excess;
   }
 
   void go_straight(llvm::BranchInst& branch, unsigned successor) {
@@ -135,6 +146,7 @@ class Simplification {
 
   llvm::Function& function_;
   std::vector<llvm::BasicBlock*> continuations_;
+bool reaches_only_sign_ = false;  // Of the shift that was looked at last.
 };
 
 }  // namespace

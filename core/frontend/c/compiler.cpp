@@ -17,8 +17,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// It has std::string compiled with the program, and not left to the library.
+// It has std::string compiled with the program, and not left to the library. And it has the library check its
+// preconditions, under a name of our own unless the program asks for those checks itself.
 constexpr const char* cpp_prelude = R"(#if __has_include(<bits/c++config.h>)
+#ifndef _GLIBCXX_ASSERTIONS
+#define _GLIBCXX_ASSERTIONS 1
+#define __glibcxx_assert_fail __hector_broken_precondition
+#endif
 #include <bits/c++config.h>
 #undef _GLIBCXX_EXTERN_TEMPLATE
 #define _GLIBCXX_EXTERN_TEMPLATE -1
@@ -59,14 +64,26 @@ std::string without_line_markers(std::string text) {
   return text;
 }
 
+bool is_wrapping_flag(const std::string& flag) { return flag == "-fwrapv" || flag == "-fno-strict-overflow"; }
+
+// Empty if there is none.
+std::string last_flag(const Unit& unit, const Compiling& compiling, bool (*is_wanted)(const std::string&)) {
+  for (const std::vector<std::string>* flags : {&compiling.flags, &unit.flags}) {
+    const auto found = std::find_if(flags->rbegin(), flags->rend(), is_wanted);
+    if (found != flags->rend()) return *found;
+  }
+  return "";
+}
+
 std::vector<std::string> command_for(const Unit& unit, const Compiling& compiling, Purpose purpose) {
   const Language language = language_of(unit.file).value();
   const bool is_cpp = language >= Language::Cpp;
-  std::vector<std::string> command{clang_program(), is_cpp ? "-std=gnu++17" : "-std=gnu11",
-                                   "-Wno-everything"};
+  std::vector<std::string> command{compiler_program()};
   const auto add = [&](const std::vector<std::string>& more) {
     command.insert(command.end(), more.begin(), more.end());
   };
+if (purpose != Purpose::Excerpts && !compiling.is_competition) add({"--marks"});
+add({clang_program(), is_cpp ? "-std=gnu++17" : "-std=gnu11", "-Wno-everything"});
 #ifndef __x86_64__
   add({"--target=x86_64-linux-gnu"});
 #endif
@@ -82,10 +99,12 @@ std::vector<std::string> command_for(const Unit& unit, const Compiling& compilin
   const std::string overflows = "signed-integer-overflow,shift-base";
   // No pass runs. At -O0, though, clang would leave out the bodies of inline functions and of extern
   // templates.
-  add({"-O1",
-       "-U__OPTIMIZE__",
-       "-D__NO_INLINE__",
-       "-fno-strict-aliasing",
+  const std::string level = last_flag(unit, compiling, [](const std::string& flag) { return flag.starts_with("-O"); });
+if (level.empty() || level == "-O0") add({"-U__OPTIMIZE__"});
+if (level == "-Os" || level == "-Oz") add({"-D__OPTIMIZE_SIZE__"});
+if (purpose == Purpose::Excerpts || compiling.is_competition) add({"-fno-strict-aliasing"});
+add({"-O1",
+"-D__NO_INLINE__",
        "-g",
        "-gcolumn-info",
        "-fstandalone-debug",
@@ -109,23 +128,21 @@ std::vector<std::string> command_for(const Unit& unit, const Compiling& compilin
        "-Wno-error",
        "-o",
        "-"});
-  const auto wraps = [](const std::string& flag) {
-    return flag == "-fwrapv" || flag == "-fno-strict-overflow";
-  };
   if (purpose == Purpose::Excerpts) {
     // Otherwise signed arithmetic could not be told from unsigned.
-    std::erase_if(command, wraps);
+    std::erase_if(command, is_wrapping_flag);
     add({"-Wunused-function"});
     return command;
   }
   add({"-fkeep-persistent-storage-variables", "-fsanitize=shift-exponent,integer-divide-by-zero"});
-  if (std::ranges::none_of(command, wraps)) add({"-fsanitize=" + overflows, "-fsanitize-trap=" + overflows});
+  if (!arithmetic_of(unit, compiling).wraps) add({"-fsanitize=" + overflows, "-fsanitize-trap=" + overflows});
+if (!compiling.is_competition) add({"-fsanitize=builtin,vla-bound", "-fsanitize-trap=builtin,vla-bound"});
   return command;
 }
 
 // Whether it succeeded.
 bool run(const std::vector<std::string>& command, Streams streams, const Budget& budget) try {
-  const int status = ChildProcess(quickened(command), streams).wait(budget);
+  const int status = ChildProcess(command, streams).wait(budget);
   if (WIFSIGNALED(status))
     throw InputError(command[0],
                      std::string("the compiler was ended by a signal: ") + strsignal(WTERMSIG(status)));
@@ -174,12 +191,20 @@ std::vector<Remark> remarks_in(const std::string& messages) {
   std::istringstream lines(messages);
   for (std::string line; std::getline(lines, line);) {
     const std::optional<Diagnostic> found = diagnostic_in(line, "warning");
-    if (found && line.ends_with("-overflow]")) remarks.push_back({found->file, found->position.line});
+    if (found && line.ends_with("-overflow]")) remarks.push_back({found->file, found->position.line, line.ends_with("sign-overflow]")});
   }
   return remarks;
 }
 
 }  // namespace
+
+Arithmetic arithmetic_of(const Unit& unit, const Compiling& compiling) {
+  const std::string overflow = last_flag(unit, compiling, [](const std::string& flag) {
+    return is_wrapping_flag(flag) || flag == "-fno-wrapv" || flag == "-fstrict-overflow";
+  });
+  return {is_wrapping_flag(overflow),
+          last_flag(unit, compiling, [](const std::string& flag) { return flag.starts_with("-mfpmath="); }) == "-mfpmath=sse"};
+}
 
 std::optional<Language> language_of(const fs::path& file) {
   const std::string extension = file.extension();

@@ -19,7 +19,15 @@ std::optional<Language> language_of(const std::filesystem::path& file);
 struct Remark {
   std::string file;
   std::uint32_t line;
+bool is_sign_bit;  // It is only a shift into the sign bit.
 };
+
+struct Arithmetic {
+bool wraps = false;
+bool uses_sse = false;  // For floats, even in ILP32.
+};
+
+Arithmetic arithmetic_of(const Unit& unit, const Compiling& compiling);
 
 struct Compiled {
   std::string code;  // Bitcode; or LLVM IR as it was given.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/frontend/c/translation.hpp"
+#include "core/frontend/c/passes/passes.hpp"
 
 namespace hector::c {
 namespace {
@@ -25,6 +26,10 @@ Integer integer_of(const llvm::APInt& value, bool is_signed) {
 bool is_scalar(const llvm::Type* type) {
   return type->isPointerTy() || type->isFloatTy() || type->isDoubleTy() || type->isX86_FP80Ty() ||
          (type->isIntegerTy() && type->getIntegerBitWidth() <= widest_integer);
+}
+
+bool is_of_linker(llvm::StringRef name) {
+  return name.starts_with("__start_") || name.starts_with("__stop_") || name.ends_with("_array_start") || name.ends_with("_array_end");
 }
 
 const llvm::DIGlobalVariable* description_of(const llvm::GlobalVariable& global) {
@@ -110,7 +115,8 @@ Parts Translation::constant(const llvm::Constant& given) {
   if (const auto* real = dyn_cast<llvm::ConstantFP>(&given))
     return {{number(integer_of(real->getValue().bitcastToAPInt(), false)), bits}};
   if (const auto* alias = dyn_cast<llvm::GlobalAlias>(&given)) return constant(*alias->getAliasee());
-  if (const auto* global = dyn_cast<llvm::GlobalObject>(&given)) return {{object_for(*global), bits}};
+  if (isa<llvm::GlobalIFunc>(given)) throw Unsupported{"this use of an ifunc"};
+if (const auto* global = dyn_cast<llvm::GlobalObject>(&given)) return {{object_for(*global), bits}};
   if (const auto* expression = dyn_cast<llvm::ConstantExpr>(&given))
     return {constant_expression(*expression)};
   Parts parts;
@@ -151,6 +157,10 @@ void Translation::add_pieces(const llvm::Constant& given, std::int64_t offset,
 Expr Translation::object_for(const llvm::GlobalObject& global) {
   if (const auto known = objects_.find(&global); known != objects_.end()) return known->second;
   StaticObject object{.name = global.getName().str(), .kind = ObjectKind::Code};
+if (global.isDeclaration() && isa<llvm::GlobalVariable>(global) && !machine.is_excerpt && is_of_linker(global.getName()))
+  throw Unsupported{object.name + ", which the linker defines,"};
+if (global.isDeclaration() && isa<llvm::GlobalVariable>(global) && is_of_another_verifier(object.name))
+  throw Unsupported{object.name + ", a variable of another verifier,"};
   if (global.hasExternalWeakLinkage()) {
     assume("the weak symbol " + object.name + " is not defined elsewhere");
     return logic.null();
@@ -274,9 +284,6 @@ void Translation::initialise(Draft& draft) {
         "the events of rules are those of the code that clang makes, which has no call that it folds away");
   report_folded_overflows(draft);
   for (const llvm::GlobalVariable& global : linked.module->globals()) {
-    if (global.getSection().starts_with(".init_array") || global.getSection().starts_with(".fini_array") ||
-        global.getSection().starts_with(".ctors"))
-      throw Unsupported{"a function that the section " + global.getSection().str() + " names"};
     const Expr variable = variable_for(global);
     if (!variable.empty() && !global.getInitializer()->isNullValue())
       draft.emit(Assign{variable, constant(*global.getInitializer()).at(0).stored_in(variable.width())});
@@ -294,7 +301,9 @@ Expr Translation::is_invalid(Expr pointer, Expr count, bool writes, Expr size) c
   const Expr is_inside =
       less_equal(number(0), offset(pointer)) && less_equal(arithmetic(Op::Add, offset(pointer), count), size);
   if (is_known || !linked.has_outside) return !is_inside;
-  return !(is_inside || equal(field_of(pointer, slot::kind), number(index(ObjectKind::Outside))));
+  Expr is_unbounded = equal(field_of(pointer, slot::kind), number(index(ObjectKind::Outside)));
+if (linked.module->getFunction(exact_outside_function) != nullptr) is_unbounded = is_unbounded && !equal(field_of(pointer, slot::tag), number(exact_tag));
+return !(is_inside || is_unbounded);
 }
 
 }  // namespace hector::c

@@ -4,6 +4,7 @@
 #include "core/frontend/c/body.hpp"
 #include "core/frontend/c/library.hpp"
 #include "logic/rewrite.hpp"
+#include "core/frontend/c/passes/passes.hpp"
 
 namespace hector::c {
 namespace {
@@ -194,31 +195,54 @@ void Body::store(Expr pointer, const Operand& value) {
 }
 
 void Body::visitLoadInst(llvm::LoadInst& instruction) {
+  const llvm::Value& address = *instruction.getPointerOperand();
+  const bool is_variable = !variable_at(&address).empty();
+  if (!instruction.isVolatile() || points_to_ == nullptr || (is_variable && !instruction.hasMetadata(unassigned_metadata)))
+    return define(plain_load(instruction, true));
+  Parts value;
+  for (const Field& each : translation_.fields_of(instruction.getType()))
+    value.push_back({draft_.temporary({each.slot.sort, {each.slot.width.bits, is_used_as_signed(instruction)}}), each.slot.width.bits});
+  const auto keep = [&](const Parts& given) {
+    for (std::size_t i = 0; i < value.size(); ++i) draft_.emit(Assign{value[i].expr, given[i].stored_in(value[i].expr.width())});
+  };
+  read_volatile(address, is_variable ? Expr() : operand(&address).expr,
+      logic_.number(static_cast<std::int64_t>(translation_.layout.getTypeStoreSize(instruction.getType()))),
+      [&] { keep(arbitrary(instruction.getType(), Origin::Kind::Choice, "a volatile object", is_used_as_signed(instruction))); },
+      [&] { keep(plain_load(instruction, false)); });
+  define(std::move(value));
+}
+
+Parts Body::plain_load(llvm::LoadInst& instruction, bool may_go_to_variable) {
   if (const Expr variable = variable_at(instruction.getPointerOperand()); !variable.empty())
-    return define(is_global_among_threads(variable) ? fetched(variable) : variable);
+    return {{is_global_among_threads(variable) ? fetched(variable) : variable, bits_of(instruction)}};
   if (function_.isVarArg() && instruction.getType()->isIntegerTy(128))
     throw Unsupported{"an __int128 in a function with '...'"};
-  const Expr pointer = operand(instruction.getPointerOperand()).expr;
+const Expr pointer = operand(instruction.getPointerOperand()).expr;
   Parts value;
   for (Field each : translation_.fields_of(instruction.getType())) {
     each.slot.width.is_signed = is_used_as_signed(instruction);
     const bool is_whole = !instruction.getType()->isAggregateType() && each.slot.width.bits % 8 == 0;
-    value.push_back(load(advance(pointer, logic_.number(static_cast<std::int64_t>(each.offset))), each.slot,
-                         is_whole ? destination(each.slot) : Expr()));
-  }
-  define(std::move(value));
+const Expr target = is_whole && may_go_to_variable ? destination(each.slot) : Expr();
+if (value.empty()) check_access_rules(instruction, pointer);
+value.push_back(load(advance(pointer, logic_.number(static_cast<std::int64_t>(each.offset))), each.slot, target));
+}
+return value;
 }
 
 void Body::visitStoreInst(llvm::StoreInst& instruction) {
   const Parts value = parts(instruction.getValueOperand());
   const llvm::Value* object = instruction.getPointerOperand()->stripInBoundsOffsets();
-  if (!isa<llvm::AllocaInst>(object) || declared_at(*object) != nullptr) note_write();
+  const bool is_added = instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize);
+if (!is_added && (!isa<llvm::AllocaInst>(object) || declared_at(*object) != nullptr)) note_write();
   if (const Expr variable = variable_at(instruction.getPointerOperand()); !variable.empty())
     return assign(variable, value[0]);
   const Expr pointer = operand(instruction.getPointerOperand()).expr;
   const std::vector<Field> fields = translation_.fields_of(instruction.getValueOperand()->getType());
-  for (std::size_t i = 0; i < fields.size(); ++i)
-    store(advance(pointer, logic_.number(static_cast<std::int64_t>(fields[i].offset))), value[i]);
+  either(instruction.isVolatile() ? is_device(*instruction.getPointerOperand(), pointer) : logic_.boolean(false), [] {}, [&] {
+check_access_rules(instruction, pointer);
+for (std::size_t i = 0; i < fields.size(); ++i)
+store(advance(pointer, logic_.number(static_cast<std::int64_t>(fields[i].offset))), value[i]);
+});
 }
 
 void Body::visitAtomicRMWInst(llvm::AtomicRMWInst& instruction) {
@@ -270,30 +294,14 @@ void Body::visitGetElementPtrInst(llvm::GetElementPtrInst& instruction) {
   define(pointer);
 }
 
-// An optimiser may compute such a result where the source does not, and then not use it.
-void Body::check_result(Expr is_undefined, Fault fault) {
-  const bool is_optimised = function_.hasFnAttribute(ir_attribute) &&
-                            function_.hasFnAttribute("target-cpu") &&
-                            !function_.hasFnAttribute(llvm::Attribute::NoInline);
-  if (!is_optimised) return draft_.check(is_undefined, fault, fault != Fault::Overflow);
-  either(
-      is_undefined,
-      [&] {
-        draft_.guess("an undefined result in optimised IR");
-        draft_.check(logic_.boolean(true), fault, false);
-      },
-      [] {});
-}
-
 Operand Body::divide(const llvm::BinaryOperator& instruction, const Operand& a, const Operand& b) {
   const unsigned opcode = instruction.getOpcode();
   const bool is_signed = opcode == Opcode::SDiv || opcode == Opcode::SRem;
   draft_.check(!b.truth(), Fault::Arithmetic);
-  if (is_signed)
-    draft_.check(
-        equal(a.as(true), logic_.number(Width{a.bits, true}.least())) && equal(b.as(true), logic_.number(-1)),
-        Fault::Overflow, false);
-  return {arithmetic(opcode == Opcode::SDiv || opcode == Opcode::UDiv ? Op::Divide : Op::Modulo,
+  const Expr overflows = logic_.boolean(is_signed) && equal(a.as(true), logic_.number(Width{a.bits, true}.least())) && equal(b.as(true), logic_.number(-1));
+if (!function_.hasFnAttribute(wraps_attribute)) draft_.check(overflows, Fault::Overflow, false);
+if (!machine_.is_competition && !machine_.is_excerpt) draft_.check(overflows, Fault::Arithmetic, true, "divides the least integer by -1");
+return {arithmetic(opcode == Opcode::SDiv || opcode == Opcode::UDiv ? Op::Divide : Op::Modulo,
                      a.as(is_signed), b.as(is_signed)),
           a.bits};
 }
@@ -305,14 +313,18 @@ Operand Body::shifted(const llvm::BinaryOperator& instruction, const Operand& a,
     return {shift(Op::ShiftRight, a.as(instruction.getOpcode() == Opcode::AShr), count, a.bits), a.bits};
   const bool is_signed = instruction.hasNoSignedWrap();
   const Expr exact = shift(Op::ShiftLeft, a.as(is_signed || a.natural_slot().width.is_signed), count, a.bits);
-  if (is_signed) check_result(!within(exact, {a.bits, true}), Fault::Overflow);
+  if (is_signed) check_left_shift(a, exact);
   return {exact, a.bits};
 }
 
 void Body::visitBinaryOperator(llvm::BinaryOperator& instruction) {
   const Operand a = operand(instruction.getOperand(0));
   const Operand b = operand(instruction.getOperand(1));
-  const auto real = [&](FloatOp::Kind kind) { define(float_result(kind, a, b, {a.bits})); };
+  const auto real = [&](FloatOp::Kind kind) {
+const Expr result = float_result(kind, a, b, {a.bits});
+check_excess_precision(kind, a, b, result);
+define(result);
+};
   const auto integer = [&](Op op) {
     if (op >= Op::BitAnd || !instruction.hasNoSignedWrap()) return define(Parts{modular(op, a, b)});
     const Expr exact = arithmetic(op, a.as(true), b.as(true));
@@ -332,7 +344,11 @@ void Body::visitBinaryOperator(llvm::BinaryOperator& instruction) {
         return integer(Op::Subtract);
       return define(distance(pointer(a), pointer(b), machine_.pointer));
     }
-    case Opcode::Mul: return integer(Op::Multiply);
+    case Opcode::Mul:
+// Clang has this flag only where it computes the size of a variable-length array.
+if (points_to_ != nullptr && instruction.hasNoUnsignedWrap() && !function_.hasFnAttribute(ir_attribute))
+  draft_.check(!within(arithmetic(Op::Multiply, a.as(false), b.as(false)), {a.bits}), Fault::Memory, true, wrapping_array);
+return integer(Op::Multiply);
     case Opcode::And: return integer(Op::BitAnd);
     case Opcode::Or: return integer(Op::BitOr);
     case Opcode::Xor: return integer(Op::BitXor);
@@ -358,15 +374,13 @@ void Body::visitICmpInst(llvm::ICmpInst& instruction) {
     const Expr same = may_be_equal(a, b);
     return define(instruction.getPredicate() == llvm::CmpInst::ICMP_EQ ? same : !same);
   }
-  if (a.is_pointer() && !a.expr.is(Op::Null) && !b.expr.is(Op::Null) &&
-      !function_.hasFnAttribute(model_attribute))
-    translation_.assume(
-        "pointers into different objects are never equal, even past an end or a lifetime, and unwritten ones "
-        "lead to none");
-  switch (instruction.getUnsignedPredicate()) {
-    case llvm::CmpInst::ICMP_EQ: return define(are_equal(a, b));
-    case llvm::CmpInst::ICMP_NE: return define(!are_equal(a, b));
-    case llvm::CmpInst::ICMP_ULE: return define(is_at_most(a, b, is_signed));
+  const auto same = [&] { return a.is_pointer() ? are_equal_pointers(instruction, a, b) : are_equal(a, b); };
+if (machine_.is_competition && a.is_pointer() && !a.expr.is(Op::Null) && !b.expr.is(Op::Null) && !function_.hasFnAttribute(model_attribute))
+  translation_.assume("no pointer is compared with one to another object past its end or its lifetime");
+switch (instruction.getUnsignedPredicate()) {
+case llvm::CmpInst::ICMP_EQ: return define(same());
+case llvm::CmpInst::ICMP_NE: return define(!same());
+case llvm::CmpInst::ICMP_ULE: return define(is_at_most(a, b, is_signed));
     case llvm::CmpInst::ICMP_UGT: return define(!is_at_most(a, b, is_signed));
     case llvm::CmpInst::ICMP_UGE: return define(is_at_most(b, a, is_signed));
     default: return define(!is_at_most(b, a, is_signed));
@@ -415,10 +429,8 @@ void Body::visitCastInst(llvm::CastInst& instruction) {
     case Opcode::FPTrunc:
     case Opcode::FPExt: return define(float_result(FloatOp::Convert, a, a, {bits}));
     case Opcode::FPToUI:
-    case Opcode::FPToSI:
-      translation_.assume("a floating-point value that is converted to an integer type fits it");
-      return define(float_result(FloatOp::ToInteger, a, a, {bits, opcode == Opcode::FPToSI}));
-    case Opcode::UIToFP:
+    case Opcode::FPToSI: return define(to_integer(instruction, a));
+case Opcode::UIToFP:
     case Opcode::SIToFP:
       return define(float_operation({FloatOp::FromInteger, 0}, {bits}, a.as(opcode == Opcode::SIToFP),
                                     logic_.number(0)));

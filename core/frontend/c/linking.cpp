@@ -18,6 +18,8 @@
 #include "core/frontend/c/library.hpp"
 #include "core/frontend/c/threading.hpp"
 #include "logic/spelling.hpp"
+#include "core/frontend/c/passes/passes.hpp"
+#include "core/frontend/c/passes/points_to.hpp"
 
 namespace hector::c {
 namespace {
@@ -83,7 +85,8 @@ void link_models(llvm::Module& module) {
 }
 
 llvm::Function& find_entry(llvm::Module& module, const std::optional<Snippet>& given) {
-  const std::string name = given ? std::string(given->text()) : "main";
+  const bool is_fuzzer = module.getFunction("main") == nullptr && module.getFunction(fuzzer_entry) != nullptr;
+const std::string name = given ? std::string(given->text()) : (is_fuzzer ? fuzzer_entry : "main");
   if (llvm::Function* exact = module.getFunction(name); exact != nullptr && !exact->isDeclaration())
     return *exact;
   std::vector<std::string> known;
@@ -100,98 +103,6 @@ llvm::Function& find_entry(llvm::Module& module, const std::optional<Snippet>& g
                                        found.front()->getName().str());
 }
 
-// By priority.
-std::multimap<std::uint64_t, llvm::Function*> listed_in(const llvm::Module& module, const char* list) {
-  std::multimap<std::uint64_t, llvm::Function*> functions;
-  const llvm::GlobalVariable* global = module.getNamedGlobal(list);
-  if (global == nullptr || !global->hasInitializer()) return functions;
-  for (const llvm::Use& item : global->getInitializer()->operands()) {
-    const auto* entry = llvm::dyn_cast<llvm::ConstantStruct>(item.get());
-    auto* function = entry != nullptr ? llvm::dyn_cast<llvm::Function>(entry->getOperand(1)) : nullptr;
-    if (function != nullptr)
-      functions.emplace(entry->getOperand(0)->getUniqueInteger().getZExtValue(), function);
-  }
-  return functions;
-}
-
-// Without optimisation every parameter is stored once, whether or not it is read.
-bool is_read(const llvm::Argument& argument) {
-  const auto* store = argument.hasOneUse() ? llvm::dyn_cast<llvm::StoreInst>(argument.user_back()) : nullptr;
-  if (store == nullptr || !llvm::isa<llvm::AllocaInst>(store->getPointerOperand()))
-    return !argument.use_empty();
-  return !store->getPointerOperand()->hasOneUse();
-}
-
-void add_start(llvm::Module& module, llvm::Function& entry, bool has_rules) {
-  llvm::IRBuilder<> code(module.getContext());
-  auto* start = llvm::Function::Create(llvm::FunctionType::get(code.getVoidTy(), false),
-                                       llvm::GlobalValue::ExternalLinkage, start_function, module);
-  start->addFnAttr(model_attribute);
-  code.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", start));
-  const auto call = [&](const std::string& name, llvm::Type* result,
-                        const std::vector<llvm::Value*>& arguments) {
-    std::vector<llvm::Type*> types;
-    for (const llvm::Value* argument : arguments) types.push_back(argument->getType());
-    return code.CreateCall(module.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)),
-                           arguments);
-  };
-  for (const auto& each : listed_in(module, "llvm.global_dtors"))
-    call("atexit", code.getInt32Ty(), {each.second});
-  for (const auto& each : listed_in(module, "llvm.global_ctors"))
-    code.CreateCall(llvm::FunctionType::get(code.getVoidTy(), false), each.second);
-  for (const char* list : {"llvm.global_ctors", "llvm.global_dtors"}) {
-    if (llvm::GlobalVariable* global = module.getNamedGlobal(list); global != nullptr && global->use_empty())
-      global->eraseFromParent();
-  }
-  const bool is_main = entry.getName() == "main";
-  std::vector<llvm::Value*> arguments;
-  for (const llvm::Argument& parameter : entry.args()) {
-    llvm::Type* type = parameter.getType();
-    const unsigned number = parameter.getArgNo();
-    if (type->isPointerTy() && !is_read(parameter)) {
-      arguments.push_back(llvm::Constant::getNullValue(type));
-    } else if (is_main && number == 1 && type->isPointerTy() && arguments[0]->getType()->isIntegerTy(32)) {
-      arguments.push_back(call("__hector_arguments", type, {arguments[0]}));
-    } else if ((is_main && type->isPointerTy()) || parameter.hasPassPointeeByValueCopyAttr() ||
-               parameter.hasStructRetAttr() || parameter.getDereferenceableBytes() != 0) {
-      arguments.push_back(call("__hector_outside", type, {}));
-    } else {
-      arguments.push_back(call(argument_prefix + std::to_string(number), type, {}));
-    }
-    if (is_main && number == 0 && type->isIntegerTy(32))
-      call("__hector_require", code.getVoidTy(),
-           {code.CreateZExt(code.CreateICmpSGT(arguments[0], code.getInt32(0)), type)});
-  }
-  for (const llvm::Argument& restricted : entry.args()) {
-    llvm::Value* pointer = arguments[restricted.getArgNo()];
-    for (llvm::Value* other : restricted.hasNoAliasAttr() ? arguments : std::vector<llvm::Value*>()) {
-      if (other == pointer || other->getType() != pointer->getType()) continue;
-      llvm::Value* is_null = code.CreateIsNull(pointer);
-      call("__hector_require", code.getVoidTy(),
-           {code.CreateZExt(code.CreateOr(is_null, code.CreateICmpNE(pointer, other)), code.getInt32Ty())});
-    }
-  }
-  llvm::Value* result = code.CreateCall(&entry, arguments);
-  // What a library function returns is its caller's to free.
-  if (!is_main && !result->getType()->isVoidTy() && result->getType()->isSized()) {
-    auto* kept =
-        new llvm::GlobalVariable(module, result->getType(), false, llvm::GlobalValue::InternalLinkage,
-                                 llvm::Constant::getNullValue(result->getType()), "__hector_result");
-    code.CreateStore(result, kept);
-  }
-  const llvm::Function* own_exit = module.getFunction("exit");
-  const bool has_handlers =
-      module.getFunction("atexit") != nullptr || module.getFunction("__cxa_atexit") != nullptr;
-  if (has_handlers && (own_exit == nullptr || own_exit->isDeclaration()))
-    call("exit", code.getVoidTy(), {code.getInt32(0)});
-  call("__hector_end", code.getVoidTy(), {});
-  code.CreateUnreachable();
-  // Otherwise every `exit` would seem able to call any function.
-  if (llvm::Function* exit = module.getFunction("exit");
-      exit != nullptr && exit->isDeclaration() && !has_handlers && !has_rules)
-    exit->replaceAllUsesWith(module.getOrInsertFunction("_exit", exit->getFunctionType()).getCallee());
-}
-
 bool has_outside(const llvm::Module& module) {
   const auto is_pointer = [](const llvm::Value* value) {
     return value->getType()->isPointerTy() || value->getType()->isAggregateType();
@@ -199,9 +110,9 @@ bool has_outside(const llvm::Module& module) {
   for (const llvm::Function& function : module) {
     if (!function.isDeclaration() || function.use_empty()) continue;
     const llvm::StringRef name = function.getName();
-    const bool is_input = name.starts_with("__VERIFIER_nondet_") || name.starts_with(argument_prefix);
-    if (name == "__hector_outside") return true;
-    if (is_built_in(function) && !is_input) continue;
+    const bool is_input = name.starts_with("__VERIFIER_nondet_") || name.starts_with(argument_prefix) || name == "__hector_choose";
+if (name == "__hector_outside" || name == exact_outside_function || name == scramble_function) return true;
+if ((is_built_in(function) || name.starts_with("__hector_")) && !is_input) continue;
     for (const llvm::User* user : function.users()) {
       const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
       if (call == nullptr ? !llvm::isa<llvm::Function>(user)
@@ -212,6 +123,43 @@ bool has_outside(const llvm::Module& module) {
   return std::ranges::any_of(module.globals(), [](const llvm::GlobalVariable& global) {
     return global.isDeclaration() && !global.use_empty() && !global.getName().starts_with("_ZTV");
   });
+}
+
+// The models that only the front end calls, each with whether it is needed.
+void link_hooks(llvm::Module& module, std::initializer_list<std::pair<const char*, bool>> hooks) {
+  bool is_any_new = false;
+  for (const auto& [name, is_needed] : hooks) {
+    if (!is_needed || module.getFunction(name) != nullptr) continue;
+    module.getOrInsertFunction(name, llvm::Type::getVoidTy(module.getContext()));
+    is_any_new = true;
+  }
+  if (is_any_new) link_models(module);
+}
+
+void apply_rules(Linked& linked, const Compiling& compiling, const Budget& budget) {
+  llvm::Module& module = *linked.module;
+  if (compiling.is_competition && module.getFunction(expose_function) == nullptr) return;
+  linked.points_to = std::make_shared<const PointsTo>(module, budget);
+  if (add_orders(module, *linked.points_to)) linked.points_to = std::make_shared<const PointsTo>(module, budget);
+  const PointsTo& points_to = *linked.points_to;
+  prepare_accesses(module, points_to);
+  if (compiling.is_competition) return;
+  mark_unassigned_volatiles(module, points_to);
+  check_member_bounds(module, points_to);
+  if (compiling.tracks_initialisation) check_initialisation(module, points_to);
+  drop_bound_marks(module);
+}
+
+// What the flags say of the unit's functions.
+void describe_functions(llvm::Module& module, const Unit& unit, const Compiling& compiling) {
+  const bool is_ir = language_of(unit.file) == Language::Ir;
+  const Arithmetic arithmetic = arithmetic_of(unit, compiling);
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    if (is_ir) function.addFnAttr(ir_attribute);
+    if (!is_ir && arithmetic.wraps) function.addFnAttr(wraps_attribute);
+    if (!is_ir && !compiling.is_competition && model_of(module) == DataModel::Ilp32 && !arithmetic.uses_sse) function.addFnAttr(x87_attribute);
+  }
 }
 
 void prepare_for_rules(Linked& linked) {
@@ -267,12 +215,13 @@ Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry,
     std::unique_ptr<llvm::Module> module = parsed(unit, compiled.code, *linked.context);
     module->setIsNewDbgInfoFormat(true);
     linked.remarks.insert(linked.remarks.end(), compiled.remarks.begin(), compiled.remarks.end());
-    for (llvm::Function& function : *module) {
-      simplify_checks(function);
-      if (language_of(unit.file) == Language::Ir && !function.isDeclaration())
-        function.addFnAttr(ir_attribute);
-    }
-    // It only keeps unused variables for formulae to name.
+    for (llvm::Function& function : *module) simplify_checks(function);
+check_subscripts(*module);
+describe_functions(*module, unit, compiling);
+// It could add to the loader's lists.
+if (llvm::StringRef(module->getModuleInlineAsm()).contains("section") && !compiling.is_competition)
+  linked.unsupported.emplace_back("assembly that adds to a section");
+// It only keeps unused variables for formulae to name.
     if (llvm::GlobalVariable* used = module->getNamedGlobal("llvm.compiler.used");
         used != nullptr && used->use_empty())
       used->eraseFromParent();
@@ -290,17 +239,18 @@ Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry,
     throw InputError(units[0].file, std::string("the name ") + start_function + " is reserved");
   linked.entry = &find_entry(module, entry);
   if (!compiling.rules.empty()) prepare_for_rules(linked);
-  add_start(module, *linked.entry, !compiling.rules.empty());
-  linked.has_threads = begin_threading(module, *linked.entry);
-  link_models(module);
-  linked.has_outside = has_outside(module);
-  if (linked.has_outside && module.getFunction(resolve_function) == nullptr) {
-    module.getOrInsertFunction(resolve_function, llvm::PointerType::get(*linked.context, 0),
-                               module.getDataLayout().getIntPtrType(*linked.context));
-    link_models(module);
-  }
-  if (linked.has_threads) finish_threading(module);
-  return linked;
+  add_start(module, *linked.entry, compiling);
+linked.has_threads = begin_threading(module, *linked.entry);
+link_models(module);
+if (!compiling.is_competition) add_unseen_writes(module, compiling);
+linked.has_outside = has_outside(module);
+const bool has_declared_pointees = linked.has_outside && !compiling.is_competition && linked.entry->getName() != "main";
+link_hooks(module, {{resolve_function, linked.has_outside}, {outside_check_function, has_declared_pointees},
+                    {expose_function, module.getFunction("__hector_lazy_table") != nullptr}});
+if (linked.has_threads) finish_threading(module);
+if (has_declared_pointees) declare_pointees(module);
+apply_rules(linked, compiling, budget);
+return linked;
 }
 
 }  // namespace hector::c

@@ -19,8 +19,15 @@ constexpr const char* check_function = "__hector_check";       // (i1 fine, i32 
 constexpr const char* argument_prefix = "__hector_argument.";  // Then the argument's number.
 constexpr const char* ir_attribute = "hector-ir";              // Of a function that was given as IR.
 constexpr const char* model_attribute = "hector-model";
+constexpr const char* wraps_attribute = "hector-wraps";  // Of a function that is compiled with -fwrapv.
+constexpr const char* x87_attribute = "hector-x87";      // Of one whose floats may have excess precision.
+constexpr const char* fuzzer_entry = "LLVMFuzzerTestOneInput";
+// The tag of an object from outside whose size is exact. Any other is as large as needed.
+constexpr std::int64_t exact_tag = 1;
 // On an allocation whose object starts unwritten, and on a use of bytes that may be.
 constexpr const char* unwritten_metadata = "hector.unwritten";
+
+class PointsTo;
 
 struct Linked {
   std::unique_ptr<llvm::LLVMContext> context;
@@ -32,6 +39,7 @@ struct Linked {
   bool is_excerpt = false;
   std::shared_ptr<const Members> members = {};  // If rules are to be woven in.
   std::vector<std::string> unsupported = {};    // What keeps any run from being followed.
+std::shared_ptr<const PointsTo> points_to = {};  // Null for an excerpt.
 };
 
 // Throws InputError, and LimitReached.
@@ -49,5 +57,8 @@ void simplify_checks(llvm::Function& function);
 
 // Whether the front end gives a function without a body its meaning itself.
 bool is_built_in(const llvm::Function& function);
+// Whether a call of it violates `assertions`.
+bool is_error_function(llvm::StringRef name);
+bool is_of_another_verifier(llvm::StringRef name);
 
 }  // namespace hector::c

@@ -42,10 +42,6 @@ bool has_initialiser(const llvm::AllocaInst& local, const llvm::DILocalVariable&
 
 bool sees_locals(const Weaver& weaver) { return weaver.rule().mentions(EventKind::Declare); }
 
-std::uint32_t alignment_of(const llvm::AllocaInst& instruction) {
-  return static_cast<std::uint32_t>(instruction.getAlign().value());
-}
-
 }  // namespace
 
 bool may_be_read_unwritten(const llvm::AllocaInst& local, const llvm::Instruction& from) {
@@ -122,9 +118,15 @@ void Body::declare(const llvm::AllocaInst& instruction) {
   }
 }
 
-Expr Body::allocate_on_stack(Expr size) {
+Allocate Body::allocation_of(const llvm::AllocaInst& instruction, Expr size) const {
+  return {.target = locals_.at(&instruction).variable, .size = size, .kind = index(ObjectKind::Stack),
+          .alignment = static_cast<std::uint32_t>(instruction.getAlign().value()), .tag = tag_of(instruction),
+          .is_unwritten = starts_unwritten(instruction)};
+}
+
+Expr Body::allocate_on_stack(Expr size, std::int64_t tag) {
   const Expr object = draft_.variable("", whole_object, false);
-  draft_.emit(Allocate{object, size, index(ObjectKind::Stack), usual_alignment});
+  draft_.emit(Allocate{object, size, index(ObjectKind::Stack), usual_alignment, tag});
   if (size.is_constant()) sizes_[object] = size;
   return object;
 }
@@ -140,7 +142,7 @@ void Body::bring_to_life(const llvm::AllocaInst& instruction, const llvm::Instru
   const Local& local = locals_.at(&instruction);
   if (local.in_memory)
     return draft_.emit(
-        Allocate{local.variable, local.size, index(ObjectKind::Stack), alignment_of(instruction)});
+        allocation_of(instruction, local.size));
   if (!starts_arbitrary(instruction, from)) return;
   spill(local.variable);
   const std::uint32_t origin = translation_.origin(
@@ -167,7 +169,8 @@ void Body::visitAllocaInst(llvm::AllocaInst& instruction) {
   const Expr size =
       arithmetic(Op::Multiply, if_then_else(less_equal(logic_.number(0), length), length, logic_.number(0)),
                  logic_.number(translation_.size_of(instruction.getAllocatedType())));
-  draft_.emit(Allocate{local.variable, size, index(ObjectKind::Stack), alignment_of(instruction)});
+  if (points_to_ != nullptr) draft_.check(!within(size, machine_.pointer), Fault::Memory, true, wrapping_array);
+draft_.emit(allocation_of(instruction, size));
   if (chain_.empty() || is_variable_length_array(instruction)) return;
   const std::uint8_t bits = machine_.pointer.bits;
   const Expr link = allocate_on_stack(logic_.number(std::int64_t{2} * machine_.pointer.bytes()));

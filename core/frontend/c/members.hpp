@@ -25,7 +25,10 @@ class Members {
   // The bytes of the member or global variable there, if that is a scalar.
   std::optional<std::int64_t> scalar_at(const llvm::Value& address) const;
 
- private:
+ // Null if debug information has no struct of that name and size.
+const llvm::DICompositeType* record_of(llvm::StructType& type) const;
+
+private:
   const llvm::DataLayout& layout_;
   llvm::StringMap<const llvm::DICompositeType*> records_;
   llvm::StringSet<> obscure_;
@@ -33,5 +36,10 @@ class Members {
 
 // Without its typedefs and qualifiers.
 const llvm::DIType* bare_type(const llvm::DIType* type);
+// Both take references too. The second is null for anything else, and for `void`.
+bool is_pointer_type(const llvm::DIType* type);
+const llvm::DIType* pointed_type(const llvm::DIType* pointer);
+// The words of each annotation that starts with this one, without it: see core/frontend/clang/marks.hpp.
+std::vector<std::vector<std::string>> tags_of(llvm::DINodeArray annotations, llvm::StringRef first_word);
 
 }  // namespace hector::c

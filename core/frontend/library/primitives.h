@@ -33,6 +33,8 @@ void __hector_expose(const void* pointer, size_t count);
 void __hector_release(const void* pointer);
 // An object that the program's environment owns: as large as it needs to be, arbitrary, and never lost.
 void* __hector_outside(void);
+// The same, but of exactly this size.
+void* __hector_outside_block(size_t size, size_t alignment);
 // Of the live object that `pointer` points into; 0 if there is none.
 size_t __hector_size(const void* pointer);
 long long __hector_tag(const void* pointer);
@@ -79,6 +81,8 @@ _Noreturn void __hector_fail(void);
 
 // A violation of `memory`: "a run WHAT", as in "uses a closed stream".
 _Noreturn void __hector_invalid(const char* what);
+// `memory` can be neither proved nor refuted here, for this reason. The run goes on.
+void __hector_open_check(const char* reason);
 // If a run may get here, nothing is proved: "FILE:LINE: WHAT is not supported".
 _Noreturn void __hector_unsupported(const char* what);
 // What follows allows more than the real function does, so a run through here refutes nothing:

@@ -1,0 +1,82 @@
+// The bounds of rows and of member arrays (C17 6.5.6p8).
+//
+// A pointer into a member array has the array's first and last offset as companions, as in SoftBound
+// (Nagarakatte and others). They are lost where it is stored in memory, and its object's bounds remain.
+#include <llvm/IR/InstIterator.h>
+
+#include "core/frontend/c/passes/companions.hpp"
+#include "core/frontend/c/passes/passes.hpp"
+#include "core/frontend/clang/marks.hpp"
+
+namespace hector::c {
+namespace {
+
+// With `is_end`, the companion is the offset after the array, and otherwise that of its start. An end of 0 says
+// that the pointer is not narrowed.
+Companions::Rules bound_rules(llvm::IntegerType* word, bool is_end) {
+  return {
+      [word](llvm::Type* type) { return type->isPointerTy() ? llvm::ConstantInt::get(word, 0) : nullptr; },
+      [](const Companions& self, const llvm::Instruction& instruction) {
+        return primitive_of(instruction) == mark::narrow ||
+               (llvm::isa<llvm::GetElementPtrInst>(instruction) && self.has(instruction.getOperand(0)));
+      },
+      [word, is_end](Companions& self, llvm::Instruction& instruction, Insertion& code) {
+        if (llvm::isa<llvm::GetElementPtrInst>(instruction)) return self.of(instruction.getOperand(0));
+        llvm::Value* start = code.offset_of(instruction.getOperand(0));
+        return is_end ? code.CreateAdd(start, code.CreateTrunc(instruction.getOperand(1), word)) : start;
+      },
+  };
+}
+
+void pass_through(llvm::CallBase& call) {
+  call.replaceAllUsesWith(call.getArgOperand(0));
+  call.eraseFromParent();
+}
+
+}  // namespace
+
+void check_subscripts(llvm::Module& module) {
+  for (llvm::CallBase* call : calls_to(module, mark::subscript)) {
+    Insertion code(*call);
+    llvm::Value* index = call->getArgOperand(0);
+    code.check(code.CreateAnd(code.CreateICmpSGE(index, code.getInt64(0)), code.CreateICmpSLT(index, call->getArgOperand(1))),
+               Fault::Memory, "uses an index that leaves its row or its member array");
+    call->eraseFromParent();
+  }
+  for (llvm::CallBase* call : calls_to(module, mark::literal)) {
+    Insertion(*call).CreateMemMove(call->getArgOperand(0), {}, call->getArgOperand(1), {}, call->getArgOperand(2));
+    pass_through(*call);
+  }
+}
+
+void check_member_bounds(llvm::Module& module, const PointsTo& points_to) {
+  if (calls_to(module, mark::narrow).empty()) return;
+    llvm::IntegerType* word = module.getDataLayout().getIntPtrType(module.getContext());
+    Companions starts(module, points_to, bound_rules(word, false));
+    Companions ends(module, points_to, bound_rules(word, true));
+    for (bool has_grown = true; has_grown;) has_grown = starts.spread() && ends.spread();
+    for (llvm::Instruction* each : starts.instructions()) {
+      for (const auto& [pointer, count, writes] : memory_accesses(*each)) {
+        if (count == nullptr || !ends.has(pointer)) continue;
+        llvm::Value* start = starts.of(pointer);
+        llvm::Value* end = ends.of(pointer);
+        Insertion code(*each);
+        llvm::Value* offset = code.offset_of(pointer);
+        llvm::Value* bytes = code.CreateZExtOrTrunc(count, word);
+        llvm::Value* is_inside = code.CreateAnd({code.CreateICmpSGE(offset, start), code.CreateICmpSLE(offset, end),
+                                                 code.CreateICmpULE(bytes, code.CreateSub(end, offset))});
+        code.check(code.CreateOr({code.CreateIsNull(end), code.CreateIsNull(bytes), is_inside}), Fault::Memory,
+                   "makes an access that leaves its member array");
+      }
+    }
+    starts.finish();
+    ends.finish();
+}
+
+void drop_bound_marks(llvm::Module& module) {
+  for (const char* name : {mark::narrow, mark::widen}) {
+    for (llvm::CallBase* call : calls_to(module, name)) pass_through(*call);
+  }
+}
+
+}  // namespace hector::c

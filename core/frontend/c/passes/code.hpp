@@ -1,0 +1,49 @@
+// What the passes over LLVM IR share: the accesses of an instruction, and a way to add code beside one.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <vector>
+
+#include "core/program/program.hpp"
+
+namespace hector::c {
+
+// On a call of `check_function`: its error location's detail.
+constexpr const char* detail_metadata = "hector.detail";
+
+struct MemoryAccess {
+  llvm::Value* pointer;
+  llvm::Value* count;  // Of bytes. Null for the whole object, whose life ends.
+  bool writes;
+};
+
+// Those of a load, a store, an atomic operation, or a call of a primitive. A copy lists its source first.
+llvm::SmallVector<MemoryAccess, 2> memory_accesses(const llvm::Instruction& instruction);
+// Whether it copies bytes from the first of its accesses to the second.
+bool is_copy(const llvm::Instruction& instruction);
+// The name of the function without a body that it calls directly; or else empty.
+llvm::StringRef primitive_of(const llvm::Value& value);
+// The direct calls of the function, which need not exist.
+std::vector<llvm::CallBase*> calls_to(const llvm::Module& module, llvm::StringRef name);
+// The type of the variable that lies at this address, if debug information has one.
+const llvm::DIType* declared_type(const llvm::Value& address);
+
+// Adds instructions that have the source position of their neighbour.
+class Insertion : public llvm::IRBuilder<> {
+ public:
+  explicit Insertion(llvm::Instruction& next);
+  explicit Insertion(llvm::BasicBlock& block);
+  void move_after(llvm::Instruction& previous);
+
+  // The function is declared by its first call, and each call has the types that it is given.
+  llvm::CallInst* call(const llvm::Twine& name, llvm::ArrayRef<llvm::Value*> arguments = {},
+                       llvm::Type* result = nullptr);
+  void check(llvm::Value* fine, Fault fault, llvm::StringRef detail = {});
+  void require(llvm::Value* condition);
+  // As wide as a pointer.
+  llvm::IntegerType* word() const;
+  llvm::Value* offset_of(llvm::Value* pointer) { return call("__hector_offset", {pointer}, word()); }
+};
+
+}  // namespace hector::c

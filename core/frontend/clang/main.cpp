@@ -1,0 +1,71 @@
+// hector-clang: clang 19, cut down to making bitcode, which marks in the code what only the syntax tree knows
+// (marks.hpp). It is linked statically, since Debian's clang spends most of a small compilation on loading
+// its shared libraries.
+#include <clang/Basic/DiagnosticOptions.h>
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Driver/Compilation.h>
+#include <clang/Driver/Driver.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/Passes/PassPlugin.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <cstdlib>
+
+#include "core/frontend/clang/marking.hpp"
+
+// Debian's clang refers to the optimiser Polly, whose passes never run here.
+// NOLINTNEXTLINE(readability-identifier-naming, misc-use-internal-linkage)
+llvm::PassPluginLibraryInfo getPollyPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "Polly", "", [](llvm::PassBuilder&) {}};
+}
+
+namespace {
+
+class MarkingAction final : public clang::EmitBCAction {
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef file) override {
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(hector::syntax::marking_consumer(compiler.getASTContext()));
+    consumers.push_back(EmitBCAction::CreateASTConsumer(compiler, file));
+    return consumers.back() ? std::make_unique<clang::MultiplexConsumer>(std::move(consumers)) : nullptr;
+  }
+};
+
+// False, with a message, unless the arguments ask for the bitcode of one file and no more.
+bool read_arguments(llvm::ArrayRef<const char*> arguments, clang::CompilerInvocation& invocation) {
+  auto* options = new clang::DiagnosticOptions;
+  clang::DiagnosticsEngine diagnostics(new clang::DiagnosticIDs, options,
+                                       new clang::TextDiagnosticPrinter(llvm::errs(), options));
+  diagnostics.setIgnoreAllWarnings(true);
+  clang::driver::Driver driver(arguments[0], llvm::sys::getDefaultTargetTriple(), diagnostics);
+  const std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(arguments));
+  if (!compilation || diagnostics.hasErrorOccurred()) return false;
+  if (compilation->getJobs().size() == 1) {
+    const llvm::ArrayRef<const char*> words = compilation->getJobs().begin()->getArguments();
+    if (!words.empty() && llvm::StringRef(words[0]) == "-cc1" &&
+        clang::CompilerInvocation::CreateFromArgs(invocation, words.drop_front(), diagnostics,
+                                                  arguments[0]) &&
+        invocation.getFrontendOpts().ProgramAction == clang::frontend::EmitBC &&
+        invocation.getFrontendOpts().Plugins.empty())
+      return true;
+  }
+  llvm::errs() << "the flags ask for more than the compilation of one file\n";
+  return false;
+}
+
+}  // namespace
+
+// The arguments are a whole command of clang's. Its first word says where clang's own headers are.
+int main(int argc, char** argv) {
+  const bool marks = argc > 1 && llvm::StringRef(argv[1]) == "--marks";
+  char** command = argv + (marks ? 2 : 1);
+  clang::CompilerInstance compiler;
+  if (command >= argv + argc || !read_arguments({command, argv + argc}, compiler.getInvocation())) return 2;
+  compiler.createDiagnostics();
+  MarkingAction marking;
+  clang::EmitBCAction plain;
+  const bool succeeded = compiler.ExecuteAction(marks ? marking : plain);
+  std::_Exit(succeeded ? 0 : 1);
+}

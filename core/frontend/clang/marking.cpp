@@ -1,0 +1,127 @@
+#include "core/frontend/clang/marking.hpp"
+
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/Basic/SourceManager.h>
+
+#include "core/frontend/clang/passes.hpp"
+
+namespace hector::syntax {
+namespace {
+
+using llvm::dyn_cast;
+using llvm::isa;
+
+// Its first value is computed by the compiler, which cannot evaluate a mark.
+bool is_folded(const clang::VarDecl& variable) {
+  const bool is_cpp = variable.getASTContext().getLangOpts().CPlusPlus;
+  return variable.isConstexpr() ||
+         (variable.hasGlobalStorage() && (!is_cpp || variable.hasConstantInitialization()));
+}
+
+class Marking final : public clang::ASTConsumer {
+ public:
+  explicit Marking(clang::ASTContext& context) : context_(context), builder_(context) {}
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl* declaration : group) visit(*declaration);
+    return true;
+  }
+  void HandleInlineFunctionDefinition(clang::FunctionDecl* function) override { visit(*function); }
+  void HandleTagDeclDefinition(clang::TagDecl* tag) override {
+    if (auto* record = dyn_cast<clang::RecordDecl>(tag)) tag_promises(*record);
+  }
+  void HandleTranslationUnit(clang::ASTContext& /*context*/) override {
+    while (!deferred_.empty()) mark(*deferred_.pop_back_val());
+  }
+
+ private:
+  void visit(clang::Decl& declaration) {
+    // The system's headers are written for every compiler.
+    if (context_.getDiagnostics().hasErrorOccurred() || declaration.isTemplated() ||
+        context_.getSourceManager().isInSystemHeader(declaration.getLocation()))
+      return;
+    if (isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declaration)) {
+      for (clang::Decl* inner : llvm::cast<clang::DeclContext>(declaration).decls()) visit(*inner);
+    }
+    if (auto* variable = dyn_cast<clang::VarDecl>(&declaration);
+        variable != nullptr && variable->hasInit() && !is_folded(*variable))
+      mark(*variable->getInitAddress());
+    auto* function = dyn_cast<clang::FunctionDecl>(&declaration);
+    if (function == nullptr || !function->doesThisDeclarationHaveABody()) return;
+    // C++ may yet evaluate or instantiate such a body, and its code is generated last.
+    const bool waits =
+        context_.getLangOpts().CPlusPlus && (function->isInlined() || function->isTemplateInstantiation());
+    waits ? deferred_.push_back(function) : mark(*function);
+  }
+
+  void mark(clang::FunctionDecl& function) {
+    clang::Stmt* body = function.getBody();
+    if (body == nullptr || context_.getDiagnostics().hasErrorOccurred() ||
+        !functions_.insert(&function).second)
+      return;
+    tag_promises(function);
+    if (!context_.getLangOpts().CPlusPlus) keep_objects(builder_, function);
+    mark(body);
+    if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function)) {
+      for (const clang::CXXCtorInitializer* each : constructor->inits()) {
+        clang::Stmt* value = each->getInit();
+        mark(value);
+      }
+    }
+  }
+
+  void mark(clang::Stmt*& statement) {
+    defer_lambdas(*statement);
+    mark_bounds(builder_, bounded_, statement);
+    mark_order(builder_, ordered_, statement);
+  }
+
+  void defer_lambdas(clang::Stmt& statement) {
+    if (const auto* lambda = dyn_cast<clang::LambdaExpr>(&statement)) visit(*lambda->getCallOperator());
+    for (clang::Stmt** child : evaluated_children(statement)) defer_lambdas(**child);
+  }
+
+  clang::ASTContext& context_;
+  Builder builder_;
+  llvm::SmallVector<clang::FunctionDecl*> deferred_;
+  llvm::DenseSet<const clang::FunctionDecl*> functions_;
+  Visited ordered_;
+  Visited bounded_;
+};
+
+}  // namespace
+
+std::vector<clang::Stmt**> evaluated_children(clang::Stmt& statement) {
+  std::vector<clang::Stmt**> children;
+  if (auto* declarations = dyn_cast<clang::DeclStmt>(&statement)) {
+    for (clang::Decl* each : declarations->decls()) {
+      auto* variable = dyn_cast<clang::VarDecl>(each);
+      if (variable != nullptr && variable->hasInit() && !is_folded(*variable))
+        children.push_back(variable->getInitAddress());
+    }
+    return children;
+  }
+  if (auto* wrapper = dyn_cast<clang::PseudoObjectExpr>(&statement)) {
+    // What Builder::around wraps is in parentheses, so that it can be replaced.
+    const auto* value = llvm::dyn_cast_or_null<clang::OpaqueValueExpr>(wrapper->getResultExpr());
+    auto* layer = value != nullptr ? dyn_cast<clang::ParenExpr>(value->getSourceExpr()) : nullptr;
+    return layer != nullptr ? evaluated_children(*layer) : children;
+  }
+  const auto* call = dyn_cast<clang::CallExpr>(&statement);
+  if (isa<clang::UnaryExprOrTypeTraitExpr, clang::ConstantExpr, clang::LambdaExpr, clang::AsmStmt,
+          clang::CXXTypeidExpr, clang::CXXNoexceptExpr>(statement) ||
+      (call != nullptr && call->getDirectCallee() != nullptr &&
+       call->isUnevaluatedBuiltinCall(call->getDirectCallee()->getASTContext())))
+    return children;
+  for (clang::Stmt*& child : statement.children()) {
+    if (child != nullptr) children.push_back(&child);
+  }
+  return children;
+}
+
+std::unique_ptr<clang::ASTConsumer> marking_consumer(clang::ASTContext& context) {
+  return std::make_unique<Marking>(context);
+}
+
+}  // namespace hector::syntax

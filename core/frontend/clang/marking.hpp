@@ -1,0 +1,12 @@
+// Runs the passes of passes.hpp on each function, before clang's code generator gets it.
+#pragma once
+
+#include <clang/AST/ASTConsumer.h>
+
+#include <memory>
+
+namespace hector::syntax {
+
+std::unique_ptr<clang::ASTConsumer> marking_consumer(clang::ASTContext& context);
+
+}  // namespace hector::syntax

@@ -1,0 +1,30 @@
+// What C says and LLVM IR does not, as calls that hector-clang adds to the code. The front end removes them
+// all.
+#pragma once
+
+namespace hector::mark {
+
+// (group, operands, is_indivisible) before each operand of a group that C evaluates in no fixed order, and
+// (group) after it. The evaluations of indivisible operands do not interleave.
+constexpr const char* operand = "__hector_operand";
+constexpr const char* operand_end = "__hector_operand_end";
+// (number) after an assignment, and after each write in its operands that is not sequenced before it.
+constexpr const char* assignment = "__hector_assignment";
+constexpr const char* unsequenced_write = "__hector_unsequenced_write";
+// (index, limit): the index of a row or of a member array must be below the limit, and not negative.
+constexpr const char* subscript = "__hector_subscript";
+// (pointer, bytes) gives the pointer, which is to stay inside the member array that starts there.
+constexpr const char* narrow = "__hector_narrow";
+// (pointer) gives the pointer, which may again reach all of its object.
+constexpr const char* widen = "__hector_widen";
+
+// (variable, literal, bytes) copies a compound literal to the variable that stands for it, and gives that.
+constexpr const char* literal = "__hector_literal";
+
+// Debug information has these as annotations. On a function, the first is followed by a parameter and its count,
+// which is a parameter or a number; `#1` is the first parameter. On a flexible array member, the second is
+// followed by the member that counts it.
+constexpr const char* buffer_tag = "hector-buffer";
+constexpr const char* counted_tag = "hector-counted";
+
+}  // namespace hector::mark
