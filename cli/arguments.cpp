@@ -5,6 +5,7 @@
 #include <cmath>
 #include <iostream>
 
+#include "core/frontend/promises.hpp"
 #include "logic/source.hpp"
 #include "logic/spelling.hpp"
 #include "workflows/bisect/bug.hpp"
@@ -30,8 +31,9 @@ void add_questions(CLI::App& app, Arguments& arguments) {
     return app.add_option(name, target, help)->type_name(type)->allow_extra_args(false)->group("Properties");
   };
   add("--property", arguments.properties, "NAME",
-      "assertions, memory, leaks, cleanup, overflow, arithmetic, or a .prp file. With no property of any "
-      "kind: assertions and memory");
+      "Check only what is named: assertions, memory, arithmetic, overflow, initialisation, races, deadlock "
+      "(together: defaults), leaks, cleanup, or a .prp file");
+  add("--without", arguments.without, "NAME", "Leave out one of the default properties");
   add("--ltl", arguments.ltl, "FORMULA", "A temporal safety formula, with G, X and W");
   add("--always", arguments.always, "F", "F holds in every state");
   add("--never", arguments.never, "F", "F holds in no state");
@@ -107,6 +109,27 @@ void add_compiling(CLI::App& app, Compiling& compiling) {
       ->type_name("DIR");
 }
 
+// What the user knows of the program's surroundings.
+void add_promises(CLI::App& app, Compiling& compiling) {
+  const auto add = [&](Promise::Kind kind, const char* type, const char* help) {
+    const std::string flag = "--" + std::string(key_of(kind));
+    const auto read = [&compiling, kind, flag](const std::vector<std::string>& texts) {
+      for (const std::string& text : texts) compiling.promises.push_back(read_promise(kind, {flag, text}));
+    };
+    app.add_option_function<std::vector<std::string>>(flag, read, help)
+        ->type_name(type)
+        ->allow_extra_args(false);
+  };
+  add(Promise::Kind::Buffer, "P:N",
+      "The entry's parameter P leads to exactly N elements; N is a parameter or a number. Repeatable");
+  add(Promise::Kind::String, "P", "The entry's parameter P leads to a string of any length. Repeatable");
+  add(Promise::Kind::NotNull, "P", "The entry's parameter P is not null. Repeatable");
+  app.add_option("--keeps-globals", compiling.keep_globals,
+                 "The function F, which has no body, writes none of the program's globals. Repeatable")
+      ->type_name("F")
+      ->allow_extra_args(false);
+}
+
 void add_format(CLI::App& app, Arguments& arguments, const std::vector<std::string>& formats) {
   app.option_defaults()->group("Output");
   app.add_option("--format", arguments.format, "Default: text")->check(CLI::IsMember(formats));
@@ -131,6 +154,7 @@ CLI::App* add_run(CLI::App& app, Arguments& arguments, const char* name, const c
   add_analysis(*command, arguments);
   add_plugins(*command, arguments);
   add_compiling(*command, arguments.compiling);
+  add_promises(*command, arguments.compiling);
   add_format(*command, arguments, formats);
   add_colour(*command, arguments);
   command->add_option("--dot", arguments.dot, dot_help)->type_name("FILE");
@@ -172,6 +196,7 @@ CLI::App* add_certify(CLI::App& app, Arguments& arguments) {
   add_setting(*certify, arguments);
   add_plugins(*certify, arguments);
   add_compiling(*certify, arguments.compiling);
+  add_promises(*certify, arguments.compiling);
   add_format(*certify, arguments, {"text", "json"});
   add_colour(*certify, arguments);
   return certify;
@@ -229,6 +254,7 @@ CLI::App* add_bisect(CLI::App& app, Arguments& arguments) {
   add_setting(*bisect, arguments);
   add_analysis(*bisect, arguments);
   add_compiling(*bisect, arguments.compiling);
+  add_promises(*bisect, arguments.compiling);
   add_format(*bisect, arguments, {"text", "json"});
   add_colour(*bisect, arguments);
   bisect->add_option("--html", arguments.html, "Also write the report, with a timeline, as one web page")

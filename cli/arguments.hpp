@@ -25,6 +25,7 @@ struct Arguments {
   Compiling compiling;
 
   std::vector<std::string> properties;
+  std::vector<std::string> without;
   std::vector<std::string> ltl;
   std::vector<std::string> always;
   std::vector<std::string> never;

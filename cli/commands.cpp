@@ -70,6 +70,11 @@ Project project_of(const Arguments& arguments, const Registry& registry) {
   if (arguments.config) project = read_project(Source::read(*arguments.config), registry);
   if (std::vector<Question> questions = questions_of(arguments); !questions.empty())
     project.questions = std::move(questions);
+  for (const std::string& name : arguments.without)
+    project.questions.push_back({Question::Kind::Without, {{"--without", name}}});
+  // The project's promises are about the parameters of its own entry.
+  if (arguments.entry && project.entry && project.entry->text() != *arguments.entry)
+    project.compiling.promises.clear();
   if (arguments.entry) project.entry.emplace("--entry", *arguments.entry);
   if (arguments.timeout) project.timeout = arguments.timeout;
   Configuration& configuration = project.configuration;
@@ -104,15 +109,21 @@ Subjects subjects_of(const Arguments& arguments, Project& project) {
   compiling.rules = load_rules(arguments.ruling.rules);
   if (!compiling.data_model) compiling.data_model = stored.data_model;
   if (!compiling.malloc_may_fail) compiling.malloc_may_fail = stored.malloc_may_fail;
+  for (const Promise& promise : stored.promises) {
+    if (std::ranges::count(arguments.compiling.promises, promise.parameter, &Promise::parameter) == 0)
+      compiling.promises.push_back(promise);
+  }
+  std::ranges::copy(stored.keep_globals, std::back_inserter(compiling.keep_globals));
   std::vector<std::filesystem::path> property_files;
   for (const Question& question : project.questions) {
     if (question.kind == Question::Kind::Named && is_property_file(question.arguments[0].text()))
       property_files.emplace_back(question.arguments[0].text());
   }
-  const bool asks_nothing = project.questions.empty() && compiling.rules.empty();
+  const bool asks_nothing = names_nothing(project.questions) && compiling.rules.empty();
   for (const std::filesystem::path& file : apply_conventions(subjects, property_files)) {
     if (asks_nothing) project.questions.push_back({Question::Kind::Named, {{"property_file", file}}});
   }
+  compiling.tracks_initialisation = asks_for_initialisation(project.questions, !compiling.rules.empty());
   return subjects;
 }
 

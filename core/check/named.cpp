@@ -14,6 +14,15 @@
 namespace hector {
 namespace {
 
+bool has_error_location(const Program& program, Fault fault) {
+  return std::ranges::count(program.locations, fault, &Location::fault) != 0;
+}
+
+// Whether the program can start a thread or take a lock.
+bool synchronises(const Program& program) {
+  return program.has_threads() || std::ranges::any_of(program.locations, &Location::waits);
+}
+
 // Collects the ways to violate one invariant.
 class Invariant {
  public:
@@ -58,13 +67,15 @@ class Invariant {
   }
 
   Invariant& race() {
-    return add("no-data-race", "has a data race",
-               [&](MethodId) { return thread_atom(logic_, ThreadAtom::Racing); });
+    return add("no-data-race", "has a data race", [&](MethodId) {
+      return logic_.boolean(program_.has_threads()) && thread_atom(logic_, ThreadAtom::Racing);
+    });
   }
 
   Invariant& deadlock() {
+    const Expr can_block = logic_.boolean(synchronises(program_));
     return add("no-deadlock", "ends in a deadlock",
-               [&](MethodId) { return thread_atom(logic_, ThreadAtom::Stuck); });
+               [&](MethodId) { return can_block && thread_atom(logic_, ThreadAtom::Stuck); });
   }
 
   Invariant& litter() {
@@ -169,6 +180,17 @@ Property stated_property(const Program& program, const std::filesystem::path& fi
 
 std::vector<std::string> property_names() { return {"assertions", "memory", "leaks", "cleanup"}; }
 
+std::vector<std::string> c_property_names() {
+  return {"arithmetic", "overflow", "initialisation", "races", "deadlock"};
+}
+
+void expect_property_name(const Snippet& text) {
+  std::vector<std::string> known = property_names();
+  std::ranges::copy(c_property_names(), std::back_inserter(known));
+  if (std::ranges::count(known, text.text()) == 0)
+    throw InputError(text.range(), unknown_name("property", text.text(), known));
+}
+
 Property named_property(const Program& program, const Snippet& text) {
   const std::string name(text.text());
   if (is_property_file(name)) return stated_property(program, name);
@@ -181,17 +203,14 @@ Property named_property(const Program& program, const Snippet& text) {
   if (name == "leaks") return invariant.leak().finish("an object is lost", {"G valid-memtrack"});
   if (name == "cleanup")
     return invariant.litter().finish("ending with a live object", {"G valid-memcleanup"});
-  const std::vector<std::string> only_for_c{"overflow", "arithmetic", "initialisation", "races", "deadlock"};
-  if (std::ranges::count(only_for_c, name) == 0) {
-    std::vector<std::string> known = property_names();
-    known.insert(known.end(), only_for_c.begin(), only_for_c.end());
-    throw InputError(text.range(), unknown_name("property", name, known));
-  }
+  expect_property_name(text);
   if (!program.machine)
     throw InputError(text.range(), fmt::format("'{}' does not apply to a fact program", name));
   if (name == "initialisation") {
     if (!program.machine->tracks_initialisation)
-      return refused(program, name, "it is not checked under SV-COMP's rules");
+      return refused(program, name,
+                     program.machine->is_competition ? "it is not checked under SV-COMP's rules"
+                                                     : "the program was compiled without the checks for it");
     return invariant.fault(Fault::Unwritten, "initialisation", "uses a value that was never written")
         .finish("an unwritten value is used");
   }
@@ -203,22 +222,57 @@ Property named_property(const Program& program, const Snippet& text) {
       .finish("a zero divisor or a shift by too much");
 }
 
+std::vector<std::string> default_names(const Program* program) {
+  std::vector<std::string> names{"assertions", "memory"};
+  if (program == nullptr || !program->machine) return names;
+  if (program->machine->is_competition) {
+    if (has_error_location(*program, Fault::Arithmetic)) names.emplace_back("arithmetic");
+    return names;
+  }
+  names.insert(names.end(), {"arithmetic", "overflow"});
+  if (program->machine->tracks_initialisation) names.emplace_back("initialisation");
+  if (synchronises(*program)) names.insert(names.end(), {"races", "deadlock"});
+  return names;
+}
+
+Property default_property(const Program& program, const std::string& name) {
+  if (name != "overflow") return named_property(program, {"", name});
+  // SV-COMP's formula would claim more than this, so a witness gets none.
+  const bool is_whole = !has_error_location(program, Fault::SignBit);
+  return Invariant(program, name)
+      .overflow()
+      .finish("a signed integer overflows",
+              is_whole ? std::vector<std::string>{"G ! overflow"} : std::vector<std::string>());
+}
+
 std::vector<Property> default_properties(const Program& program) {
-  std::vector<Property> all{named_property(program, {"", "assertions"}),
-                            named_property(program, {"", "memory"})};
-  if (!program.machine) return all;
-  const auto has = [&](Fault fault) {
-    return std::ranges::count(program.locations, fault, &Location::fault) != 0;
-  };
-  if (has(Fault::Arithmetic)) all.push_back(named_property(program, {"", "arithmetic"}));
-  if (has(Fault::Overflow) || !program.machine->folded_overflows.empty())
-    all.push_back(
-        Invariant(program, "overflow").overflow().finish("a signed integer overflows", {"G ! overflow"}));
-  if (has(Fault::Unwritten)) all.push_back(named_property(program, {"", "initialisation"}));
-  if (program.has_threads()) all.push_back(named_property(program, {"", "races"}));
-  if (std::ranges::any_of(program.locations, &Location::waits))
-    all.push_back(named_property(program, {"", "deadlock"}));
+  std::vector<Property> all;
+  for (const std::string& name : default_names(&program)) all.push_back(default_property(program, name));
   return all;
+}
+
+bool is_ordinary_c(const Program& program) { return program.machine && !program.machine->is_competition; }
+
+bool has_nothing_to_check(const Program& program, const Property& property) {
+  const auto is_impossible = [](const Property::Part& part) {
+    return !part.name.empty() &&
+           std::ranges::all_of(part.bad.in_scope, [](Expr bad) { return bad.is(Op::False); });
+  };
+  return is_ordinary_c(program) && !property.parts.empty() && property.reservation.empty() &&
+         std::ranges::all_of(property.parts, is_impossible);
+}
+
+std::vector<std::string> unchecked_names(const Program& program, std::span<const Property> properties) {
+  if (!is_ordinary_c(program)) return {};
+  std::vector<std::string> names{"assertions", "memory", "arithmetic", "overflow", "initialisation"};
+  if (synchronises(program)) names.insert(names.end(), {"races", "deadlock"});
+  names.insert(names.end(), {"leaks", "cleanup"});
+  std::erase_if(names, [&](const std::string& name) {
+    return std::ranges::any_of(properties, [&](const Property& each) {
+      return each.name == name && !each.parts.empty() && !each.parts[0].name.empty();
+    });
+  });
+  return names;
 }
 
 std::vector<Property> rule_properties(const Program& program) {

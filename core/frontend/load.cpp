@@ -48,6 +48,8 @@ std::vector<fs::path> apply_conventions(Subjects& subjects, const std::vector<fs
 std::shared_ptr<const Program> load_program(const Subjects& subjects, const Budget& budget) {
   const std::vector<fs::path>& files = subjects.files;
   const Compiling& compiling = subjects.compiling;
+  if (!compiling.promises.empty() && !subjects.entry)
+    throw InputError("hector", "--buffer, --string and --nonnull describe parameters, so they need --entry");
   if (compiling.database)
     return read_c(read_compile_commands(*compiling.database, files), subjects.entry, compiling, budget);
   if (std::ranges::any_of(files, is_compiled)) {
@@ -60,6 +62,9 @@ std::shared_ptr<const Program> load_program(const Subjects& subjects, const Budg
     return read_c(units, subjects.entry, compiling, budget);
   }
   if (!compiling.rules.empty()) throw InputError(files.at(0), "a rule does not apply to a fact program");
+  if (!compiling.promises.empty() || !compiling.keep_globals.empty())
+    throw InputError(files.at(0),
+                     "--buffer, --string, --nonnull and --keeps-globals do not apply to a fact program");
   std::vector<std::shared_ptr<const Source>> sources;
   for (const fs::path& file : files)
     sources.push_back(sources.empty() && compiling.unsaved ? Source::of(file, *compiling.unsaved)

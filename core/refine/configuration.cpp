@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/frontend/promises.hpp"
 #include "core/frontend/yaml_file.hpp"
 #include "core/refine/project.hpp"
 #include "logic/spelling.hpp"
@@ -81,7 +82,14 @@ class Reader : YamlFile {
   Compiling compiling(const YAML::Node& node) const {
     Compiling result;
     for (const auto& [key, value] : entries(node, "settings for C, as in 'flags:'")) {
-      if (key.text() == "flags") {
+      const auto* const kind =
+          std::ranges::find(promise_kinds, key.text(), [](Promise::Kind each) { return key_of(each); });
+      if (kind != promise_kinds.end()) {
+        for (const Snippet& each : list(value, "a parameter"))
+          result.promises.push_back(read_promise(*kind, each));
+      } else if (key.text() == "keeps_globals") {
+        for (const Snippet& each : list(value, "a function")) result.keep_globals.emplace_back(each.text());
+      } else if (key.text() == "flags") {
         const std::vector<Snippet> flags = list(value, "a flag");
         for (const Snippet& each : flags) result.flags.emplace_back(each.text());
         if (const std::optional<BadFlag> bad = find_bad_flag(result.flags))
@@ -91,7 +99,9 @@ class Reader : YamlFile {
       } else if (key.text() == "malloc") {
         result.malloc_may_fail = either(key, value, "may-fail", "succeeds");
       } else {
-        throw InputError(key.range(), unknown_name("key", key.text(), {"flags", "data_model", "malloc"}));
+        throw InputError(key.range(), unknown_name("key", key.text(),
+                                                   {"flags", "data_model", "malloc", "buffer", "string",
+                                                    "nonnull", "keeps_globals"}));
       }
     }
     return result;
@@ -111,7 +121,9 @@ class Reader : YamlFile {
     const std::size_t first = parts.size() > 1 && parts.front().first.text() == "via" ? 1 : 0;
     const auto& [key, value] = parts[first];
     Question result{question_kind(key)};
-    if (result.kind != Question::Kind::Until) {
+    if (result.kind == Question::Kind::Named || result.kind == Question::Kind::Without) {
+      result.arguments = {text(key, value, "a property's name")};
+    } else if (result.kind != Question::Kind::Until) {
       result.arguments = {
           text(key, value, result.kind == Question::Kind::Trace ? "a location" : "a formula")};
     } else if (result.arguments = list(value, "a formula"); result.arguments.size() != 2) {

@@ -43,7 +43,8 @@ struct Project {
   Configuration configuration;
   std::vector<ModuleChoice> modules_off;  // They do not run, but their options are not lost.
   std::optional<double> timeout;          // In seconds.
-  Compiling compiling = {};               // Only the flags, the data model and malloc are stored.
+  // The flags, the data model, malloc, the promises and `keep_globals` are stored.
+  Compiling compiling = {};
 };
 
 // Both read YAML, and throw InputError. Formulae are checked later, against a program.

@@ -7,6 +7,7 @@
 #include <array>
 #include <span>
 
+#include "core/frontend/promises.hpp"
 #include "logic/spelling.hpp"
 
 namespace hector {
@@ -105,13 +106,18 @@ void write(YAML::Emitter& out, const Question& question) {
 
 void write(YAML::Emitter& out, const Compiling& compiling) {
   out << YAML::BeginMap;
-  if (!compiling.flags.empty()) {
-    out << "flags" << YAML::Flow << YAML::BeginSeq;
-    for (const std::string& flag : compiling.flags) write(out, std::string_view(flag));
+  const auto write_list = [&](std::string_view key, const std::vector<std::string>& items) {
+    if (items.empty()) return;
+    out << std::string(key) << YAML::Flow << YAML::BeginSeq;
+    for (const std::string& item : items) write(out, std::string_view(item));
     out << YAML::EndSeq;
-  }
+  };
+  write_list("flags", compiling.flags);
   if (compiling.data_model) out << "data_model" << name_of(*compiling.data_model);
   if (compiling.malloc_may_fail) out << "malloc" << malloc_name(*compiling.malloc_may_fail);
+  for (const Promise::Kind kind : promise_kinds)
+    write_list(key_of(kind), promise_texts(compiling.promises, kind));
+  write_list("keeps_globals", compiling.keep_globals);
   out << YAML::EndMap;
 }
 
@@ -176,7 +182,8 @@ std::string project_text(const Project& project) {
   out << YAML::BeginMap << "version" << Configuration::version;
   if (project.program) write(out << "program", project.program->native());
   if (project.entry) write(out << "entry", project.entry->text());
-  if (const Compiling& c = project.compiling; !c.flags.empty() || c.data_model || c.malloc_may_fail)
+  if (const Compiling& c = project.compiling;
+      !c.flags.empty() || c.data_model || c.malloc_may_fail || !c.promises.empty() || !c.keep_globals.empty())
     write(out << "c", c);
   if (!project.questions.empty()) {
     out << "properties" << YAML::BeginSeq;
@@ -270,6 +277,7 @@ std::string command_line(const Project& project, std::optional<std::string_view>
   const Compiling compiling = compiling_of(project);
   if (compiling.data_model) command.add("--data-model", {{"", name_of(*compiling.data_model)}});
   if (compiling.malloc_may_fail) command.add("--malloc", {{"", malloc_name(*compiling.malloc_may_fail)}});
+  for (const std::string& word : promise_flags(compiling.promises, compiling.keep_globals)) command.add(word);
   if (!compiling.flags.empty()) command.add("--");
   for (const std::string& flag : compiling.flags) command.add(flag);
   return command.text();
