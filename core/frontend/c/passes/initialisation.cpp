@@ -1,5 +1,6 @@
-// Finds the uses of unwritten values, as MemorySanitizer does (Stepanov and Serebryany). A value's companion is
-// its shadow, with a bit set for each of its own that is unwritten, and memory has a shadow too (LoadShadow).
+// Finds the uses of unwritten values, as MemorySanitizer does (Stepanov and Serebryany). A value's companion
+// is its shadow, with a bit set for each of its own that is unwritten, and memory has a shadow too
+// (LoadShadow).
 //
 // Most values can be seen never to be unwritten, and get no shadow and no check.
 #include <llvm/IR/DebugInfo.h>
@@ -27,11 +28,12 @@ std::vector<llvm::Instruction*> births_of(llvm::AllocaInst& local) {
   std::vector<llvm::Instruction*> births;
   for (llvm::User* user : local.users()) {
     auto* marker = dyn_cast<llvm::IntrinsicInst>(user);
-    if (marker != nullptr && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start) births.push_back(marker->getNextNode());
+    if (marker != nullptr && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start)
+      births.push_back(marker->getNextNode());
   }
   if (!births.empty()) return births;
   for (llvm::DbgVariableRecord* declaration : llvm::findDVRDeclares(&local)) {
-    if (!declaration->getVariable()->isParameter()) births.push_back(declaration->getInstruction());
+    if (!declaration->getVariable()->isParameter()) births.push_back(declaration->getMarker()->MarkedInstr);
   }
   births.push_back(local.getNextNode());
   return births;
@@ -43,10 +45,12 @@ bool is_written_at_once(const llvm::AllocaInst& local, const llvm::Instruction* 
   const std::optional<llvm::TypeSize> size = local.getAllocationSize(layout);
   if (!size) return false;
   std::vector<bool> is_missing;
-  if (*size <= largest_scanned_local && !local.isArrayAllocation()) is_missing = occupied_bytes(local.getAllocatedType(), layout);
+  if (*size <= largest_scanned_local && !local.isArrayAllocation())
+    is_missing = occupied_bytes(local.getAllocatedType(), layout);
   const auto offset_in_local = [&](const Value* pointer) -> std::optional<std::uint64_t> {
     llvm::APInt offset(layout.getPointerSizeInBits(), 0);
-    const bool is_in = pointer->getType()->isPointerTy() && pointer->stripAndAccumulateConstantOffsets(layout, offset, true) == &local;
+    const bool is_in = pointer->getType()->isPointerTy() &&
+                       pointer->stripAndAccumulateConstantOffsets(layout, offset, true) == &local;
     return is_in ? std::optional(offset.getZExtValue()) : std::nullopt;
   };
   for (const llvm::Instruction* next = birth; next != nullptr; next = next->getNextNode()) {
@@ -58,7 +62,8 @@ bool is_written_at_once(const llvm::AllocaInst& local, const llvm::Instruction* 
     const auto* count = llvm::dyn_cast_or_null<llvm::ConstantInt>(accesses.back().count);
     if (!first || count == nullptr) return false;
     if (*first == 0 && count->getZExtValue() == *size) return true;
-    for (std::uint64_t at = *first; at < is_missing.size() && at - *first < count->getZExtValue(); ++at) is_missing[at] = false;
+    for (std::uint64_t at = *first; at < is_missing.size() && at - *first < count->getZExtValue(); ++at)
+      is_missing[at] = false;
     if (!is_missing.empty() && !llvm::is_contained(is_missing, true)) return true;
   }
   return false;
@@ -70,18 +75,20 @@ class Initialisation {
       : module_(module),
         layout_(module.getDataLayout()),
         points_to_(points_to),
-        shadows_(module, points_to,
-                 {[this](llvm::Type* type) { return clear_shadow(type); },
-                  [this](const Companions&, const llvm::Instruction& each) { return derives(each); },
-                  [this](Companions&, llvm::Instruction& each, Insertion& code) { return shadow_of(each, code); },
-                  [this](Value& variable, Value& shadow) { poison(variable, shadow); }}),
+        shadows_(
+            module, points_to,
+            {[this](llvm::Type* type) { return clear_shadow(type); },
+             [this](const Companions&, const llvm::Instruction& each) { return derives(each); },
+             [this](Companions&, llvm::Instruction& each, Insertion& code) { return shadow_of(each, code); },
+             [this](Value& variable, Value& shadow) { poison(variable, shadow); }}),
         is_tainted_(points_to.sites()) {}
 
   void run() {
     for (llvm::Instruction* each : shadows_.instructions()) seed(*each);
     for (bool has_grown = true; has_grown;) {
       has_grown = shadows_.spread();
-      for (const llvm::Instruction* each : shadows_.instructions()) has_grown = taint_memory(*each) || has_grown;
+      for (const llvm::Instruction* each : shadows_.instructions())
+        has_grown = taint_memory(*each) || has_grown;
     }
     for (llvm::Instruction* each : shadows_.instructions()) {
       check_uses(*each);
@@ -95,7 +102,9 @@ class Initialisation {
   llvm::Constant* clear_shadow(llvm::Type* type) const {
     if (!type->isSized() || type->isScalableTy()) return nullptr;
     const std::uint64_t bits = layout_.getTypeSizeInBits(type);
-    return bits == 0 || bits > widest_shadow ? nullptr : llvm::ConstantInt::get(llvm::IntegerType::get(type->getContext(), bits), 0);
+    return bits == 0 || bits > widest_shadow
+               ? nullptr
+               : llvm::ConstantInt::get(llvm::IntegerType::get(type->getContext(), bits), 0);
   }
 
   static void mark(llvm::Instruction& instruction) {
@@ -111,14 +120,19 @@ class Initialisation {
       if (local->getFunction()->hasFnAttribute(model_attribute)) return;
       std::vector<llvm::Instruction*> births = births_of(*local);
       if (shadows_.is_variable(*local)) {
-        if (llvm::any_of(births, [&](const llvm::Instruction* birth) { return may_be_read_unwritten(*local, *birth); }) &&
-            (declared_type(*local) != nullptr || local->getFunction()->getSubprogram() == nullptr || holds_result(*local))) {
+        if (llvm::any_of(
+                births,
+                [&](const llvm::Instruction* birth) { return may_be_read_unwritten(*local, *birth); }) &&
+            (declared_type(*local) != nullptr || local->getFunction()->getSubprogram() == nullptr ||
+             holds_result(*local))) {
           shadows_.seed(*local);
           unwritten_variables_.insert(local);
         }
         return;
       }
-      if (llvm::all_of(births, [&](const llvm::Instruction* birth) { return is_written_at_once(*local, birth); })) return;
+      if (llvm::all_of(births,
+                       [&](const llvm::Instruction* birth) { return is_written_at_once(*local, birth); }))
+        return;
     }
     mark(instruction);
     is_tainted_[index(*site)] = true;
@@ -135,7 +149,8 @@ class Initialisation {
     llvm::Type* type = llvm::cast<llvm::AllocaInst>(shadow).getAllocatedType();
     for (llvm::Instruction* birth : births_of(llvm::cast<llvm::AllocaInst>(variable))) {
       Insertion code(*birth);
-      code.SetCurrentDebugLocation(birth->getPrevNode() != nullptr ? birth->getPrevNode()->getDebugLoc() : llvm::DebugLoc());
+      code.SetCurrentDebugLocation(birth->getPrevNode() != nullptr ? birth->getPrevNode()->getDebugLoc()
+                                                                   : llvm::DebugLoc());
       code.CreateStore(llvm::Constant::getAllOnesValue(type), &shadow);
     }
   }
@@ -170,21 +185,24 @@ class Initialisation {
     const auto accesses = memory_accesses(instruction);
     if (accesses.empty() || (!stores && !may_be_unwritten(accesses.front().pointer))) return false;
     bool has_grown = false;
-    for (const auto& extent : points_to_.extents(accesses.back())) has_grown = taint(extent.first) || has_grown;
+    for (const auto& extent : points_to_.extents(accesses.back()))
+      has_grown = taint(extent.first) || has_grown;
     return has_grown;
   }
 
   static bool computes(const llvm::CallBase& call) {
     const llvm::Function* callee = call.getCalledFunction();
     const llvm::StringRef name = primitive_of(call);
-    return name == mark::narrow || name == mark::widen || (!name.empty() && callee != nullptr && math_function(*callee)) ||
+    return name == mark::narrow || name == mark::widen ||
+           (!name.empty() && callee != nullptr && math_function(*callee)) ||
            (isa<llvm::IntrinsicInst>(call) && !call.getType()->isVoidTy());
   }
 
   bool derives(const llvm::Instruction& instruction) const {
     if (isa<llvm::LoadInst>(instruction)) return may_be_unwritten(instruction.getOperand(0));
     const auto* call = dyn_cast<llvm::CallBase>(&instruction);
-    if (isa<llvm::AllocaInst>(instruction) || instruction.isAtomic() || (call != nullptr && !computes(*call))) return false;
+    if (isa<llvm::AllocaInst>(instruction) || instruction.isAtomic() || (call != nullptr && !computes(*call)))
+      return false;
     return llvm::any_of(instruction.operands(), [&](const llvm::Use& each) { return shadows_.has(each); });
   }
 
@@ -194,7 +212,8 @@ class Initialisation {
     for (const unsigned step : path) {
       auto* record = dyn_cast<llvm::StructType>(type);
       type = llvm::ExtractValueInst::getIndexedType(type, step);
-      bytes += record != nullptr ? layout_.getStructLayout(record)->getElementOffset(step) : layout_.getTypeAllocSize(type) * step;
+      bytes += record != nullptr ? layout_.getStructLayout(record)->getElementOffset(step)
+                                 : layout_.getTypeAllocSize(type) * step;
     }
     return 8 * bytes;
   }
@@ -204,10 +223,14 @@ class Initialisation {
     llvm::Type* type = clear_shadow(instruction.getType())->getType();
     const auto value = [&](unsigned i) { return instruction.getOperand(i); };
     const auto shadow = [&](unsigned i) { return shadows_.of(value(i)); };
-    const unsigned opcode = instruction.getType()->isVectorTy() && !isa<llvm::LoadInst>(instruction) ? 0 : instruction.getOpcode();
+    const unsigned opcode = instruction.getType()->isVectorTy() && !isa<llvm::LoadInst>(instruction)
+                                ? 0
+                                : instruction.getOpcode();
     switch (opcode) {
       case Opcode::Load:
-        return code.CreateTrunc(code.call(load_shadow_function, {value(0)}, code.getIntNTy(layout_.getTypeStoreSizeInBits(type))), type);
+        return code.CreateTrunc(
+            code.call(load_shadow_function, {value(0)}, code.getIntNTy(layout_.getTypeStoreSizeInBits(type))),
+            type);
       case Opcode::SExt: return code.CreateSExt(shadow(0), type);
       case Opcode::Trunc:
       case Opcode::ZExt:
@@ -233,7 +256,8 @@ class Initialisation {
         if (shadows_.has(value(1))) break;
         return code.CreateBinOp(static_cast<Opcode::BinaryOps>(opcode), shadow(0), value(1));
       case Opcode::ExtractValue: {
-        const std::uint64_t bit = bit_of(value(0)->getType(), llvm::cast<llvm::ExtractValueInst>(instruction).getIndices());
+        const std::uint64_t bit =
+            bit_of(value(0)->getType(), llvm::cast<llvm::ExtractValueInst>(instruction).getIndices());
         return code.CreateTrunc(code.CreateLShr(shadow(0), bit), type);
       }
       default: break;
@@ -255,8 +279,10 @@ class Initialisation {
 
   void check_uses(llvm::Instruction& instruction) {
     const auto* branch = dyn_cast<llvm::BranchInst>(&instruction);
-    if (branch != nullptr && branch->isConditional()) use(instruction, branch->getCondition(), "to decide a branch");
-    if (isa<llvm::SwitchInst, llvm::SelectInst>(instruction)) use(instruction, instruction.getOperand(0), "to decide a branch");
+    if (branch != nullptr && branch->isConditional())
+      use(instruction, branch->getCondition(), "to decide a branch");
+    if (isa<llvm::SwitchInst, llvm::SelectInst>(instruction))
+      use(instruction, instruction.getOperand(0), "to decide a branch");
     if (instruction.isIntDivRem()) use(instruction, instruction.getOperand(1), "as a divisor");
     if (isa<llvm::AllocaInst>(instruction)) use(instruction, instruction.getOperand(0), "as a size");
     const auto accesses = memory_accesses(instruction);
@@ -264,13 +290,16 @@ class Initialisation {
       use(instruction, pointer, "as an address");
       if (count != nullptr) use(instruction, count, "as a size");
     }
-    if (isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) check_atomic_change(instruction, accesses[0]);
-    if (auto* call = dyn_cast<llvm::CallBase>(&instruction); call != nullptr && accesses.empty()) check_call(*call);
+    if (isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction))
+      check_atomic_change(instruction, accesses[0]);
+    if (auto* call = dyn_cast<llvm::CallBase>(&instruction); call != nullptr && accesses.empty())
+      check_call(*call);
   }
 
   // Its result would be unwritten, and is nearly always tested.
   void check_atomic_change(llvm::Instruction& instruction, const MemoryAccess& access) {
-    if (may_be_unwritten(access.pointer)) mark(*Insertion(instruction).call("__hector_use_bytes", {access.pointer, access.count}));
+    if (may_be_unwritten(access.pointer))
+      mark(*Insertion(instruction).call("__hector_use_bytes", {access.pointer, access.count}));
   }
 
   void check_call(llvm::CallBase& call) {
@@ -278,14 +307,18 @@ class Initialisation {
     const llvm::StringRef name = primitive_of(call);
     if (name == "__hector_use_bytes" && may_be_unwritten(call.getArgOperand(0))) mark(call);
     // These pass a value on, or were added by the front end.
-    constexpr std::array harmless{spawn_function, "__hector_exit", check_function, "__hector_offset", "__hector_same_object",
-                                  expose_function, outside_check_function};
-    const bool goes_outside = !name.empty() || llvm::any_of(points_to_.callees(call), std::mem_fn(&llvm::Function::isDeclaration));
+    constexpr std::array harmless{spawn_function,        "__hector_exit",        check_function,
+                                  "__hector_offset",     "__hector_same_object", expose_function,
+                                  outside_check_function};
+    const bool goes_outside =
+        !name.empty() || llvm::any_of(points_to_.callees(call), std::mem_fn(&llvm::Function::isDeclaration));
     if (!goes_outside || computes(call) || llvm::is_contained(harmless, name)) return;
     for (unsigned i = 0; i < call.arg_size(); ++i) {
       // A small struct travels as an integer, with its padding, and lacks this attribute.
       if (name.starts_with("__hector_") || call.paramHasAttr(i, llvm::Attribute::NoUndef))
-        use(call, call.getArgOperand(i), name == "malloc" || name.starts_with("__hector_alloc") ? "as a size" : "in a call to the outside");
+        use(call, call.getArgOperand(i),
+            name == "malloc" || name.starts_with("__hector_alloc") ? "as a size"
+                                                                   : "in a call to the outside");
     }
   }
 
@@ -298,11 +331,15 @@ class Initialisation {
       code.call(argument_shadow_function, {code.getInt32(position), shadow});
     }
     auto* store = dyn_cast<llvm::StoreInst>(&instruction);
-    if (store == nullptr || !shadows_.has(store->getValueOperand()) || shadows_.is_variable(*store->getPointerOperand())) return;
+    if (store == nullptr || !shadows_.has(store->getValueOperand()) ||
+        shadows_.is_variable(*store->getPointerOperand()))
+      return;
     Value* shadow = shadows_.of(store->getValueOperand());
     Insertion code(instruction);
     code.move_after(instruction);
-    code.call(store_shadow_function, {store->getPointerOperand(), code.CreateZExt(shadow, code.getIntNTy(layout_.getTypeStoreSizeInBits(shadow->getType())))});
+    code.call(store_shadow_function,
+              {store->getPointerOperand(),
+               code.CreateZExt(shadow, code.getIntNTy(layout_.getTypeStoreSizeInBits(shadow->getType())))});
   }
 
   llvm::Module& module_;
@@ -315,6 +352,8 @@ class Initialisation {
 
 }  // namespace
 
-void check_initialisation(llvm::Module& module, const PointsTo& points_to) { Initialisation(module, points_to).run(); }
+void check_initialisation(llvm::Module& module, const PointsTo& points_to) {
+  Initialisation(module, points_to).run();
+}
 
 }  // namespace hector::c

@@ -1,8 +1,8 @@
 // Where C leaves the order of evaluation open (C17 6.5p2 and p3), a run may take any.
 //
 // Most operands have effects that commute, and stay as clang ordered them. The others are treated as threads:
-// each is cut before every instruction that conflicts with another operand, and the code becomes the product of
-// those pieces, in which a choice says whose piece comes next.
+// each is cut before every instruction that conflicts with another operand, and the code becomes the product
+// of those pieces, in which a choice says whose piece comes next.
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -53,7 +53,8 @@ std::vector<Group> groups_in(llvm::Function& function) {
       group.is_indivisible = marked_number(each, 2) != 0;
     }
     const auto found = name == mark::operand_end ? open.find(marked_number(each, 0)) : open.end();
-    if (found == open.end() || found->second.bounds.size() != marked_number(*found->second.bounds[0], 1)) continue;
+    if (found == open.end() || found->second.bounds.size() != marked_number(*found->second.bounds[0], 1))
+      continue;
     found->second.bounds.push_back(&each);
     groups.push_back(std::move(found->second));
     open.erase(found);
@@ -111,7 +112,8 @@ class Orders {
   // No call can come between the read and the write of `i++` or `i += 1` (C17 6.5.2.4p2, 6.5.16.2p3).
   static bool completes_update(const Instruction& instruction, const Instruction* read) {
     return isa<llvm::StoreInst>(instruction) && llvm::isa_and_nonnull<llvm::LoadInst>(read) &&
-           read->getOperand(0) == instruction.getOperand(1) && read->getDebugLoc() == instruction.getDebugLoc();
+           read->getOperand(0) == instruction.getOperand(1) &&
+           read->getDebugLoc() == instruction.getDebugLoc();
   }
 
   void find_cuts(Operand& operand, const std::vector<Operand>& all, bool is_indivisible) const {
@@ -128,15 +130,18 @@ class Orders {
       bool meets_call = false;
       bool meets_access = false;
       for (const Instruction* rival : rivals) {
-        if (effect_of(each).shares_data_with(effect_of(rival))) (isa<llvm::CallBase>(rival) ? meets_call : meets_access) = true;
+        if (effect_of(each).shares_data_with(effect_of(rival)))
+          (isa<llvm::CallBase>(rival) ? meets_call : meets_access) = true;
       }
       if (meets_call || meets_access) {
         operand.is_free = false;
-        if (last != nullptr && !is_indivisible && !is_in_section && (meets_access || !completes_update(*each, last)))
+        if (last != nullptr && !is_indivisible && !is_in_section &&
+            (meets_access || !completes_update(*each, last)))
           operand.cuts.push_back(each);
         last = each;
       }
-      is_in_section = primitive_of(*each) == "__hector_enter" || (is_in_section && primitive_of(*each) != "__hector_leave");
+      is_in_section = primitive_of(*each) == "__hector_enter" ||
+                      (is_in_section && primitive_of(*each) != "__hector_leave");
     }
   }
 
@@ -151,7 +156,8 @@ class Orders {
         if (each == &each->getParent()->front()) owners[each->getParent()] = &operand;
         for (const llvm::Use& used : each->operands()) {
           const Operand* owner = owners.lookup(used);
-          if (owner != nullptr && (isa<BasicBlock>(used) ? !operand.is_free : owner != &operand)) return false;
+          if (owner != nullptr && (isa<BasicBlock>(used) ? !operand.is_free : owner != &operand))
+            return false;
         }
         owners[each] = &operand;
       }
@@ -165,7 +171,8 @@ class Orders {
     if (llvm::all_of(operands, std::mem_fn(&Operand::is_free))) return false;
     if (!are_separable(operands)) {
       Insertion code(*group.bounds.front());
-      code.check(code.getFalse(), Fault::Unsupported, "an expression with so many orders of evaluation that may differ");
+      code.check(code.getFalse(), Fault::Unsupported,
+                 "an expression with so many orders of evaluation that may differ");
       return false;
     }
     BasicBlock* head = group.bounds.front()->getParent();
@@ -197,7 +204,9 @@ class Orders {
       find_blocks(operand);
       llvm::SetVector<llvm::PHINode*> phis;
       for (BasicBlock* block : operand.blocks) {
-        for (BasicBlock* next : successors(block)) phis.set_union(llvm::make_pointer_range(next->phis()));
+        for (BasicBlock* next : successors(block)) {
+          for (llvm::PHINode& phi : next->phis()) phis.insert(&phi);
+        }
       }
       for (llvm::PHINode* phi : phis) keep(llvm::DemotePHIToStack(phi, first));
       std::vector<Instruction*> values;
@@ -218,7 +227,8 @@ class Orders {
   // No run unwinds, so the landing pads among them are left alone.
   static void find_blocks(Operand& operand) {
     llvm::DenseSet<const BasicBlock*> between;
-    for (BasicBlock* block = operand.starts.front(); block != operand.starts.back(); block = block->getNextNode())
+    for (BasicBlock* block = operand.starts.front(); block != operand.starts.back();
+         block = block->getNextNode())
       between.insert(block);
     llvm::SetVector<BasicBlock*> reached;
     reached.insert(operand.starts.begin(), operand.starts.end() - 1);
@@ -228,13 +238,14 @@ class Orders {
       }
     }
     operand.blocks.clear();
-    for (BasicBlock* block = operand.starts.front(); block != operand.starts.back(); block = block->getNextNode()) {
+    for (BasicBlock* block = operand.starts.front(); block != operand.starts.back();
+         block = block->getNextNode()) {
       if (reached.contains(block)) operand.blocks.insert(block);
     }
   }
 
-  // Returns the block of the first state. Each step makes a state greater, so the map lists them in an order in
-  // which no jump goes back.
+  // Returns the block of the first state. Each step makes a state greater, so the map lists them in an order
+  // in which no jump goes back.
   BasicBlock* multiply(const std::vector<Operand>& operands, const llvm::DebugLoc& place) {
     BasicBlock* end = operands.back().starts.back();
     std::map<State, BasicBlock*> states;
@@ -286,11 +297,13 @@ class Orders {
       copy->moveBefore(end);
       copies[block] = copy;
       for (const Instruction& each : *block) {
-        if (const std::shared_ptr<const Effect> effect = effects_.lookup(&each)) effects_[llvm::cast<Instruction>(copies[&each])] = effect;
+        if (const std::shared_ptr<const Effect> effect = effects_.lookup(&each))
+          effects_[llvm::cast<Instruction>(copies[&each])] = effect;
       }
       for (BasicBlock* next : successors(block)) {
         const auto start = std::ranges::find(operand.starts, next);
-        start == operand.starts.end() ? void(reached.insert(next)) : void(copies[next] = continuation(start - operand.starts.begin()));
+        start == operand.starts.end() ? void(reached.insert(next))
+                                      : void(copies[next] = continuation(start - operand.starts.begin()));
       }
     }
     llvm::remapInstructionsInBlocks(made, copies);
@@ -318,7 +331,8 @@ bool race_unsequenced_write(llvm::StoreInst& inner, llvm::StoreInst& outer, cons
       return one.first == other.first && one.second.may_overlap(other.second);
     });
   };
-  if (inner.getValueOperand() == outer.getValueOperand() || inner.getOperand(0)->getType() != outer.getOperand(0)->getType() ||
+  if (inner.getValueOperand() == outer.getValueOperand() ||
+      inner.getOperand(0)->getType() != outer.getOperand(0)->getType() ||
       llvm::none_of(points_to.extents(memory_accesses(inner)[0]), may_be_same))
     return false;
   llvm::Function& function = *outer.getFunction();
@@ -328,10 +342,14 @@ bool race_unsequenced_write(llvm::StoreInst& inner, llvm::StoreInst& outer, cons
   llvm::Value* is_same = !is_sure || inner.getPointerOperand() == outer.getPointerOperand()
                              ? code.getTrue()
                              : code.CreateICmpEQ(inner.getPointerOperand(), outer.getPointerOperand());
-  code.check(code.CreateNot(is_same), Fault::Unsupported, "a write that is not sequenced with another to its object");
+  code.check(code.CreateNot(is_same), Fault::Unsupported,
+             "a write that is not sequenced with another to its object");
   if (!is_sure) return true;
-  llvm::Value* is_last = code.CreateAnd(is_same, code.CreateICmpEQ(code.call(order_function, {}, code.getInt8Ty()), code.getInt8(1)));
-  code.CreateStore(code.CreateSelect(is_last, inner.getValueOperand(), outer.getValueOperand()), outer.getPointerOperand())->setAlignment(outer.getAlign());
+  llvm::Value* is_last = code.CreateAnd(
+      is_same, code.CreateICmpEQ(code.call(order_function, {}, code.getInt8Ty()), code.getInt8(1)));
+  code.CreateStore(code.CreateSelect(is_last, inner.getValueOperand(), outer.getValueOperand()),
+                   outer.getPointerOperand())
+      ->setAlignment(outer.getAlign());
   return true;
 }
 
@@ -340,14 +358,18 @@ bool race_unsequenced_writes(llvm::Function& function, const PointsTo& points_to
   std::vector<std::pair<llvm::StoreInst*, llvm::StoreInst*>> pairs;
   for (Instruction& each : instructions(function)) {
     const llvm::StringRef name = primitive_of(each);
-    llvm::StoreInst* store = name == mark::unsequenced_write || name == mark::assignment ? store_before(each) : nullptr;
+    llvm::StoreInst* store =
+        name == mark::unsequenced_write || name == mark::assignment ? store_before(each) : nullptr;
     if (store == nullptr) continue;
     if (name == mark::unsequenced_write) writes.emplace(marked_number(each, 0), store);
     if (name != mark::assignment) continue;
-    for (const auto& write : llvm::make_range(writes.equal_range(marked_number(each, 0)))) pairs.emplace_back(write.second, store);
+    for (const auto& write : llvm::make_range(writes.equal_range(marked_number(each, 0))))
+      pairs.emplace_back(write.second, store);
     writes.erase(marked_number(each, 0));
   }
-  return llvm::count_if(pairs, [&](const auto& pair) { return race_unsequenced_write(*pair.first, *pair.second, points_to); }) != 0;
+  return llvm::count_if(pairs, [&](const auto& pair) {
+           return race_unsequenced_write(*pair.first, *pair.second, points_to);
+         }) != 0;
 }
 
 }  // namespace

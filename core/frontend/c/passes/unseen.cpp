@@ -2,6 +2,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <llvm/BinaryFormat/Dwarf.h>
 #include "core/frontend/c/library.hpp"
 #include "core/frontend/c/passes/passes.hpp"
 #include "core/frontend/c/passes/points_to.hpp"
@@ -16,34 +17,45 @@ constexpr std::uint8_t unseen_draw = 85;
 llvm::GlobalVariable& mode_of(llvm::Module& module) {
   if (llvm::GlobalVariable* known = module.getNamedGlobal(unseen_mode)) return *known;
   Insertion code(module.getFunction(start_function)->getEntryBlock().front());
-  auto* mode = new llvm::GlobalVariable(module, code.getInt1Ty(), false, llvm::GlobalValue::InternalLinkage, code.getFalse(), unseen_mode);
-  code.CreateStore(code.CreateICmpEQ(code.call("__hector_choose", {}, code.getInt8Ty()), code.getInt8(unseen_draw)), mode);
+  auto* mode = new llvm::GlobalVariable(module, code.getInt1Ty(), false, llvm::GlobalValue::InternalLinkage,
+                                        code.getFalse(), unseen_mode);
+  code.CreateStore(
+      code.CreateICmpEQ(code.call("__hector_choose", {}, code.getInt8Ty()), code.getInt8(unseen_draw)), mode);
   return *mode;
 }
 
 bool may_write_globals(const llvm::Function& function, const Compiling& compiling) {
-  if (!function.isDeclaration() || function.use_empty() || function.getName().starts_with("__hector_") || is_built_in(function)) return false;
+  if (!function.isDeclaration() || function.use_empty() || function.getName().starts_with("__hector_") ||
+      is_built_in(function))
+    return false;
   const std::string name = source_name(function);
-  return !function.doesNotReturn() && !function.onlyReadsMemory() && !function.hasExternalWeakLinkage() && !is_error_function(name) &&
-         name.find("nondet") == std::string::npos && !llvm::is_contained(compiling.keep_globals, name) &&
+  return !function.doesNotReturn() && !function.onlyReadsMemory() && !function.hasExternalWeakLinkage() &&
+         !is_error_function(name) && name.find("nondet") == std::string::npos &&
+         !llvm::is_contained(compiling.keep_globals, name) &&
          !is_unmodelled_library_function(function.getName());
 }
 
 // The library's own have a definition, but no debug information.
 bool is_open_to_others(const llvm::GlobalVariable& global) {
-  const bool is_own = global.isDeclaration() || declared_type(global) != nullptr || global.getParent()->debug_compile_units().empty();
+  const bool is_own = global.isDeclaration() || declared_type(global) != nullptr ||
+                      global.getParent()->debug_compile_units().empty();
   return is_own && !global.hasLocalLinkage() && !global.isConstant() && !global.hasExternalWeakLinkage() &&
          !global.getName().starts_with("llvm.") && !global.getName().starts_with("__hector_");
 }
 
 bool has_volatile_part(const llvm::DIType* type) {
   if (const auto* derived = llvm::dyn_cast_or_null<llvm::DIDerivedType>(type)) {
-    if (derived->getTag() == llvm::dwarf::DW_TAG_const_type || derived->getTag() == llvm::dwarf::DW_TAG_pointer_type) return false;
-    return derived->getTag() == llvm::dwarf::DW_TAG_volatile_type || has_volatile_part(derived->getBaseType());
+    if (derived->getTag() == llvm::dwarf::DW_TAG_const_type ||
+        derived->getTag() == llvm::dwarf::DW_TAG_pointer_type)
+      return false;
+    return derived->getTag() == llvm::dwarf::DW_TAG_volatile_type ||
+           has_volatile_part(derived->getBaseType());
   }
   const auto* composite = llvm::dyn_cast_or_null<llvm::DICompositeType>(type);
   return composite != nullptr && (has_volatile_part(composite->getBaseType()) ||
-         llvm::any_of(composite->getElements(), [](const llvm::DINode* node) { return has_volatile_part(llvm::dyn_cast<llvm::DIDerivedType>(node)); }));
+                                  llvm::any_of(composite->getElements(), [](const llvm::DINode* node) {
+                                    return has_volatile_part(llvm::dyn_cast<llvm::DIDerivedType>(node));
+                                  }));
 }
 
 }  // namespace
@@ -70,11 +82,15 @@ void add_unseen_writes(llvm::Module& module, const Compiling& compiling) {
   auto* end = llvm::BasicBlock::Create(context, "", writer);
   code.CreateCondBr(code.CreateLoad(code.getInt1Ty(), &mode_of(module)), writes, end);
   code.SetInsertPoint(writes);
-  code.call("__hector_guess", {code.CreateGlobalString("what a function without a body writes to global variables (--keeps-globals rules that out)")});
+  code.call(
+      "__hector_guess",
+      {code.CreateGlobalString(
+          "what a function without a body writes to global variables (--keeps-globals rules that out)")});
   for (llvm::GlobalVariable* global : globals) {
     llvm::Type* type = global->getValueType();
     if (!is_only_accessed(*global, type)) {
-      code.call(scramble_function, {global->isThreadLocal() ? code.CreateThreadLocalAddress(global) : static_cast<llvm::Value*>(global)});
+      code.call(scramble_function, {global->isThreadLocal() ? code.CreateThreadLocalAddress(global)
+                                                            : static_cast<llvm::Value*>(global)});
       continue;
     }
     if (type->isPointerTy()) code.call(scramble_function, {code.CreateLoad(type, global)});
@@ -109,7 +125,8 @@ void mark_unassigned_volatiles(llvm::Module& module, const PointsTo& points_to) 
     for (const auto& target : points_to.extents(memory_accesses(*read).front())) {
       const auto* global = llvm::dyn_cast_or_null<llvm::GlobalVariable>(points_to[target.first].value);
       if (global != nullptr && has_volatile_part(declared_type(*global)) &&
-          llvm::none_of(llvm::make_range(written.equal_range(target.first)), [&](const auto& each) { return each.second.may_overlap(target.second); }))
+          llvm::none_of(llvm::make_range(written.equal_range(target.first)),
+                        [&](const auto& each) { return each.second.may_overlap(target.second); }))
         unassigned.push_back(llvm::ConstantAsMetadata::get(const_cast<llvm::GlobalVariable*>(global)));
     }
     if (unassigned.empty()) continue;
