@@ -105,6 +105,9 @@ void add_compiling(CLI::App& app, Compiling& compiling) {
          "-p", [&](const std::string& path) { compiling.database = path; },
          "Take files and flags from compile_commands.json")
       ->type_name("DIR");
+  app.add_option("--library", compiling.libraries, "A table that describes a library's functions. Repeatable")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
 }
 
 void add_format(CLI::App& app, Arguments& arguments, const std::vector<std::string>& formats) {
@@ -257,6 +260,7 @@ void add_excerpts(CLI::App& app, Arguments& arguments, const char* use_of_a_mode
                  ->needs(url));
   add_compiling(app, arguments.compiling);
   app.remove_option(app.get_option("--malloc"));
+  app.remove_option(app.get_option("--library"));
 }
 
 CLI::App* add_learn(CLI::App& app, Arguments& arguments) {
@@ -402,15 +406,25 @@ CLI::App* add_batch(CLI::App& app, Arguments& arguments) {
   return batch;
 }
 
+CLI::App* add_library(CLI::App& app, Arguments& arguments) {
+  CLI::App* library = app.add_subcommand("library", "Say how calls of library functions are treated")->footer("");
+  library->add_option("NAME", arguments.functions, "Default: all that have a model or a row")->type_name("");
+  library->add_option("--library", arguments.compiling.libraries, "A table of your own. Repeatable")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  add_format(*library, arguments, {"text", "json"});
+  return library;
+}
+
 std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
   const bool has_command = !app.get_subcommands().empty();
   const std::vector<std::string> unread = app.remaining(true);
   if (unread.empty())
     return has_command ? error.what()
-                       : "expected a command: check, model, certify, bisect, learn, scan, batch or modules";
+                       : "expected a command: check, model, certify, bisect, learn, scan, batch, modules or library";
   if (!has_command)
     return unknown_name("command", unread.front(),
-                        {"check", "model", "certify", "bisect", "learn", "scan", "batch", "modules"});
+                        {"check", "model", "certify", "bisect", "learn", "scan", "batch", "modules", "library"});
   if (!unread.front().starts_with('-')) return error.what();
   std::vector<std::string> known;
   for (const CLI::Option* option : std::as_const(*app.get_subcommands().front()).get_options()) {
@@ -445,6 +459,7 @@ std::variant<Arguments, Status> parse_arguments(int argc, const char* const* arg
       app.add_subcommand("modules", "List the analysis modules and their options")->footer("");
   add_plugins(*modules, arguments);
   add_format(*modules, arguments, {"text", "json"});
+  const CLI::App* library = add_library(app, arguments);
   try {
     const char* const* dashes = std::find(argv, argv + argc, std::string_view("--"));
     if (dashes != argv + argc) arguments.compiling.flags.assign(dashes + 1, argv + argc);
@@ -457,7 +472,7 @@ std::variant<Arguments, Status> parse_arguments(int argc, const char* const* arg
       throw CLI::RequiredError("--commit or --patch");
     if (scan->parsed() && arguments.ruling.rules.empty() && !arguments.sharding.merges)
       throw CLI::RequiredError("--rule");
-    if (!modules->parsed() && !learn->parsed() && arguments.files.empty() && !arguments.config &&
+    if (!modules->parsed() && !library->parsed() && !learn->parsed() && arguments.files.empty() && !arguments.config &&
         !arguments.compiling.database && !arguments.history.report)
       throw CLI::RequiredError(certify->parsed() ? "A program, before the certificate," : "FILE");
   } catch (const CLI::Success& request) {
@@ -474,6 +489,7 @@ std::variant<Arguments, Status> parse_arguments(int argc, const char* const* arg
   if (scan->parsed()) arguments.command = Arguments::Command::Scan;
   if (batch->parsed()) arguments.command = Arguments::Command::Batch;
   if (modules->parsed()) arguments.command = Arguments::Command::Modules;
+  if (library->parsed()) arguments.command = Arguments::Command::Library;
   return arguments;
 }
 

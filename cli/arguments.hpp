@@ -17,7 +17,7 @@
 namespace hector::cli {
 
 struct Arguments {
-  enum class Command : std::uint8_t { Check, Model, Certify, Modules, Bisect, Learn, Scan, Batch };
+  enum class Command : std::uint8_t { Check, Model, Certify, Modules, Bisect, Learn, Scan, Batch, Library };
 
   Command command = Command::Check;
   std::vector<std::filesystem::path> files;
@@ -94,6 +94,7 @@ struct Arguments {
     std::size_t jobs = 0;  // On Slurm.
   } sharding;
   std::optional<std::string> results;
+  std::vector<std::string> functions;  // That `library` is asked about.
 };
 
 // Read apart from the rest, since it also applies to a usage error.

@@ -10,6 +10,7 @@
 
 #include "cli/batches.hpp"
 #include "cli/bisection.hpp"
+#include "cli/library.hpp"
 #include "cli/rules.hpp"
 #include "cli/supervisor.hpp"
 #include "core/frontend/load.hpp"
@@ -101,6 +102,7 @@ Subjects subjects_of(const Arguments& arguments, Project& project) {
       compiling_of(project, std::filesystem::path(arguments.config.value_or("")).parent_path());
   Compiling& compiling = subjects.compiling;
   compiling.flags.insert(compiling.flags.begin(), stored.flags.begin(), stored.flags.end());
+  compiling.libraries.insert(compiling.libraries.begin(), stored.libraries.begin(), stored.libraries.end());
   compiling.rules = load_rules(arguments.ruling.rules);
   if (!compiling.data_model) compiling.data_model = stored.data_model;
   if (!compiling.malloc_may_fail) compiling.malloc_may_fail = stored.malloc_may_fail;
@@ -321,6 +323,7 @@ Status run(const Arguments& arguments) {
   if (arguments.solver) try_solver_command(*arguments.solver);
   if (arguments.command == Command::Certify) return recheck(arguments);
   if (arguments.command == Command::Bisect) return search_history(arguments);
+  if (arguments.command == Command::Library) return list_library(arguments);
   if (arguments.command == Command::Batch) return run_batch(arguments);
   if (arguments.command == Command::Learn || arguments.command == Command::Scan) {
     check_output_paths(arguments, {});

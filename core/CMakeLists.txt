@@ -13,12 +13,13 @@ hector_part(check SOURCES ${check_sources} USES hector_model HIDES hector_fronte
 hector_part(refine SOURCES ${refine_sources} USES hector_check HIDES yaml-cpp)
 hector_part(report SOURCES ${report_sources} USES hector_refine HIDES hector_frontend nlohmann_json::nlohmann_json)
 include(frontend/library/Library.cmake)
+include(frontend/rows/Rows.cmake)
 
 # The files that include LLVM compile several times faster as one unit.
 set_target_properties(hector_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS frontend_sources)
   file(STRINGS ${source} llvm_headers REGEX "^#include (<llvm/|\"core/frontend/c/body)")
-  if(llvm_headers)
+  if(llvm_headers AND NOT source MATCHES "/frontend/rows/")
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP llvm)
   endif()
 endforeach()

@@ -90,8 +90,10 @@ class Reader : YamlFile {
         result.data_model = either(key, value, "ILP32", "LP64") ? DataModel::Ilp32 : DataModel::Lp64;
       } else if (key.text() == "malloc") {
         result.malloc_may_fail = either(key, value, "may-fail", "succeeds");
+      } else if (key.text() == "libraries") {
+        for (const Snippet& each : list(value, "a table's file")) result.libraries.emplace_back(each.text());
       } else {
-        throw InputError(key.range(), unknown_name("key", key.text(), {"flags", "data_model", "malloc"}));
+        throw InputError(key.range(), unknown_name("key", key.text(), {"flags", "data_model", "malloc", "libraries"}));
       }
     }
     return result;

@@ -112,6 +112,11 @@ void write(YAML::Emitter& out, const Compiling& compiling) {
   }
   if (compiling.data_model) out << "data_model" << name_of(*compiling.data_model);
   if (compiling.malloc_may_fail) out << "malloc" << malloc_name(*compiling.malloc_may_fail);
+  if (!compiling.libraries.empty()) {
+    out << "libraries" << YAML::Flow << YAML::BeginSeq;
+    for (const std::filesystem::path& table : compiling.libraries) write(out, std::string_view(table.native()));
+    out << YAML::EndSeq;
+  }
   out << YAML::EndMap;
 }
 
@@ -176,7 +181,7 @@ std::string project_text(const Project& project) {
   out << YAML::BeginMap << "version" << Configuration::version;
   if (project.program) write(out << "program", project.program->native());
   if (project.entry) write(out << "entry", project.entry->text());
-  if (const Compiling& c = project.compiling; !c.flags.empty() || c.data_model || c.malloc_may_fail)
+  if (const Compiling& c = project.compiling; !c.flags.empty() || c.data_model || c.malloc_may_fail || !c.libraries.empty())
     write(out << "c", c);
   if (!project.questions.empty()) {
     out << "properties" << YAML::BeginSeq;
@@ -223,6 +228,7 @@ std::optional<BadFlag> find_bad_flag(const std::vector<std::string>& flags) {
 Compiling compiling_of(const Project& project, const std::filesystem::path& base) {
   const std::filesystem::path folder = project.program ? (base / *project.program).parent_path() : base;
   Compiling compiling = project.compiling;
+  for (std::filesystem::path& table : compiling.libraries) table = absolute(folder / table);
   std::vector<std::string>& flags = compiling.flags;
   for (std::size_t i = 0; i < flags.size() && !folder.empty(); ++i) {
     const std::string prefix(prefix_of(flags[i], flags_with_paths));
@@ -270,6 +276,7 @@ std::string command_line(const Project& project, std::optional<std::string_view>
   const Compiling compiling = compiling_of(project);
   if (compiling.data_model) command.add("--data-model", {{"", name_of(*compiling.data_model)}});
   if (compiling.malloc_may_fail) command.add("--malloc", {{"", malloc_name(*compiling.malloc_may_fail)}});
+  for (const std::filesystem::path& table : compiling.libraries) command.add("--library", {{"", table}});
   if (!compiling.flags.empty()) command.add("--");
   for (const std::string& flag : compiling.flags) command.add(flag);
   return command.text();

@@ -125,6 +125,8 @@ constexpr auto built_ins = std::to_array<Entry>({
 });
 
 const Entry* entry_for(std::string_view name) {
+  // A row has one for each type, as in `__hector_choose.i64`.
+  if (name.starts_with("__hector_choose.")) name = name.substr(0, name.find('.'));
   const auto* found = std::ranges::find(built_ins, name, &Entry::name);
   return found == built_ins.end() ? nullptr : found;
 }

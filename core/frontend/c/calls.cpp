@@ -277,7 +277,9 @@ Parts Body::call_undefined(const llvm::CallBase& call, const llvm::Function& fun
                            const Arguments& arguments) {
   const std::string name = source_name(function);
   const bool ends_run = is_error_function(name) || function.doesNotReturn();
-  const bool is_library = is_unmodelled_library_function(function.getName());
+  const bool is_library = is_unmodelled_library_symbol(function.getName(), machine_.is_competition);
+  if (is_library && !machine_.is_competition && !machine_.is_excerpt)
+    throw Unsupported{"the library function " + name};
   if (!is_error_function(name)) {
     translation_.assume(
         name +

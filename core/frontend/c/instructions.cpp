@@ -55,8 +55,13 @@ Parts Body::parts(const llvm::Value* value) {
   }
   const auto* global = dyn_cast<llvm::GlobalVariable>(
       value->getType()->isPointerTy() ? value->stripInBoundsConstantOffsets() : value);
-  if (global != nullptr && global->isDeclaration() && is_unmodelled_library_function(global->getName()))
+  if (global != nullptr && global->isDeclaration() &&
+      is_unmodelled_library_symbol(global->getName(), machine_.is_competition)) {
+    // The address of a vtable or of a type's description does no harm.
+    if (!machine_.is_competition && !machine_.is_excerpt && !global->getName().starts_with("_ZT"))
+      throw Unsupported{"the library variable " + llvm::demangle(global->getName())};
     draft_.guess(llvm::demangle(global->getName()));
+  }
   if (const auto* constant = dyn_cast<llvm::Constant>(value)) return translation_.constant(*constant);
   const auto found = values_.find(value);
   if (found == values_.end())

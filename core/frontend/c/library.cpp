@@ -1,9 +1,9 @@
 #include "core/frontend/c/library.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <array>
+
+#include "core/frontend/rows/embedded.hpp"
 
 #define HECTOR_EMBED(name)                                                                             \
   asm(".pushsection .rodata\n.balign 16\nhector_models_" #name ":\n.incbin \"" HECTOR_MODELS "/" #name \
@@ -21,21 +21,21 @@ std::string_view library_bitcode(DataModel model) {
   return {hector_models_x86_64, hector_models_x86_64_end};
 }
 
-bool is_unmodelled_library_function(std::string_view name) {
+bool is_system_symbol(std::string_view name) {
+  // The names of a newer glibc, of the compiler's runtime, and of what C++ instantiates in its library.
+  constexpr auto prefixes =
+      std::to_array<std::string_view>({"__isoc", "__atomic_", "__sync_", "__asan_", "__tsan_", "__msan_", "__lsan_",
+                                       "__sanitizer_", "_ZSt", "_ZNS", "_ZNKS", "_ZN9__gnu_cxx", "_ZTI", "_ZTV"});
+  if (std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); }) ||
+      (name.starts_with("__") && (name.ends_with("_chk") || name.ends_with("64"))))
+    return true;
+  return rows::is_exported(name);
+}
+
+bool is_unmodelled_library_symbol(std::string_view name, bool is_competition) {
   constexpr auto inputs =
       std::to_array<std::string_view>({"clock", "getpid", "getuid", "isatty", "listen", "socket"});
-  constexpr auto prefixes = std::to_array<std::string_view>(
-      {"__atomic_", "__sync_", "_ZSt", "_ZNS", "_ZNKS", "_ZN9__gnu_cxx", "_ZTI", "_ZTV"});
-  if (std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); }))
-    return true;
-  if (std::ranges::count(inputs, name) != 0) return false;
-  Dl_info found{};
-  const void* symbol = dlsym(RTLD_DEFAULT, std::string(name).c_str());
-  if (symbol == nullptr || dladdr(symbol, &found) == 0) return false;
-  const std::string_view file = found.dli_fname;
-  return std::ranges::any_of(
-      std::array{"/libc.so", "/libm.so", "/libstdc++.so", "/libgcc_s.so", "san.so"},
-      [&](const char* library) { return file.find(library) != std::string_view::npos; });
+  return is_system_symbol(name) && !(is_competition && std::ranges::count(inputs, name) != 0);
 }
 
 }  // namespace hector

@@ -9,8 +9,11 @@ namespace hector {
 // The models in core/frontend/library, as bitcode.
 std::string_view library_bitcode(DataModel model);
 
-// Whether the system's C or C++ library has such a function, and its results are not simply inputs. Treating
-// it as arbitrary then allows what cannot happen.
-bool is_unmodelled_library_function(std::string_view name);
+// Whether the system's C or C++ libraries have a function or a variable of this name.
+bool is_system_symbol(std::string_view name);
+
+// Whether a symbol that is still undefined is in the third tier. To treat it as arbitrary would allow what
+// cannot happen, and miss what can. SV-COMP's tasks take a few such functions for inputs.
+bool is_unmodelled_library_symbol(std::string_view name, bool is_competition);
 
 }  // namespace hector

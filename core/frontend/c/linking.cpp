@@ -17,6 +17,7 @@
 #include "core/frontend/c/events.hpp"
 #include "core/frontend/c/library.hpp"
 #include "core/frontend/c/threading.hpp"
+#include "core/frontend/rows/rows.hpp"
 #include "logic/spelling.hpp"
 
 namespace hector::c {
@@ -68,13 +69,14 @@ std::unique_ptr<llvm::Module> parsed(const Unit& unit, const std::string& code, 
   return module;
 }
 
-void link_models(llvm::Module& module) {
+void link_models(llvm::Module& module, const Compiling* with_rows = nullptr) {
   const llvm::MemoryBufferRef bitcode(library_bitcode(model_of(module)), "models");
   std::unique_ptr<llvm::Module> models =
       llvm::cantFail(llvm::getLazyBitcodeModule(bitcode, module.getContext()));
   for (llvm::Function& function : *models) {
     if (!function.isDeclaration()) function.addFnAttr(model_attribute);
   }
+  if (with_rows != nullptr) rows::define_functions(module, *models, *with_rows);
   models->setDataLayout(module.getDataLayout());
   llvm::cantFail(models->materializeMetadata());
   if (llvm::NamedMDNode* flags = models->getModuleFlagsMetadata()) flags->eraseFromParent();
@@ -292,7 +294,7 @@ Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry,
   if (!compiling.rules.empty()) prepare_for_rules(linked);
   add_start(module, *linked.entry, !compiling.rules.empty());
   linked.has_threads = begin_threading(module, *linked.entry);
-  link_models(module);
+  link_models(module, &compiling);
   linked.has_outside = has_outside(module);
   if (linked.has_outside && module.getFunction(resolve_function) == nullptr) {
     module.getOrInsertFunction(resolve_function, llvm::PointerType::get(*linked.context, 0),

@@ -1,0 +1,199 @@
+// What the rows of the tables need beyond the primitives: loops over arrays, and the state that they share
+// with the models. A row takes the result of a call for an int, unless it returns that result itself.
+#include "common.h"
+
+enum { PART = 1000 };  // The tag of an object that ends with the one that holds it.
+
+size_t __hector_row_wide_length(const int* text, size_t limit) {
+  size_t length = 0;
+  while (length < limit && text[length]) ++length;
+  return length;
+}
+
+void* __hector_row_next_pointer(__builtin_va_list arguments) { return __builtin_va_arg(arguments, void*); }
+int __hector_row_next_int(__builtin_va_list arguments) { return __builtin_va_arg(arguments, int); }
+
+void __hector_row_keep(void* pointer) {
+  static struct cell {
+    struct cell* next;
+    void* pointer;
+  }* kept;
+  struct cell* cell = __hector_object(sizeof *cell, sizeof(void*), 0);
+  cell->pointer = pointer;
+  __hector_enter();
+  cell->next = kept;
+  kept = cell;
+  __hector_leave();
+}
+
+void __hector_row_release_elements(void** array) {
+  size_t count = __hector_size(array) / sizeof *array;
+  for (size_t i = 0; i < count; ++i)
+    if (__hector_tag(array[i]) == PART) __hector_release(array[i]);
+}
+
+// Descriptors and streams.
+
+int __hector_row_new_descriptor(void) {
+  static int last = -1;
+  int descriptor = __hector_choose();
+  __hector_require(descriptor > last);
+  return last = descriptor;
+}
+
+void __hector_row_use_descriptor(UNUSED int descriptor) {}
+void __hector_row_replace_descriptor(UNUSED int descriptor) {}
+void __hector_row_use_stream(void* stream) { __hector_check_read(stream, 1); }
+
+// Returns whether the name has six X before its suffix.
+int __hector_row_fill_template(char* name, int suffix) {
+  enum { LETTERS = 6 };
+  size_t length = __hector_length(name);
+  if (suffix < 0 || length < (size_t)suffix + LETTERS) return 0;
+  char* letters = name + (length - suffix - LETTERS);
+  int is_template = 1;
+  for (int i = 0; i < LETTERS; ++i) is_template &= letters[i] == 'X';
+  if (!is_template) return 0;
+  for (int i = 0; i < LETTERS; ++i) {
+    int letter = __hector_choose();
+    __hector_require(BETWEEN(letter, '0', '9') | BETWEEN(letter, 'A', 'Z') | BETWEEN(letter, 'a', 'z'));
+    letters[i] = (char)letter;
+  }
+  return 1;
+}
+
+// Scattered input and output. Linux moves less than INT_MAX bytes in one call.
+
+struct part {
+  void* start;
+  size_t size;
+};
+
+static int add_size(int total, size_t size) {
+  return size > (size_t)(__INT_MAX__ - total) ? __INT_MAX__ : total + (int)size;
+}
+
+int __hector_row_room(const struct part* parts, size_t count) {
+  int total = 0;
+  for (size_t i = 0; i < count; ++i) {
+    __hector_check_write(parts[i].start, parts[i].size);
+    total = add_size(total, parts[i].size);
+  }
+  return total;
+}
+
+void __hector_row_scatter(const struct part* parts, size_t count, size_t bytes) {
+  for (size_t i = 0; i < count; ++i) {
+    size_t some = bytes < parts[i].size ? bytes : parts[i].size;
+    __hector_write_any(parts[i].start, some);
+    bytes -= some;
+  }
+}
+
+int __hector_row_gather(const struct part* parts, size_t count) {
+  int total = 0;
+  for (size_t i = 0; i < count; ++i) {
+    __hector_read(parts[i].start, parts[i].size);
+    __hector_use_bytes(parts[i].start, parts[i].size);
+    total = add_size(total, parts[i].size);
+  }
+  return total;
+}
+
+// Waiting for descriptors.
+
+struct polled {
+  int descriptor;
+  short asked, found;
+};
+
+int __hector_row_poll(struct polled* set, size_t count) {
+  enum { READ_OR_WRITE = 0x5, ALWAYS_REPORTED = 0x38 };
+  __hector_check_write(set, count > SIZE_MAX / sizeof *set ? SIZE_MAX : count * sizeof *set);
+  int ready = 0, unusual = 0;
+  for (size_t i = 0; i < count; ++i) {
+    __hector_use(set[i].descriptor);
+    if (set[i].descriptor < 0) {
+      set[i].found = 0;
+      continue;
+    }
+    __hector_use(set[i].asked);
+    int found = __hector_choose() & (set[i].asked | ALWAYS_REPORTED) & 0x7FFF;
+    set[i].found = (short)found;
+    ready += found != 0;
+    unusual |= found & ~READ_OR_WRITE;
+  }
+  if (unusual) __hector_guess("what poll reports beside POLLIN and POLLOUT");
+  return ready;
+}
+
+static void select_from(long* set, size_t words, int has_any) {
+  if (!set) return;
+  __hector_check_write(set, words * sizeof *set);
+  __hector_use_bytes(set, words * sizeof *set);
+  for (size_t i = 0; i < words; ++i) {
+    long kept = 0;
+    if (has_any) __hector_write_any(&kept, sizeof kept);
+    set[i] &= kept;
+  }
+}
+
+int __hector_row_select(int count, long* readable, long* writable, long* failed) {
+  size_t words = ((size_t)count + 8 * sizeof(long) - 1) / (8 * sizeof(long));
+  int ready = __hector_choose();
+  __hector_require((ready >= 0) & (ready <= 3LL * count));
+  int has_any = 0;
+  if (ready > 0) {
+    __hector_guess("which descriptors select finds ready");
+    has_any = 1;
+  }
+  select_from(readable, words, has_any);
+  select_from(writable, words, has_any);
+  select_from(failed, words, has_any);
+  return ready;
+}
+
+// Regular expressions and conversions.
+
+static int is_plain(char c) { return BETWEEN(c, '0', '9') | BETWEEN(TO_LOWER(c), 'a', 'z') | (c == '_') | (c == ' '); }
+
+// Whether the pattern is surely valid, both as a basic and as an extended expression.
+int __hector_row_is_simple_pattern(const char* pattern) {
+  int open = 0, may_repeat = 0;
+  for (const char* at = pattern; *at; ++at) {
+    if (*at == '[') {
+      at += 1 + (at[1] == '^');
+      do {
+        if (!is_plain(*at)) return 0;
+        at += at[1] == '-' && is_plain(at[2]) && at[2] >= *at && at[2] - *at < 26 ? 3 : 1;
+      } while (*at != ']');
+    } else if (*at == '*' || *at == '+' || *at == '?') {
+      if (!may_repeat) return 0;
+    } else if (*at == '\\' || *at == '{' || (open += (*at == '(') - (*at == ')')) < 0) {
+      return 0;
+    }
+    may_repeat = is_plain(*at) | (*at == '.') | (*at == ']') | (*at == ')');
+  }
+  return open == 0;
+}
+
+// The whole match lies in the text. So does each group, unless both its offsets are -1.
+void __hector_row_bound_matches(const int (*matches)[2], size_t count, size_t length) {
+  for (size_t i = 0; i < count; ++i) {
+    int start = matches[i][0], end = matches[i][1];
+    __hector_require(((i > 0) & (start == -1) & (end == -1)) | ((start >= 0) & (start <= end) & ((size_t)end <= length)));
+  }
+}
+
+void __hector_row_advance(char** next, size_t* left, int writes) {
+  if (writes) __hector_check_write(*next, *left);
+  size_t done;
+  __hector_write_any(&done, sizeof done);
+  __hector_require(done <= *left);
+  if (writes) __hector_write_any(*next, done);
+  *next += done;
+  *left -= done;
+}
+
+int __hector_row_is_translated(void) { return 1; }
+int __hector_row_has_other_locale(void) { return 1; }
