@@ -62,6 +62,14 @@ int __hector_row_fill_template(char* name, int suffix) {
   return 1;
 }
 
+// May turn an arbitrary string into one that surely occurs, "aaa" or "/aa", and returns whether it did.
+int __hector_row_sample_name(char* name, size_t length, int is_path) {
+  enum { LONGEST_NAME = 255 };
+  if ((length - 1 >= LONGEST_NAME) | (__hector_choose() != 0)) return 0;
+  memset(name + is_path, 'a', length - is_path);
+  return 1;
+}
+
 // Scattered input and output. Linux moves less than INT_MAX bytes in one call.
 
 struct part {

@@ -93,6 +93,7 @@ void Lowering::approximate() {
   if (flag == nullptr) flag = local(code_.getInt1Ty());
   code_.CreateStore(code_.getTrue(), flag);
   if (!is_deferred) return;
+  if (sink_.output == Outputs::result && !sink_.is_natural) outputs_.has_natural_result = false;
   unsigned& depth = outputs_.depths.try_emplace(*sink_.output, sink_.depth).first->second;
   depth = std::min(depth, sink_.depth);
 }
@@ -218,8 +219,7 @@ void Lowering::apply(const Clause& clause) {
            [&] { fail(clause, clause.errors, false); });
       break;
     case Kind::Returns:
-      sink_ = {Outputs::result, 0};
-      outputs_.has_natural_result = outputs_.has_natural_result && is_natural(clause.terms[0]);
+      sink_ = {.output = Outputs::result, .is_natural = is_natural(clause.terms[0])};
       code_.CreateStore(output(clause, *row_.result), result_);
       break;
     case Kind::Ensures: require(truth(clause.terms[0])); break;

@@ -54,6 +54,7 @@ class Lowering {
     std::optional<int> output = {};
     unsigned depth = 0;
     bool is_exact = false;
+    bool is_natural = false;  // They are numbers from 0 up.
   };
   using Action = llvm::function_ref<void()>;
 
