@@ -227,8 +227,8 @@ TEST(Tables, EveryRowCanBeCalledInBothDataModels) {
     for (const Undefined& each : program->machine->undefined) EXPECT_THAT(each.name, ::testing::StartsWith("__VERIFIER_"));
     for (const Location& location : program->locations) {
       const std::string& method = program->methods[location.method].name;
-      if (location.fault == Fault::Unsupported && table.functions().contains(method))
-        EXPECT_THAT(location.name, ::testing::AnyOf("this use of " + method, ::testing::StartsWith("a call of a function from"),
+      if (location.fault != Fault::Unsupported || !table.functions().contains(method)) continue;
+      EXPECT_THAT(location.name, ::testing::AnyOf("this use of " + method, ::testing::StartsWith("a call of a function from"),
                                                     ::testing::StartsWith("a call with the wrong number")));
     }
   }
