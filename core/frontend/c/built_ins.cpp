@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/frontend/c/body.hpp"
+#include "core/frontend/c/mentions.hpp"
 #include "core/frontend/c/threading.hpp"
 #include "core/program/formulae.hpp"
 #include "core/program/threads/threads.hpp"
@@ -24,6 +25,7 @@ enum class BuiltIn : std::uint8_t {
   ReadOnlyObject,
   LazyTable,
   Release,
+  Clear,
   Free,
   Copy,
   Move,
@@ -95,6 +97,7 @@ constexpr auto built_ins = std::to_array<Entry>({
     {"__hector_object", BuiltIn::Object, "iii"},
     {"__hector_read_only_object", BuiltIn::ReadOnlyObject, "iii"},
     {"__hector_lazy_table", BuiltIn::LazyTable, "i"},
+    {"__hector_clear", BuiltIn::Clear, "pi"},
     {"__hector_release", BuiltIn::Release, "p"},
     {"__hector_tag", BuiltIn::Tag, "p"},
     {"__hector_offset", BuiltIn::Offset, "p"},
@@ -172,7 +175,7 @@ bool is_built_in(const llvm::Function& function) {
       function.getName().starts_with("_Z") && source_name(function).find("__") == std::string::npos;
   return function.isIntrinsic() || (entry_for(source_name(function)) != nullptr && !is_overload) ||
          is_input(source_name(function)) || math_function(function) ||
-         function.getName().starts_with("__ubsan_");
+         function.getName().starts_with("__ubsan_") || function.getName().starts_with(mention_prefix);
 }
 
 Parts Body::nondeterministic(const llvm::CallBase& call, const llvm::Function& function) {
@@ -273,6 +276,7 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
       check_free(given[0].expr, given.size() > 1 ? constant_of(given[1]) : 0);
       [[fallthrough]];
     case BuiltIn::Release: draft_.emit(Free{given[0].expr}); break;
+    case BuiltIn::Clear: draft_.emit(FillBytes{given[0].expr, logic_.number(0), given[1].as(false)}); break;
     case BuiltIn::Copy: check_copy_apart(given[0].expr, given[1].expr, given[2].as(false)); [[fallthrough]];
     case BuiltIn::Move: copy(given[0], given[1], given[2]); return {given[0]};
     case BuiltIn::Fill: fill(given[0], given[1], given[2]); return {given[0]};

@@ -13,11 +13,6 @@ constexpr const char* outside_assumption =
 
 bool is_error_function(llvm::StringRef name) { return name == "reach_error" || name == "__VERIFIER_error"; }
 
-// Their models do not count what they print.
-bool prints(llvm::StringRef name) {
-  return name == "printf" || name == "fprintf" || name == "vprintf" || name == "vfprintf";
-}
-
 }  // namespace
 
 void Body::visitCallBase(llvm::CallBase& call) {
@@ -176,8 +171,6 @@ Parts Body::call_defined(const llvm::CallBase& call, const llvm::Function& funct
   // Old programs declare these without their parameters, which their models do not read.
   const bool ignores_arguments = is_model && function.doesNotReturn();
   if (given.size() < wanted && !ignores_arguments) throw Unsupported{"a call with too few arguments"};
-  if (is_model && prints(function.getName()) && is_result_read(call))
-    draft_.guess("the result of " + function.getName().str());
   Call action{callee.results.empty() || !is_result_read(call) ? Expr() : draft_.temporary(callee.results[0]),
               callee.method,
               {}};

@@ -16,6 +16,7 @@
 
 #include "core/frontend/c/events.hpp"
 #include "core/frontend/c/library.hpp"
+#include "core/frontend/c/library_calls.hpp"
 #include "core/frontend/c/threading.hpp"
 #include "logic/spelling.hpp"
 
@@ -78,6 +79,7 @@ void link_models(llvm::Module& module) {
   models->setDataLayout(module.getDataLayout());
   llvm::cantFail(models->materializeMetadata());
   if (llvm::NamedMDNode* flags = models->getModuleFlagsMetadata()) flags->eraseFromParent();
+  specialise_models(*models, module);
   if (llvm::Linker::linkModules(module, std::move(models), llvm::Linker::LinkOnlyNeeded))
     throw InputError(module.getModuleIdentifier(), "it cannot be linked with the models of the C library");
 }
@@ -289,6 +291,7 @@ Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry,
   if (module.getNamedValue(start_function) != nullptr)
     throw InputError(units[0].file, std::string("the name ") + start_function + " is reserved");
   linked.entry = &find_entry(module, entry);
+  prepare_library_calls(*linked.entry, compiling);
   if (!compiling.rules.empty()) prepare_for_rules(linked);
   add_start(module, *linked.entry, !compiling.rules.empty());
   linked.has_threads = begin_threading(module, *linked.entry);

@@ -15,20 +15,8 @@ namespace {
 
 constexpr std::array<const char*, 2> exit_functions{"pthread_exit", "thrd_exit"};
 // The library's own tables are safe to share.
-constexpr std::array atomic_models{resolve_function,
-                                   "atexit",
-                                   "__cxa_atexit",
-                                   "__cxa_guard_acquire",
-                                   "__cxa_guard_release",
-                                   "__cxa_guard_abort",
-                                   "rand",
-                                   "random",
-                                   "srand",
-                                   "srandom",
-                                   "open",
-                                   "close",
-                                   "fclose",
-                                   "getenv"};
+constexpr std::array atomic_models{resolve_function, "__cxa_guard_acquire", "__cxa_guard_release",
+                                   "__cxa_guard_abort"};
 // The least that glibc's pthread_attr_t has.
 constexpr std::uint64_t size_of_attributes = 36;
 

@@ -1,7 +1,7 @@
 // Allocation, in terms of malloc and free.
-#include "common.h"
+#include "system.h"
 
-enum { MALLOC_ALIGNMENT = 16 };
+enum { MALLOC_ALIGNMENT = 16, PAGE_SIZE = 4096 };
 
 static void* refuse(void) {
   __hector_errno = ENOMEM;
@@ -23,8 +23,10 @@ void* calloc(size_t count, size_t size) {
   return block;
 }
 
+// The block always moves, since the old pointer is no longer valid even where it does not. A program could tell
+// only by comparing the two, and the front end lets a pointer to a dead block equal any newer one.
 static void* resize(void* block, size_t size) {
-  __hector_assuming("realloc always moves the block");
+  if (__hector_is_competition()) __hector_assuming("realloc always moves the block");
   if (!block) return allocate(size);
   if (size == 0) {
     free(block);
@@ -47,15 +49,48 @@ void* reallocarray(void* block, size_t count, size_t size) {
 
 static int is_power_of_two(size_t value) { return (value != 0) & ((value & (value - 1)) == 0); }
 
+#define ALIGNED_CASE(bits, tag) \
+  case 1UL << (bits): return __hector_allocate(size, 1UL << (bits), tag);
+#define ALIGNED_CASES(bits, tag) \
+  ALIGNED_CASE(bits, tag) ALIGNED_CASE(bits + 1, tag) ALIGNED_CASE(bits + 2, tag) ALIGNED_CASE(bits + 3, tag)
+// The body of a function that makes a block of `size` bytes for `alignment`, a power of two. The primitive
+// wants a constant.
+#define ALLOCATE_ALIGNED(tag)                                                             \
+  if (alignment <= MALLOC_ALIGNMENT) return __hector_allocate(size, MALLOC_ALIGNMENT, tag); \
+  switch (alignment) {                                                                    \
+    ALIGNED_CASES(5, tag) ALIGNED_CASES(9, tag) ALIGNED_CASES(13, tag) ALIGNED_CASES(17, tag) \
+    ALIGNED_CASES(21, tag) ALIGNED_CASES(25, tag) ALIGNED_CASE(29, tag) ALIGNED_CASE(30, tag) \
+    default: __hector_unsupported("an alignment above a gigabyte");                       \
+  }
+
+static void* aligned_block(size_t alignment, size_t size) { ALLOCATE_ALIGNED(0) }
+
 static void* allocate_aligned(size_t alignment, size_t size) {
-  if (alignment > MALLOC_ALIGNMENT) __hector_unsupported("an alignment above 16");
-  return allocate(size);
+  if (alignment <= MALLOC_ALIGNMENT) return allocate(size);
+  return __hector_allocation_fails(size) ? refuse() : aligned_block(alignment, size);
+}
+
+static void* allocate_rounded(size_t alignment, size_t size) {
+  if (alignment > SIZE_MAX / 2 + 1) return null_with(EINVAL);
+  size_t rounded = MALLOC_ALIGNMENT;
+  while (rounded < alignment) rounded *= 2;
+  return allocate_aligned(rounded, size);
+}
+
+void* memalign(size_t alignment, size_t size) { return allocate_rounded(alignment, size); }
+void* valloc(size_t size) { return allocate_aligned(PAGE_SIZE, size); }
+
+void* pvalloc(size_t size) {
+  return size > SIZE_MAX - PAGE_SIZE ? refuse() : allocate_aligned(PAGE_SIZE, (size + PAGE_SIZE - 1) / PAGE_SIZE * PAGE_SIZE);
 }
 
 void* aligned_alloc(size_t alignment, size_t size) {
-  // Some versions of glibc round it up, and others fail.
-  if (!is_power_of_two(alignment)) __hector_unsupported("an alignment that is not a power of two");
-  return allocate_aligned(alignment, size);
+  // Some versions of glibc round any other alignment up, and others fail.
+  if (!is_power_of_two(alignment) && __hector_choose()) {
+    __hector_guess("what aligned_alloc makes of an alignment that is not a power of two");
+    return null_with(EINVAL);
+  }
+  return allocate_rounded(alignment, size);
 }
 
 int posix_memalign(void** result, size_t alignment, size_t size) {
@@ -78,7 +113,7 @@ static char* duplicate(const char* text, size_t length) {
 char* strdup(const char* text) { return duplicate(text, __hector_length(text)); }
 char* strndup(const char* text, size_t limit) { return duplicate(text, __hector_length_within(text, limit)); }
 
-// The mangled names of C++'s operators spell size_t as `m` (unsigned long) or `j` (unsigned int).
+// The operators of C++. Their mangled names spell size_t as `m` (unsigned long) or `j` (unsigned int).
 #ifdef __LP64__
 #define SIZED(before, after) before##m##after
 #else
@@ -87,28 +122,99 @@ char* strndup(const char* text, size_t limit) { return duplicate(text, __hector_
 
 #define NEW SIZED(_Znw, )
 #define NEW_ARRAY SIZED(_Zna, )
+#define ALIGNED_NEW SIZED(_Znw, St11align_val_t)
+#define ALIGNED_NEW_ARRAY SIZED(_Zna, St11align_val_t)
 #define DELETE _ZdlPv
 #define DELETE_ARRAY _ZdaPv
+#define ALIGNED_DELETE _ZdlPvSt11align_val_t
+#define ALIGNED_DELETE_ARRAY _ZdaPvSt11align_val_t
+
+// Where a program replaces some of the operators, C++ has the others call those, and libstdc++'s own are
+// malloc and free. So the blocks then have no tags.
+#define IS_PLAIN (__hector_is_competition() || __hector_replaces("_Znw _Zna _ZdlPv _ZdaPv"))
 
 const char _ZSt7nothrow = 0;
 
+// No system has this much address space, so `new` throws.
+static void check_possible(size_t size) {
+  __hector_assuming("there is enough memory for operator new");
+  if (!__hector_is_competition() && size > (sizeof size == 4 ? SIZE_MAX / 2 : (1ULL << 47) - 1))
+    __hector_unsupported("a thrown exception");
+}
+
+static void* aligned_object(size_t alignment, size_t size) { ALLOCATE_ALIGNED(TAG_ALIGNED_NEW) }
+static void* aligned_array(size_t alignment, size_t size) { ALLOCATE_ALIGNED(TAG_ALIGNED_NEW_ARRAY) }
+
 void* NEW(size_t size) {
-  __hector_assuming("operator new never fails");
-  return __hector_allocate(size, MALLOC_ALIGNMENT, 0);
+  check_possible(size);
+  return IS_PLAIN ? __hector_allocate(size, MALLOC_ALIGNMENT, 0) : __hector_allocate(size, MALLOC_ALIGNMENT, TAG_NEW);
 }
 
-void DELETE(void* block) {
-  __hector_assuming("delete, delete[] and free are each given a block of their own kind");
-  free(block);
+void* NEW_ARRAY(size_t size) {
+  if (IS_PLAIN) return NEW(size);
+  check_possible(size);
+  return __hector_allocate(size, MALLOC_ALIGNMENT, TAG_NEW_ARRAY);
 }
 
-// These do call public names: C++ requires that a program which replaces the plain forms gets these calls
-// too.
-void* NEW_ARRAY(size_t size) { return NEW(size); }
-void* SIZED(_Znw, RKSt9nothrow_t)(size_t size, UNUSED const void* tag) { return NEW(size); }
-void* SIZED(_Zna, RKSt9nothrow_t)(size_t size, UNUSED const void* tag) { return NEW_ARRAY(size); }
-void DELETE_ARRAY(void* block) { DELETE(block); }
-void SIZED(_ZdlPv, )(void* block, UNUSED size_t size) { DELETE(block); }
-void SIZED(_ZdaPv, )(void* block, UNUSED size_t size) { DELETE_ARRAY(block); }
-void _ZdlPvRKSt9nothrow_t(void* block, UNUSED const void* tag) { DELETE(block); }
-void _ZdaPvRKSt9nothrow_t(void* block, UNUSED const void* tag) { DELETE_ARRAY(block); }
+void* ALIGNED_NEW(size_t size, size_t alignment) {
+  check_possible(size);
+  return IS_PLAIN ? aligned_block(alignment, size) : aligned_object(alignment, size);
+}
+
+void* ALIGNED_NEW_ARRAY(size_t size, size_t alignment) {
+  if (IS_PLAIN) return ALIGNED_NEW(size, alignment);
+  check_possible(size);
+  return aligned_array(alignment, size);
+}
+
+// The forms with std::nothrow give null where malloc would. An operator of the program's own could fail only
+// by throwing.
+static int gives_null(size_t size) {
+  if (__hector_replaces("_Znw _Zna")) return 0;
+  if (!__hector_allocation_fails(size)) return 0;
+  __hector_errno = ENOMEM;
+  return 1;
+}
+
+void* SIZED(_Znw, RKSt9nothrow_t)(size_t size, POINTER(nothrow)) { return gives_null(size) ? NULL : NEW(size); }
+void* SIZED(_Zna, RKSt9nothrow_t)(size_t size, POINTER(nothrow)) { return gives_null(size) ? NULL : NEW_ARRAY(size); }
+
+void* SIZED(_Znw, St11align_val_tRKSt9nothrow_t)(size_t size, size_t alignment, POINTER(nothrow)) {
+  return gives_null(size) ? NULL : ALIGNED_NEW(size, alignment);
+}
+
+void* SIZED(_Zna, St11align_val_tRKSt9nothrow_t)(size_t size, size_t alignment, POINTER(nothrow)) {
+  return gives_null(size) ? NULL : ALIGNED_NEW_ARRAY(size, alignment);
+}
+
+void DELETE(void* block) { IS_PLAIN ? free(block) : __hector_free(block, TAG_NEW); }
+void DELETE_ARRAY(void* block) { IS_PLAIN ? DELETE(block) : __hector_free(block, TAG_NEW_ARRAY); }
+void ALIGNED_DELETE(void* block, UNUSED size_t alignment) { IS_PLAIN ? free(block) : __hector_free(block, TAG_ALIGNED_NEW); }
+
+void ALIGNED_DELETE_ARRAY(void* block, size_t alignment) {
+  IS_PLAIN ? ALIGNED_DELETE(block, alignment) : __hector_free(block, TAG_ALIGNED_NEW_ARRAY);
+}
+
+// The sizes differ where an object is deleted through a base that has no virtual destructor. A block from
+// another allocator is left to the check of its tag.
+static void* sized(void* block, size_t size, int tag) {
+  if (!IS_PLAIN && __hector_tag(block) == tag && __hector_offset(block) == 0 && __hector_size(block) != size)
+    __hector_invalid("deletes an object as one of another size");
+  return block;
+}
+
+void SIZED(_ZdlPv, )(void* block, size_t size) { DELETE(sized(block, size, TAG_NEW)); }
+void SIZED(_ZdaPv, )(void* block, size_t size) { DELETE_ARRAY(sized(block, size, TAG_NEW_ARRAY)); }
+
+void SIZED(_ZdlPv, St11align_val_t)(void* block, size_t size, size_t alignment) {
+  ALIGNED_DELETE(sized(block, size, TAG_ALIGNED_NEW), alignment);
+}
+
+void SIZED(_ZdaPv, St11align_val_t)(void* block, size_t size, size_t alignment) {
+  ALIGNED_DELETE_ARRAY(sized(block, size, TAG_ALIGNED_NEW_ARRAY), alignment);
+}
+
+void _ZdlPvRKSt9nothrow_t(void* block, POINTER(nothrow)) { DELETE(block); }
+void _ZdaPvRKSt9nothrow_t(void* block, POINTER(nothrow)) { DELETE_ARRAY(block); }
+void _ZdlPvSt11align_val_tRKSt9nothrow_t(void* block, size_t alignment, POINTER(nothrow)) { ALIGNED_DELETE(block, alignment); }
+void _ZdaPvSt11align_val_tRKSt9nothrow_t(void* block, size_t alignment, POINTER(nothrow)) { ALIGNED_DELETE_ARRAY(block, alignment); }

@@ -1,11 +1,16 @@
-// What the formats of sprintf and sscanf have in common.
+// What the formats of printf and scanf have in common.
 #pragma once
 
-#include "common.h"
+#include "system.h"
+
+// Whether a number may come from outside. The solver knows nothing of floats, so converting an unknown one
+// exactly would keep every proof from ending. Where that may happen, the conversion is a guess.
+#define MAY_HAVE_INPUTS \
+  __hector_mentions(SCANNERS " getc gets getline getdelim =read fread pread time clock getenv __hector_takes_inputs")
 
 // Reads a width or a precision; 0 if there are no digits.
 static inline int read_count(const char** format) {
-  int count = 0;
+  unsigned count = 0;
   for (; BETWEEN(**format, '0', '9'); ++*format) {
     if (count >= __INT_MAX__ / 10) __hector_unsupported("a field as wide as INT_MAX");
     count = count * 10 + (**format - '0');
@@ -13,27 +18,64 @@ static inline int read_count(const char** format) {
   return count;
 }
 
-// Reads a length modifier, and returns the size of the integer that it stands for.
-static inline size_t read_size(const char** format) {
+// Reads the `2$` that picks an argument; 0 if there is none.
+static inline int read_place(const char** format) {
+  if (!BETWEEN(**format, '1', '9')) return 0;
+  const char* end = *format;
+  int place = read_count(&end);
+  if (*end != '$') return 0;
+  *format = end + 1;
+  return place;
+}
+
+enum modifier { PLAIN, CHAR, SHORT, LONG, LONGEST, WORD };
+
+static inline enum modifier read_modifier(const char** format) {
   char letter = *(*format)++;
   switch (letter) {
     case 'h':
     case 'l':
-      if (**format != letter) return letter == 'h' ? sizeof(short) : sizeof(long);
+      if (**format != letter) return letter == 'h' ? SHORT : LONG;
       ++*format;
-      return letter == 'h' ? sizeof(char) : sizeof(long long);
+      return letter == 'h' ? CHAR : LONGEST;
     case 'j':
     case 'q':
-    case 'L': return sizeof(long long);
+    case 'L': return LONGEST;
     case 't':
-    case 'z': return sizeof(size_t);
-    default: --*format; return sizeof(int);
+    case 'z':
+    case 'Z': return WORD;
+    default: --*format; return PLAIN;
+  }
+}
+
+static inline size_t integer_size(enum modifier modifier) {
+  switch (modifier) {
+    case CHAR: return sizeof(char);
+    case SHORT: return sizeof(short);
+    case PLAIN: return sizeof(int);
+    case LONGEST: return sizeof(long long);
+    default: return sizeof(long);
   }
 }
 
 static inline int is_floating(char letter) {
-  int lower = TO_LOWER(letter);
+  int lower = letter | 32;
   return (lower == 'a') | BETWEEN(lower, 'e', 'g');
+}
+
+// The base of an integer conversion; 0 for any other.
+static inline unsigned base_of(char letter) {
+  switch (letter) {
+    case 'd':
+    case 'i':
+    case 'u': return 10;
+    case 'x':
+    case 'X': return 16;
+    case 'o': return 8;
+    case 'b':
+    case 'B': return 2;
+    default: return 0;
+  }
 }
 
 static inline void store_integer(void* to, size_t size, unsigned long long value) {
@@ -44,3 +86,12 @@ static inline void store_integer(void* to, size_t size, unsigned long long value
     default: *(unsigned long long*)to = value;
   }
 }
+
+// The x87's format, which has an explicit leading bit.
+union extended {
+  long double value;
+  struct {
+    unsigned long long significand;
+    unsigned short sign_and_exponent;
+  };
+};

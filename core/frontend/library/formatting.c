@@ -1,61 +1,52 @@
-// sprintf and its kin.
-#include "conversion.h"
+// The text of the conversions of printf.
+#include "formatting.h"
 
-// Counts everything, and keeps the first `room` bytes.
-struct output {
-  char* bytes;
-  size_t room;
-  size_t length;
-};
-
-struct field {
-  int left, zeros, alternate;
-  char sign;  // What stands before a number that is not negative, or 0.
-  size_t width;
-  int precision;  // Negative if there is none.
-  size_t size;
-  char letter;
-};
-
-static void put(struct output* output, char byte) {
-  if (output->length < output->room) output->bytes[output->length] = byte;
-  ++output->length;
-}
-
-static void pad(struct output* output, char byte, size_t from, size_t to) {
-  if (from >= to) return;
-  size_t count = to - from;
-  if (output->length + count > __INT_MAX__) __hector_unsupported("formatted text longer than INT_MAX");
-  if (output->length < output->room) {
-    size_t room = output->room - output->length;
-    memset(output->bytes + output->length, byte, count < room ? count : room);
-  }
-  output->length += count;
+// The output must not reach bytes that are also read.
+static void note_source(struct output* output, const void* source, size_t count) {
+  if (!__hector_same_object(output->bytes, source)) return;
+  ssize_t distance = __hector_offset(source) - __hector_offset(output->bytes);
+  if (distance <= 0) __hector_check_apart(output->bytes, 1, source, count);
+  if (distance > 0 && count > 0 && (size_t)distance < output->apart) output->apart = distance;
 }
 
 static void put_text(struct output* output, const struct field* field, const char* text, size_t length) {
   if (!field->left) pad(output, ' ', length, field->width);
-  for (size_t i = 0; i < length; ++i) put(output, text[i]);
+  if (output->length < output->room) {
+    size_t room = output->room - output->length;
+    memmove(output->bytes + output->length, text, length < room ? length : room);
+  }
+  output->length += length;
   if (field->left) pad(output, ' ', length, field->width);
 }
 
 static void put_string(struct output* output, const struct field* field, const char* text) {
-  // glibc prints "(null)", but compilers turn some of these calls into strcpy, which crashes.
-  if (!text) __hector_unsupported("a null pointer for %s");
-  put_text(output, field, text,
-           __hector_length_within(text, field->precision < 0 ? SIZE_MAX : (size_t)field->precision));
+  check_printable(text);
+  size_t length = field->precision < 0 ? __hector_length(text) : __hector_length_within(text, field->precision);
+  note_source(output, text, length + (length != (size_t)field->precision));
+  put_text(output, field, text, length);
 }
 
-static void put_digits(struct output* output, const struct field* field, char sign, unsigned base,
-                       unsigned long long value) {
-  char digits[22];
+// Only ASCII has bytes in the "C" locale. Returns whether all the characters do.
+static int put_wide(struct output* output, const struct field* field) {
+  const unsigned single[] = {field->value};
+  const unsigned* text = field->letter == 's' ? field->pointer : single;
+  size_t length = field->letter == 'c';
+  check_printable(text);
+  while (field->letter == 's' && length != (size_t)field->precision && text[length]) ++length;
+  for (size_t i = 0; i < length; ++i)
+    if (text[i] > 127) return 0;
+  if (!field->left) pad(output, ' ', length, field->width);
+  for (size_t i = 0; i < length; ++i) put(output, text[i]);
+  if (field->left) pad(output, ' ', length, field->width);
+  return 1;
+}
+
+static void put_digits(struct output* output, const struct field* field, char sign, unsigned long long value) {
+  char digits[64];
   size_t count = 0;
-  int to_letter = (field->letter == 'X' ? 'A' : 'a') - '0' - 10;
-  for (; value; value /= base) {
-    int digit = value % base;
-    digits[count++] = '0' + digit + (to_letter & -(digit > 9));
-  }
-  int has_prefix = field->alternate & (base == 16) & (count > 0);
+  unsigned base = base_of(field->letter);
+  for (; value && count < sizeof digits; value /= base) digits[count++] = digit_for(value % base, field->letter == 'X');
+  int has_prefix = field->alternate & ((base == 16) | (base == 2)) & (count > 0);
   size_t prefix = (sign != 0) + 2 * has_prefix;
   size_t places = field->precision < 0 ? 1 : field->precision;
   if (places <= count) places = count + (field->alternate & (base == 8));
@@ -73,138 +64,77 @@ static void put_digits(struct output* output, const struct field* field, char si
   if (field->left) pad(output, ' ', prefix + places, field->width);
 }
 
-static void put_integer(struct output* output, const struct field* field, unsigned long long value) {
-  unsigned long long mask = ~0ULL >> (64 - 8 * field->size);
-  value &= mask;
-  switch (field->letter) {
-    case 'u': put_digits(output, field, 0, 10, value); break;
-    case 'o': put_digits(output, field, 0, 8, value); break;
-    case 'x':
-    case 'X': put_digits(output, field, 0, 16, value); break;
-    default:
-      if (value > mask / 2)
-        put_digits(output, field, '-', 10, -value & mask);
-      else
-        put_digits(output, field, field->sign, 10, value);
-  }
+static void put_integer(struct output* output, const struct field* field) {
+  unsigned long long mask = ~0ULL >> (64 - 8 * integer_size(field->modifier));
+  if (field->letter != 'd' && field->letter != 'i')
+    put_digits(output, field, 0, field->value);
+  else if (field->value > mask / 2)
+    put_digits(output, field, '-', mask - field->value + 1);
+  else
+    put_digits(output, field, field->sign, field->value);
 }
 
-// Any text that fills the field, or is longer and has at most `longest` bytes.
-static void put_guess(struct output* output, const struct field* field, size_t longest) {
+void __hector_put_guess(struct output* output, const struct field* field, size_t longest) {
   size_t length = field->width ? field->width : 1;
-  if (length < longest) length += guess_up_to(longest - length);
-  for (; length > 0; --length) {
+  if (length < longest) length = any_size(length, longest);
+  for (; length > 0 && output->length < output->room; --length) {
     char byte = __hector_input_byte();
     __hector_require(BETWEEN(byte, ' ', '~'));
     put(output, byte);
   }
-}
-
-static void put_floating(struct output* output, const struct field* field, double value) {
-  __hector_guess("the text of a floating-point number");
-  size_t places = field->precision >= 0 ? field->precision : TO_LOWER(field->letter) == 'a' ? 13 : 6;
-  // Twelve bytes hold a sign, a point and either ten digits or an exponent. The largest double has 309
-  // digits.
-  int is_short = TO_LOWER(field->letter) != 'f' || ((value > -1e9) & (value < 1e9));
-  put_guess(output, field, places + (is_short ? 12 : 311));
+  output->length += length;
 }
 
 static void put_pointer(struct output* output, const struct field* field) {
+  if (!field->pointer) return put_text(output, field, "(nil)", 5);
   __hector_guess("the text of a pointer");
   size_t places = 2 * sizeof(void*);
   if (field->precision > (int)places) places = field->precision;
-  put_guess(output, field, places + sizeof "+0x" - 1);
+  __hector_put_guess(output, field, places + sizeof "+0x" - 1);
 }
 
-static const char* read_flags(const char* format, struct field* field) {
-  field->left = field->zeros = field->alternate = field->sign = 0;
-  for (;; ++format) {
-    switch (*format) {
-      case '-': field->left = 1; break;
-      case '0': field->zeros = 1; break;
-      case '#': field->alternate = 1; break;
-      case '+': field->sign = '+'; break;
-      case ' ': field->sign = field->sign ? field->sign : ' '; break;
-      case '\'': break;  // The "C" locale does not group digits.
-      default: return format;
-    }
+static void put_error(struct output* output, const struct field* field) {
+  enum { LONGEST_MESSAGE = 49 };
+  __hector_guess("the text that %m gives");
+  if (field->precision == 0) return pad(output, ' ', 0, field->width);
+  __hector_put_guess(output, field, field->precision > LONGEST_MESSAGE ? field->precision + 1U : LONGEST_MESSAGE);
+}
+
+// Returns whether the field has a text.
+static int put_field(struct output* output, const struct field* field) {
+  if (field->is_wide) return put_wide(output, field);
+  switch (field->letter) {
+    case 'c': put_text(output, field, &(char){field->value}, 1); break;
+    case 's': put_string(output, field, field->pointer); break;
+    case 'p': put_pointer(output, field); break;
+    case 'm': put_error(output, field); break;
+    case 'n': store_integer(field->pointer, integer_size(field->modifier), output->length); break;
+    case '%': put(output, '%'); break;
+    default: is_floating(field->letter) ? __hector_put_floating(output, field) : put_integer(output, field);
   }
+  return 1;
 }
 
-#define NEXT(type) __builtin_va_arg(arguments, type)
-
-static int print(char* to, size_t size, const char* format, __builtin_va_list arguments) {
-  struct output output = {to, size ? size - 1 : 0, 0};
-  for (; *format; ++format) {
+int __hector_format(char* to, size_t size, const char* format, va_list arguments) {
+  struct output output = {size ? to : NULL, size ? size - 1 : 0, 0, SIZE_MAX};
+  struct arguments list;
+  struct field field;
+  int error = 0;
+  start_arguments(&list, format, arguments);
+  if (__hector_same_object(output.bytes, format)) note_source(&output, format, __hector_length(format) + 1);
+  while (*format && !error) {
     if (*format != '%') {
-      put(&output, *format);
+      put(&output, *format++);
       continue;
     }
-    struct field field;
-    format = read_flags(format + 1, &field);
-    int width = *format == '*' ? (++format, NEXT(int)) : read_count(&format);
-    field.left |= width < 0;
-    field.width = width < 0 ? -(size_t)width : (size_t)width;
-    field.precision = -1;
-    if (*format == '.') field.precision = *++format == '*' ? (++format, NEXT(int)) : read_count(&format);
-    const char* modifier = format;
-    field.size = read_size(&format);
-    field.letter = *format;
-
-    switch (field.letter) {
-      case 'd':
-      case 'i':
-      case 'u':
-      case 'o':
-      case 'x':
-      case 'X':
-        put_integer(&output, &field, field.size > sizeof(int) ? NEXT(unsigned long long) : NEXT(unsigned));
-        break;
-      case 'c':
-      case 's':
-        if (format != modifier) __hector_unsupported("formatting wide characters");
-        if (field.letter == 's')
-          put_string(&output, &field, NEXT(const char*));
-        else
-          put_text(&output, &field, &(char){NEXT(int)}, 1);
-        break;
-      case 'p':
-        (void)NEXT(void*);
-        put_pointer(&output, &field);
-        break;
-      case 'n': store_integer(NEXT(void*), field.size, output.length); break;
-      case '%': put(&output, '%'); break;
-      default:
-        if (!is_floating(field.letter) || format != modifier + (*modifier == 'l'))
-          __hector_unsupported("this conversion in a format");
-        put_floating(&output, &field, NEXT(double));
-    }
+    format = __hector_read_field(format + 1, &list, &field);
+    if (!put_field(&output, &field)) error = EILSEQ;
   }
-  if (output.length > __INT_MAX__) __hector_unsupported("formatted text longer than INT_MAX");
-  if (size) to[output.length < output.room ? output.length : output.room] = 0;
-  return output.length;
-}
-
-int vsprintf(char* to, const char* format, __builtin_va_list arguments) {
-  return print(to, SIZE_MAX, format, arguments);
-}
-
-int vsnprintf(char* to, size_t size, const char* format, __builtin_va_list arguments) {
-  return print(to, size, format, arguments);
-}
-
-int sprintf(char* to, const char* format, ...) {
-  __builtin_va_list arguments;
-  __builtin_va_start(arguments, format);
-  int length = print(to, SIZE_MAX, format, arguments);
-  __builtin_va_end(arguments);
-  return length;
-}
-
-int snprintf(char* to, size_t size, const char* format, ...) {
-  __builtin_va_list arguments;
-  __builtin_va_start(arguments, format);
-  int length = print(to, size, format, arguments);
-  __builtin_va_end(arguments);
-  return length;
+  if (size) {
+    size_t end = output.length < output.room ? output.length : output.room;
+    if (output.apart != SIZE_MAX) __hector_check_apart(to, end + 1, to + output.apart, 1);
+    to[end] = 0;
+  }
+  if (error) return fail_with(error);
+  return output.length > __INT_MAX__ ? fail_with(EOVERFLOW) : (int)output.length;
 }

@@ -20,12 +20,3 @@ void* __hector_resolve(__PTRDIFF_TYPE__ key) {
   known[known_count].key = key;
   return known[known_count++].object = __hector_outside();
 }
-
-char** __hector_arguments(int count) {
-  __hector_assuming("main has at most 8 arguments");
-  __hector_require(count <= 8);
-  char** arguments = __hector_outside();
-  for (int i = 0; i < count; ++i) arguments[i] = __hector_outside();
-  arguments[count] = NULL;
-  return arguments;
-}

@@ -29,6 +29,8 @@ const void* __hector_read_only_object(size_t size, size_t alignment, int tag);
 // whose names start with __hector_expose see the table as it is.
 void* __hector_lazy_table(size_t size);
 void __hector_expose(const void* pointer, size_t count);
+// Sets the bytes to 0 with no check, so it serves a read-only object too.
+void __hector_clear(const void* pointer, size_t count);
 // Ends the life of the object, with no check.
 void __hector_release(const void* pointer);
 // An object that the program's environment owns: as large as it needs to be, arbitrary, and never lost.
@@ -77,6 +79,11 @@ _Noreturn void __hector_fail(void);
 
 // The arguments of the rest are string literals.
 
+// Whether the program takes from the library a function or a variable whose name contains one of the words,
+// or is the word if that starts with '='; and whether it defines one that has such a name. Both are decided
+// before the models are linked, so the code that they turn off never becomes part of the program.
+int __hector_mentions(const char* words);
+int __hector_replaces(const char* words);
 // A violation of `memory`: "a run WHAT", as in "uses a closed stream".
 _Noreturn void __hector_invalid(const char* what);
 // If a run may get here, nothing is proved: "FILE:LINE: WHAT is not supported".

@@ -1,52 +1,97 @@
 // How a program ends, and the control flow that Hector does not follow.
-#include "common.h"
+#include "streams.h"
 
 _Noreturn void abort(void) { __hector_end(); }
-_Noreturn void _exit(UNUSED int status) { __hector_end(); }
-_Noreturn void _Exit(UNUSED int status) { __hector_end(); }
-_Noreturn void __cxa_pure_virtual(void) { __hector_end(); }
 
-enum { MAX_HANDLERS = 64 };
+// The status goes to the outside.
+#define END_WITH(status)      \
+  __hector_use(status & 255); \
+  __hector_end()
 
-// Just one of the two functions is set.
-static struct handler {
+_Noreturn void _exit(int status) { END_WITH(status); }
+_Noreturn void _Exit(int status) { END_WITH(status); }
+
+_Noreturn void __cxa_pure_virtual(void) {
+  if (__hector_is_competition()) __hector_end();
+  __hector_invalid("calls a pure virtual function");
+}
+
+// Just one of the three functions is set.
+struct handler {
+  struct handler* next;
   void (*plain)(void);
   void (*with_argument)(void*);
+  void (*with_status)(int, void*);
   void* argument;
-} handlers[MAX_HANDLERS];
-static int handler_count;
+};
+static struct handler *exit_handlers, *quick_exit_handlers;
 
 void* __dso_handle;
 
-static int add_handler(void (*plain)(void), void (*with_argument)(void*), void* argument) {
-  if (handler_count == MAX_HANDLERS) __hector_unsupported("a 65th exit handler");
-  struct handler* handler = &handlers[handler_count++];
-  handler->plain = plain;
-  handler->with_argument = with_argument;
-  handler->argument = argument;
-  return 0;
+// glibc has room for this many without allocating.
+enum { FIRST_HANDLERS = 32 };
+static unsigned handler_count;
+
+// Null if there is no memory for it.
+static struct handler* new_handler(struct handler* next) {
+  if (handler_count < FIRST_HANDLERS)
+    ++handler_count;
+  else if (__hector_allocation_fails(sizeof *next))
+    return null_with(ENOMEM);
+  struct handler* handler = __hector_object(sizeof *handler, _Alignof(struct handler), 0);
+  memset(handler, 0, sizeof *handler);
+  handler->next = next;
+  return handler;
 }
 
-int atexit(void (*function)(void)) { return add_handler(function, NULL, NULL); }
+// The body of a function that registers `function` as the member of a new handler.
+#define REGISTER(list, member, given_argument)   \
+  __hector_enter();                              \
+  struct handler* handler = new_handler(list);   \
+  if (handler) {                                 \
+    handler->member = function;                  \
+    handler->argument = given_argument;          \
+    list = handler;                              \
+  }                                              \
+  __hector_leave();                              \
+  return handler ? 0 : -1
 
-int __cxa_atexit(void (*function)(void*), void* argument, UNUSED void* library) {
-  return add_handler(NULL, function, argument);
+int atexit(void (*function)(void)) { REGISTER(exit_handlers, plain, NULL); }
+int on_exit(void (*function)(int, void*), void* argument) { REGISTER(exit_handlers, with_status, argument); }
+int at_quick_exit(void (*function)(void)) { REGISTER(quick_exit_handlers, plain, NULL); }
+
+int __cxa_atexit(void (*function)(void*), void* argument, POINTER(library)) {
+  REGISTER(exit_handlers, with_argument, argument);
 }
 
-_Noreturn void exit(UNUSED int status) {
-  // A handler may add others, which then run next.
-  for (;;) {
-    __hector_enter();
-    if (handler_count == 0) break;
-    struct handler* handler = &handlers[--handler_count];
-    void (*plain)(void) = handler->plain;
-    void (*with_argument)(void*) = handler->with_argument;
-    void* argument = handler->argument;
-    __hector_leave();
-    plain ? plain() : with_argument(argument);
-  }
+// A handler may add others, which then run next.
+static int run_next_handler(int is_quick, int status) {
+  __hector_enter();
+  struct handler* handler = is_quick ? quick_exit_handlers : exit_handlers;
+  if (handler && is_quick) quick_exit_handlers = handler->next;
+  if (handler && !is_quick) exit_handlers = handler->next;
   __hector_leave();
-  __hector_end();
+  if (!handler) return 0;
+  if (__hector_mentions("on_exit") && handler->with_status)
+    handler->with_status(status, handler->argument);
+  else if (__hector_mentions("__cxa_atexit") && handler->with_argument)
+    handler->with_argument(handler->argument);
+  else
+    handler->plain();
+  return 1;
+}
+
+_Noreturn void exit(int status) {
+  if (__hector_mentions("atexit on_exit"))
+    while (run_next_handler(0, status)) continue;
+  if (MAY_GIVE_BUFFERS || HAS_MEMORY_STREAMS) __hector_flush_all();
+  END_WITH(status);
+}
+
+_Noreturn void quick_exit(int status) {
+  if (__hector_mentions("at_quick_exit"))
+    while (run_next_handler(1, status)) continue;
+  END_WITH(status);
 }
 
 #define FAILS(name, A, B, C, D) \

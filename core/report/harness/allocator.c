@@ -63,6 +63,42 @@ HECTOR_BARE int posix_memalign(void** result, hector_size alignment, hector_size
 }
 #endif
 
+#ifdef HECTOR_WRAPS_memalign
+HECTOR_BARE void* memalign(hector_size alignment, hector_size size) {
+  return HECTOR_REFUSES ? 0 : HECTOR_REAL(memalign)(alignment, size);
+}
+#endif
+
+#ifdef HECTOR_WRAPS_valloc
+HECTOR_BARE void* valloc(hector_size size) { return HECTOR_REFUSES ? 0 : HECTOR_REAL(memalign)(4096, size); }
+#endif
+
+#ifdef HECTOR_WRAPS_pvalloc
+HECTOR_BARE void* pvalloc(hector_size size) {
+  return size > -(hector_size)4097 || HECTOR_REFUSES ? 0 : HECTOR_REAL(memalign)(4096, (size + 4095) / 4096 * 4096);
+}
+#endif
+
+// The forms of `new` with std::nothrow, in terms of those that throw.
+#ifdef HECTOR_WRAPS_new
+#ifdef __LP64__
+#define HECTOR_SIZED(name, rest) name "m" rest
+#else
+#define HECTOR_SIZED(name, rest) name "j" rest
+#endif
+#define HECTOR_NOTHROW(own, name, rest)                                                                     \
+  __attribute__((weak)) void* own##_or_throw(hector_size, hector_size) __asm__(HECTOR_SIZED(name, rest));  \
+  HECTOR_OWN void* own(hector_size, hector_size) __asm__(HECTOR_SIZED(name, rest "RKSt9nothrow_t"));       \
+  void* own(hector_size size, hector_size alignment) {                                                      \
+    if (HECTOR_REFUSES || size > HECTOR_MOST_BYTES) return 0;                                               \
+    return own##_or_throw(size, alignment);                                                                 \
+  }
+HECTOR_NOTHROW(hector_new, "_Znw", "")
+HECTOR_NOTHROW(hector_new_array, "_Zna", "")
+HECTOR_NOTHROW(hector_aligned_new, "_Znw", "St11align_val_t")
+HECTOR_NOTHROW(hector_aligned_new_array, "_Zna", "St11align_val_t")
+#endif
+
 __attribute__((unused)) static char* hector_duplicate(const char* text, hector_size limit) {
   hector_size length = 0;
   while (length < limit && text[length]) ++length;

@@ -42,11 +42,17 @@ std::string words(const std::vector<std::string>& all) {
   return text;
 }
 
+// Only clang has it, and only for x86-64.
+bool uses_memory_sanitizer(const Result& result) {
+  return result.part == initialisation_part && result.model->program->machine->pointer.bits == 64;
+}
+
 // For the harness and the program alike.
 std::string common_flags(const Result& result) {
   std::string flags =
       result.model->program->machine->pointer.bits == 32 ? " -m32 -msse2 -mfpmath=sse -g -w" : " -g -w";
   if (result.part.starts_with("valid-")) return flags + " -fsanitize=address";
+  if (uses_memory_sanitizer(result)) return flags + " -fsanitize=memory -fsanitize-memory-track-origins";
   if (result.part == "no-overflow")
     return flags + " -fsanitize=signed-integer-overflow,shift-base -fno-sanitize-recover=all";
   if (result.part == "arithmetic")
@@ -98,7 +104,7 @@ std::string harness_command(const Result& result, const Recording& recording, co
                             const fs::path& harness) {
   const Program& program = *result.model->program;
   const Machine& machine = *program.machine;
-  const bool needs_clang = std::ranges::any_of(machine.inputs, is_ir);
+  const bool needs_clang = std::ranges::any_of(machine.inputs, is_ir) || uses_memory_sanitizer(result);
   const std::string common = common_flags(result);
   const auto compiler = [&](bool for_cpp) {
     return (needs_clang ? (for_cpp ? "clang++-19" : "clang-19") : (for_cpp ? "g++" : "gcc")) + common;

@@ -11,6 +11,9 @@
 
 namespace hector {
 
+// The part of a property that an unwritten value violates.
+constexpr std::string_view initialisation_part = "initialisation";
+
 bool has_cpp(const Machine& machine);
 
 // The function that the program defines and must not call; empty if the violation is something else.

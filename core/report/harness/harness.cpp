@@ -7,6 +7,7 @@
 
 #include "core/report/evidence.hpp"
 #include "core/report/harness/command.hpp"
+#include "core/report/harness/library_text.hpp"
 #include "core/report/harness/recording.hpp"
 #include "core/report/harness/spelling.hpp"
 #include "logic/spelling.hpp"
@@ -44,13 +45,38 @@ std::string stores(const Recording::Contents& contents, const std::string& base,
   return text;
 }
 
+std::string allocation_of(const Recording::Outside& object) {
+  switch (object.kind) {
+    case Recording::Outside::Kind::String: return fmt::format("hector_own_bytes({})", object.end);
+    case Recording::Outside::Kind::Table: return fmt::format("hector_table({})", object.end);
+    default:
+      return fmt::format("(char*)__builtin_calloc({}U, 1) + {}", object.end - object.begin + right_margin, -object.begin);
+  }
+}
+
+// The statements that give the library's own variables what the run found in them.
+std::string process_variables(const Recording& recording) {
+  std::string text;
+  if (recording.environment != 0)
+    text += fmt::format("  extern char** environ;\n  environ = (char**)hector_outside[{}];\n", recording.environment);
+  if (recording.program_name != 0) {
+    text += fmt::format(R"(  extern char *program_invocation_name, *program_invocation_short_name;
+  program_invocation_name = program_invocation_short_name = hector_outside[{}];
+  for (char* at = program_invocation_name; *at; ++at)
+    if (*at == '/') program_invocation_short_name = at + 1;
+)",
+                        recording.program_name);
+  }
+  return text;
+}
+
 class Harness {
  public:
   explicit Harness(const Result& result)
       : result_(result),
         program_(*result.model->program),
         machine_(*program_.machine),
-        recording_(record(program_, *result.counterexample)) {
+        recording_(record(program_, *result.counterexample, result.part != initialisation_part)) {
     for (const Method& method : program_.methods) {
       if (method.is_hidden) models_.insert(method.name);
     }
@@ -67,7 +93,7 @@ class Harness {
     add_entry();
     add_detection();
     add_allocator();
-    add_environment();
+    add_library();
     if (body_.size() > largest_harness) throw Inexpressible("the run's inputs would take over 64 MB");
     return fmt::format("{}\n{}{}", head(harness_command(result_, recording_, compiling, name)),
                        harness_runtime, body_);
@@ -83,6 +109,13 @@ class Harness {
 
   std::string symptom() {
     if (is_leak()) return "LeakSanitizer reports the block when the program ends.";
+    if (result_.part == initialisation_part) {
+      if (machine_.pointer.bits == 32) recording_.gaps.insert("A report, since MemorySanitizer needs x86-64.");
+      return "MemorySanitizer stops the program there, or where the value is first passed to a function.";
+    }
+    const std::string& detail = program_.locations[result_.counterexample->path.back().location].detail;
+    if (result_.part.starts_with("valid-") && !detail.empty())
+      recording_.gaps.insert(fmt::format("A report, unless a sanitizer or this file sees that the run {}.", detail));
     if (result_.part == "valid-deref")
       recording_.gaps.insert("A report, if the access strays so far that it lands in another object.");
     if (result_.part.starts_with("valid-")) return "AddressSanitizer stops the program there.";
@@ -115,12 +148,10 @@ class Harness {
 
   void add_memory() {
     std::string filling;
-    body_ += fmt::format("\n// The recorded run.\n\nchar* hector_outside[{}];\nstatic int hector_is_ready;\n",
+    body_ += fmt::format("\n// The recorded run.\n\nchar* hector_outside[{}];\n",
                          recording_.outside.size() + 1);
     for (std::size_t i = 1; i <= recording_.outside.size(); ++i) {
-      const Recording::Outside& object = recording_.outside[i - 1];
-      filling += fmt::format("  hector_outside[{}] = (char*)__builtin_calloc({}U, 1) + {};\n", i,
-                             object.end - object.begin + right_margin, -object.begin);
+      filling += fmt::format("  hector_outside[{}] = {};\n", i, allocation_of(recording_.outside[i - 1]));
     }
     for (std::size_t i = 1; i <= recording_.outside.size(); ++i)
       filling += stores(recording_.outside[i - 1].contents, fmt::format("hector_outside[{}]", i), "  ");
@@ -134,7 +165,7 @@ class Harness {
     body_ += fmt::format(
         "\n__attribute__((constructor(101))) static void hector_prepare(void) {{\n{}  hector_is_ready = "
         "1;\n}}\n",
-        filling);
+        filling + process_variables(recording_));
   }
 
   // A label keeps the symbol apart from the compiler's built-ins and from the names in this file.
@@ -278,31 +309,12 @@ HECTOR_BARE void __cyg_profile_func_enter(void* function, __attribute__((unused)
     if (std::ranges::count(failures, 1U) == 0) return;
     body_ += fmt::format("\nstatic struct hector_inputs hector_failures = {};\n",
                          c_inputs(failures, Type::Kind::Integer, false));
-    for (const char* name :
-         {"calloc", "realloc", "reallocarray", "aligned_alloc", "posix_memalign", "strdup", "strndup"}) {
-      if (!is_taken(name)) body_ += fmt::format("#define HECTOR_WRAPS_{}\n", name);
-    }
-    body_ += fmt::format("\n{}", harness_allocator);
+    body_ += allocator_text([&](const std::string& name) { return is_taken(name); });
   }
 
-  // A model is weak only where the program has its name, since it would otherwise yield to a sanitizer's.
-  void add_environment() {
-    constexpr std::string_view mark = "MODEL ";
-    std::string models;
-    bool is_used = false;
-    for (std::string_view rest = harness_environment; !rest.empty();) {
-      const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
-      rest.remove_prefix(line.size());
-      if (line.starts_with(mark)) {
-        const std::string_view heading = line.substr(0, line.find('('));
-        const std::string name(heading.substr(heading.rfind(' ') + 1));
-        is_used = is_used || models_.contains(name);
-        models += fmt::format("HECTOR_OWN {}", line.substr(is_taken(name) ? 0 : mark.size()));
-      } else if (!line.starts_with("#include")) {
-        models += line;
-      }
-    }
-    if (!is_used) return;
+  void add_library() {
+    const std::string models = library_text(program_, [&](const std::string& name) { return is_taken(name); });
+    if (models.empty()) return;
     recording_.gaps.insert(
         "The program's output. Its input and output are replayed, so it prints nothing and touches no file.");
     add_function({"__hector_input_byte", Type::Kind::Integer, {8}});
@@ -310,10 +322,20 @@ HECTOR_BARE void __cyg_profile_func_enter(void* function, __attribute__((unused)
     add_function({"__hector_input_long_long", Type::Kind::Integer, {64, true}});
     add_function({"__hector_input_double", Type::Kind::Float, {64}});
     add_function({"__hector_outside", Type::Kind::Pointer, machine_.pointer});
-    constexpr std::string_view once = "#pragma once\n";
-    const std::string_view declarations =
-        harness_declarations.substr(harness_declarations.find(once) + once.size());
-    body_ += fmt::format("\n#define HECTOR_HARNESS\n{}\n{}\n{}", declarations, harness_primitives, models);
+    std::string cases;
+    for (std::size_t i = 0; i < recording_.library_bytes.size(); ++i) {
+      if (const std::string text = stores(recording_.library_bytes[i], "bytes", "      "); !text.empty())
+        cases += fmt::format("    case {}:\n{}      break;\n", i, text);
+    }
+    body_ += fmt::format(R"(
+// What the run found in each object that the C library made, and in each range that it filled.
+static void hector_fill(char* bytes) {{
+  static hector_word calls;
+  switch (calls++) {{
+{}  }}
+}}
+{})",
+                         cases, models);
   }
 
   const Result& result_;

@@ -7,6 +7,8 @@
 #include <limits>
 #include <unordered_map>
 
+#include "core/report/harness/library_inputs.hpp"
+#include "core/report/harness/library_text.hpp"
 #include "core/report/harness/unwritten.hpp"
 
 namespace hector {
@@ -25,9 +27,11 @@ class Recorder {
         machine_(*program.machine),
         counterexample_(counterexample),
         interpreter_(program, unlimited_),
-        unwritten_(program, interpreter_) {}
+        unwritten_(program, interpreter_),
+        replayed_(replayed_functions(program)),
+        library_(program, interpreter_, replayed_, made_) {}
 
-  Recording run() && {
+  Recording run(bool needs_unwritten_values) && {
     ConcreteState state = interpreter_.start(counterexample_.inputs).value();
     auto input = counterexample_.inputs.values.begin();
     for (const Moment& moment : counterexample_.path) {
@@ -35,8 +39,10 @@ class Recorder {
       const Edge& edge = program_.edges[*moment.edge];
       const auto* havoc = std::get_if<Havoc>(&edge.action);
       const Integer value = havoc != nullptr ? (input++)->wrapped(havoc->target.width()) : 0;
-      if (havoc != nullptr) draw(edge, *havoc, value);
-      unwritten_.follow(state, *moment.edge);
+      if (havoc != nullptr && library_.is_drawn_again(state, machine_.origins[havoc->origin], value))
+        draw(edge, *havoc, value);
+      library_.follow(state, edge);
+      if (needs_unwritten_values) unwritten_.follow(state, *moment.edge);
       follow(state, edge);
       interpreter_.take(state, *moment.edge, value);
     }
@@ -103,8 +109,8 @@ class Recorder {
     } else if (const auto* store = std::get_if<StoreBytes>(&edge.action)) {
       const Datum at = value(store->pointer);
       Recording::Outside* object = touch(at, store->width.bytes());
-      // The start-up code fills `argv`.
-      if (object != nullptr && !has_entered_ && program_.method_at(edge.from).name == "__hector_arguments")
+      // Under SV-COMP's rules, `argv` leads to such objects.
+      if (object != nullptr && library_.is_making_tables(state))
         object->contents.pointers[static_cast<std::int64_t>(offset_of(at))] =
             number_of(object_of(value(store->value)));
     } else if (const auto* copy = std::get_if<CopyBytes>(&edge.action)) {
@@ -135,8 +141,9 @@ class Recorder {
       if (parameter.sort == Sort::Ref) {
         const std::uint64_t bytes = copied_bytes(callee, parameter);
         touch(given, static_cast<std::int64_t>(bytes));
+        const std::size_t number = std::max(number_of(object_of(given)), library_.number_of(object_of(given)));
         made_.arguments.push_back({bytes != 0 ? Type::Kind::Struct : Type::Kind::Pointer, machine_.pointer,
-                                   static_cast<std::int64_t>(number_of(object_of(given))), bytes});
+                                   static_cast<std::int64_t>(number), bytes});
       } else {
         const bool is_float = argument_types_[std::to_string(i)] == Type::Kind::Float;
         made_.arguments.push_back(
@@ -175,7 +182,7 @@ class Recorder {
     const std::string& maker = program_.method_at(edge.from).name;
     if (maker == resolver) {
       by_key_[key_] = made_.outside.size();
-    } else if (state.stack.size() > 1 && maker != "__hector_arguments") {
+    } else if (state.stack.size() > 1 && !library_.is_making_tables(state)) {
       made_.results["__hector_outside"].push_back(made_.outside.size());
     }
   }
@@ -292,6 +299,8 @@ class Recorder {
   const Interpreter interpreter_;
   UnwrittenReads unwritten_;
   Recording made_;
+  const std::set<std::string> replayed_;
+  LibraryInputs library_;
 
   bool has_entered_ = false;
   std::map<std::string, Type::Kind> argument_types_;
@@ -310,8 +319,8 @@ class Recorder {
 
 }  // namespace
 
-Recording record(const Program& program, const Counterexample& counterexample) {
-  return Recorder(program, counterexample).run();
+Recording record(const Program& program, const Counterexample& counterexample, bool needs_unwritten_values) {
+  return Recorder(program, counterexample).run(needs_unwritten_values);
 }
 
 }  // namespace hector

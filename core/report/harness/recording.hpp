@@ -22,7 +22,10 @@ struct Recording {
   struct Outside {
     std::int64_t begin = 0;  // The offsets that the run touched.
     std::int64_t end = 0;
-    Contents contents;
+    Contents contents = {};
+    // A string or a table of strings, of `argv` or the environment, has exactly `end` bytes.
+    enum class Kind : std::uint8_t { Unbounded, String, Table };
+    Kind kind = Kind::Unbounded;
   };
   // By a function without a body. Offsets count from where the argument points.
   struct Write {
@@ -43,13 +46,18 @@ struct Recording {
   std::vector<Outside> outside;
   std::map<std::string, Contents> variables;  // That are declared and not defined.
   std::map<std::string, std::vector<Write>> writes;
+  // For each object that a replayed model made, and each range that it filled, in turn.
+  std::vector<Contents> library_bytes;
+  std::size_t environment = 0;  // These two are objects from outside.
+  std::size_t program_name = 0;
   std::vector<Argument> arguments;  // Of the entry function.
   std::set<std::string> gaps;       // What native code cannot be made to repeat.
   bool reads_unwritten = false;
   bool unwritten_is_zero = true;
 };
 
-// The counterexample is confirmed.
-Recording record(const Program& program, const Counterexample& counterexample);
+// The counterexample is confirmed. The values of unwritten variables are of no account where reading one is
+// itself the violation.
+Recording record(const Program& program, const Counterexample& counterexample, bool needs_unwritten_values);
 
 }  // namespace hector

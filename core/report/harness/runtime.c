@@ -3,7 +3,7 @@
 // Only the program's calls reach such a function: the libraries keep their own.
 #define HECTOR_OWN __attribute__((visibility("hidden")))
 // These run before a sanitizer is ready, or on its behalf.
-#define HECTOR_BARE __attribute__((no_sanitize_address, no_instrument_function))
+#define HECTOR_BARE __attribute__((no_sanitize("address", "memory"), no_instrument_function))
 
 typedef unsigned long long hector_word;
 __attribute__((noreturn)) void hector_exit(int status) __asm__("exit");
@@ -67,6 +67,37 @@ __attribute__((unused)) static hector_word hector_next(struct hector_inputs* inp
 
 __attribute__((unused)) static void hector_put(char* to, const char* bytes, long count) {
   for (long i = 0; i < count; ++i) to[i] = bytes[i];
+}
+
+// Until then, and while the harness allocates for itself, no allocation is made to fail.
+static int hector_is_ready;
+// No system gives a block of more.
+#define HECTOR_MOST_BYTES (sizeof(long) == 4 ? 0x7FFFFFFFULL : (1ULL << 47) - 1)
+
+__attribute__((weak)) void __asan_poison_memory_region(const void* start, __SIZE_TYPE__ count);
+__attribute__((weak)) void __lsan_ignore_object(const void* block);
+
+static void hector_poison(const void* start, __SIZE_TYPE__ count) {
+  if (__asan_poison_memory_region) __asan_poison_memory_region(start, count);
+}
+
+// Zeros that the C library owns. They lie inside a block, so that `free` refuses them, and they are no leak.
+__attribute__((unused)) static char* hector_own_bytes(__SIZE_TYPE__ count) {
+  enum { MARGIN = 16 };
+  int was_ready = hector_is_ready;
+  hector_is_ready = 0;
+  char* block = __builtin_calloc(MARGIN + count, 1);
+  hector_is_ready = was_ready;
+  if (__lsan_ignore_object) __lsan_ignore_object(block);
+  hector_poison(block, MARGIN);
+  return block + MARGIN;
+}
+
+// The strings that the run did not touch are empty.
+__attribute__((unused)) static char* hector_table(__SIZE_TYPE__ bytes) {
+  char **table = (char**)hector_own_bytes(bytes), *empty = hector_own_bytes(1);
+  for (__SIZE_TYPE__ i = 0; i + 1 < bytes / sizeof *table; ++i) table[i] = empty;
+  return (char*)table;
 }
 
 #define HECTOR_BITS(type, low, high) \

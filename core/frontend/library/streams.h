@@ -1,0 +1,119 @@
+// The state of a stream, and what the models of <stdio.h> share.
+//
+// The models keep only the state that the program has a way to observe, so that one which just prints pays
+// for none.
+#pragma once
+
+#include "system.h"
+
+#define MAY_CLOSE __hector_mentions("fclose freopen pclose")
+#define MAY_PUSH_BACK __hector_mentions("ungetc fmemopen")
+#define MAY_SCAN __hector_mentions(SCANNERS)
+#define MAY_TELL __hector_mentions("ftell fgetpos")
+#define MAY_LOCK (__hector_mentions("lockfile") && __hector_mentions("__hector_spawn"))
+#define MAY_SKIP_LOCKS __hector_mentions("_unlocked __overflow __uflow")
+#define MAY_GIVE_BUFFERS __hector_mentions("setbuf setvbuf")
+#define HAS_MEMORY_STREAMS __hector_mentions("fmemopen open_memstream")
+
+enum { AT_END = 0x10, HAS_ERROR = 0x20 };
+enum { BUFSIZ = 8192, MOST_PUSHED = 8 };
+enum { SEEK_SET, SEEK_CUR, SEEK_END };
+enum { UNLOCKED, LOCKED };
+// What `__hector_take` gives instead of a byte.
+enum { ENDED = -1, FAILED = -2 };
+
+// What scanf has seen of the byte that it left unread. EXACTLY is followed by a value for each byte.
+enum ahead { ANY_BYTE, NO_DIGIT, NO_OCTAL_DIGIT, NO_HEX_DIGIT, SPACE, NO_SPACE, SOME_SET, EXACTLY };
+
+// A position that nothing has depended on is an input. One that was lost track of is a guess.
+enum whereabouts { UNSEEN, KNOWN, LOST };
+
+// Any contents are valid, and they lead to no other object. So a stream may come from outside, or pass
+// through a function without a body.
+typedef struct _IO_FILE {
+  // These two are laid out as in glibc, whose inline functions read them.
+  int indicators;
+  char* empty_buffer[6];
+
+  int cannot_read, cannot_write, appends;
+  int descriptor;
+  int ahead;
+  unsigned pushed_count;
+  unsigned char pushed[MOST_PUSHED];
+  int is_touched;   // It has been read or written.
+  int is_familiar;  // The program may have written, or read before, what it reads next.
+  int whereabouts;
+  unsigned long long position;
+} FILE;
+
+extern FILE *stdin, *stdout, *stderr;
+
+// What only some streams have.
+struct attachment {
+  FILE* stream;
+  struct attachment* next;
+  int holder;  // The thread that has called flockfile, or 0.
+  unsigned depth;
+  char* buffer;  // From setvbuf.
+  size_t buffer_size;
+  int has_output;  // In that buffer.
+  struct memory_stream* memory;
+};
+
+// Every operation on a stream lies between these two, which make it atomic if it `locks`. The first checks
+// that the stream is open, and gives its state.
+FILE* __hector_begin_stream(FILE* stream, int locks);
+static inline void end_stream(int locks) {
+  if (locks) __hector_leave();
+}
+// Whether a standard stream is still open. Any other is.
+int __hector_is_open(FILE* stream);
+
+// The functions below take the state, within an operation.
+
+// Null if it has none.
+struct attachment* __hector_attachment(FILE* state);
+struct attachment* __hector_attach(FILE* state);
+FILE* __hector_new_stream(const char* mode, int descriptor);
+// Every transfer passes through the buffer that the program has given.
+void __hector_use_buffer(FILE* state, int writes);
+void __hector_flush_all(void);
+
+static inline int is_mode(const char* mode) { return (*mode == 'r') | (*mode == 'w') | (*mode == 'a'); }
+
+#define has_pushed(state) (MAY_PUSH_BACK && (state)->pushed_count - 1 < MOST_PUSHED)
+
+// The next byte, ENDED or FAILED.
+int __hector_take(FILE* state);
+void __hector_push_back(FILE* state, unsigned char byte);
+// Starts to read from a file. Gives ENDED or FAILED if nothing can be read, and otherwise 0.
+int __hector_start_reading(FILE* state);
+// Drops the runs in which the next byte is not what scanf has seen of it.
+void __hector_require_ahead(int ahead, unsigned char byte);
+
+// A whole operation. The outcome is negative if it fails, and then says how many bytes are missing. Only a
+// stream in memory reads the bytes.
+long long __hector_send(FILE* stream, const void* bytes, size_t count, int locks);
+#define MISSING(outcome) (((size_t)(~(outcome) >> 8) + 1) & -(size_t)((outcome) < 0))
+#define OUTCOME_MISSING(count) ~((long long)((count) - 1) << 8)
+int __hector_print(FILE* stream, const char* format, va_list arguments);
+
+// Streams in memory. The functions that can fail give a negative number then.
+
+#define memory_of(state) (HAS_MEMORY_STREAMS ? attached_memory(state) : NULL)
+
+static inline struct memory_stream* attached_memory(FILE* state) {
+  struct attachment* attachment = __hector_attachment(state);
+  return attachment ? attachment->memory : NULL;
+}
+
+int __hector_memory_take(struct memory_stream* memory);
+size_t __hector_memory_size(const struct memory_stream* memory);
+// How many of the bytes it accepts.
+size_t __hector_memory_write(struct memory_stream* memory, const char* bytes, size_t count);
+// With `only_output`, it keeps what it has read ahead, and does not publish the block of open_memstream.
+int __hector_memory_flush(struct memory_stream* memory, int only_output);
+int __hector_memory_seek(struct memory_stream* memory, long long offset, int whence);
+size_t __hector_memory_tell(const struct memory_stream* memory);
+void __hector_memory_unbuffer(struct memory_stream* memory);
+int __hector_memory_close(struct memory_stream* memory);

@@ -1,0 +1,98 @@
+// What the models of the operating system's services share. Whatever the outside supplies is an input, and
+// whatever it is asked may fail.
+//
+// A harness contains the text of the files that core/CMakeLists.txt lists, and replays their inputs. So the
+// static names of those files must differ, and each function that a program may call starts a line with MODEL.
+#pragma once
+
+#include "common.h"
+
+#define MODEL __attribute__((weak))
+#ifdef HECTOR_HARNESS
+// A harness shares the real library's variables.
+#define LIBRARY_VARIABLE extern
+#else
+#define LIBRARY_VARIABLE
+#endif
+
+typedef __builtin_va_list va_list;
+typedef __PTRDIFF_TYPE__ ssize_t;
+
+// The body of a function whose last named parameter is `format`. The call may name `arguments`.
+#define WITH_ARGUMENTS(call)             \
+  va_list arguments;                     \
+  __builtin_va_start(arguments, format); \
+  int result = call;                     \
+  __builtin_va_end(arguments);           \
+  return result
+
+#define EOF (-1)
+#define ENOENT 2
+#define EBADF 9
+#define EAGAIN 11
+#define ENOSPC 28
+#define EOVERFLOW 75
+#define EILSEQ 84
+
+// `condition ? a : b` without a branch, for a condition that is 0 or 1.
+#define PICK(condition, a, b) ((b) ^ (((a) ^ (b)) & -(__typeof__((a) ^ (b)))(condition)))
+
+// The functions that scan a stream, as words for __hector_mentions.
+#define SCANNERS "=scanf fscanf vscanf _scanf"
+#define READS_ERRNO __hector_mentions("__errno_location")
+
+// The tags of the blocks and objects that are not malloc's.
+enum { TAG_NEW = 1, TAG_NEW_ARRAY, TAG_ALIGNED_NEW, TAG_ALIGNED_NEW_ARRAY, TAG_DIRECTORY, TAG_MAPPING };
+
+// A negative outcome of a system call is a failure, whose low byte chooses errno without a branch.
+static inline long long outcome_of(long long outcome) {
+  __hector_errno = PICK(outcome < 0, (int)(~outcome & 255) + 1, __hector_errno);
+  return outcome;
+}
+
+static inline long long attempt(void) { return outcome_of(__hector_input_long_long()); }
+
+// 0 or -1.
+static inline int any_status(void) { return -(attempt() < 0); }
+
+static inline int fail_with(int error) {
+  __hector_errno = error;
+  return -1;
+}
+
+static inline void* null_with(int error) {
+  __hector_errno = error;
+  return NULL;
+}
+
+static inline size_t any_size(size_t least, size_t most) {
+  size_t size = __hector_input_long_long();
+  __hector_require((size >= least) & (size <= most));
+  return size;
+}
+
+// A string of the library's own, in an object that ends with its terminator.
+static inline char* any_string(size_t longest) {
+  size_t length = any_size(0, longest);
+  char* text = __hector_object(length + 1, 1, 0);
+  text[length] = 0;
+  return text;
+}
+
+// Bytes that go to the outside.
+static inline void give_away(const void* bytes, size_t count) {
+  __hector_read(bytes, count);
+  __hector_use_bytes(bytes, count);
+}
+
+// A function of _FORTIFY_SOURCE ends the program if it is to write more than the compiler says there is room
+// for.
+static inline void check_fortified(size_t count, size_t room) {
+  if (count > room) __hector_invalid("overflows a buffer whose size _FORTIFY_SOURCE checks");
+}
+
+// A descriptor for a file that is being opened, or -1.
+int __hector_open_descriptor(void);
+int __hector_close_descriptor(int descriptor);
+// The value that the program itself has given to an environment variable, or null.
+const char* __hector_own_variable(const char* name);
