@@ -4,69 +4,18 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <limits>
 #include <tuple>
+#include <utility>
 
 #include "logic/budget.hpp"
 
 namespace hector {
 namespace {
-
-template <typename Real>
-using Binary = Real (*)(Real, Real);
-
-struct Function {
-  template <typename Generic>
-  constexpr Function(std::string_view function_name, Generic generic)
-      : name(function_name), forms(generic, generic, generic) {}
-
-  std::string_view name;
-  std::tuple<Binary<float>, Binary<double>, Binary<long double>> forms;
-};
-
-// In the order of FloatOp::Kind, from Add on.
-constexpr auto functions = std::to_array<Function>({
-    {"fadd", [](auto a, auto b) { return a + b; }},
-    {"fsub", [](auto a, auto b) { return a - b; }},
-    {"fmul", [](auto a, auto b) { return a * b; }},
-    {"fdiv", [](auto a, auto b) { return a / b; }},
-    {"fneg", [](auto a, auto) { return -a; }},
-    {"fabs", [](auto a, auto) { return std::fabs(a); }},
-    {"sqrt", [](auto a, auto) { return std::sqrt(a); }},
-    {"cbrt", [](auto a, auto) { return std::cbrt(a); }},
-    {"floor", [](auto a, auto) { return std::floor(a); }},
-    {"ceil", [](auto a, auto) { return std::ceil(a); }},
-    {"trunc", [](auto a, auto) { return std::trunc(a); }},
-    {"round", [](auto a, auto) { return std::round(a); }},
-    {"rint", [](auto a, auto) { return std::rint(a); }},
-    {"nearbyint", [](auto a, auto) { return std::nearbyint(a); }},
-    {"sin", [](auto a, auto) { return std::sin(a); }},
-    {"cos", [](auto a, auto) { return std::cos(a); }},
-    {"tan", [](auto a, auto) { return std::tan(a); }},
-    {"asin", [](auto a, auto) { return std::asin(a); }},
-    {"acos", [](auto a, auto) { return std::acos(a); }},
-    {"atan", [](auto a, auto) { return std::atan(a); }},
-    {"sinh", [](auto a, auto) { return std::sinh(a); }},
-    {"cosh", [](auto a, auto) { return std::cosh(a); }},
-    {"tanh", [](auto a, auto) { return std::tanh(a); }},
-    {"exp", [](auto a, auto) { return std::exp(a); }},
-    {"exp2", [](auto a, auto) { return std::exp2(a); }},
-    {"log", [](auto a, auto) { return std::log(a); }},
-    {"log2", [](auto a, auto) { return std::log2(a); }},
-    {"log10", [](auto a, auto) { return std::log10(a); }},
-    {"pow", [](auto a, auto b) { return std::pow(a, b); }},
-    {"atan2", [](auto a, auto b) { return std::atan2(a, b); }},
-    {"hypot", [](auto a, auto b) { return std::hypot(a, b); }},
-    {"fmod", [](auto a, auto b) { return std::fmod(a, b); }},
-    {"remainder", [](auto a, auto b) { return std::remainder(a, b); }},
-    {"fdim", [](auto a, auto b) { return std::fdim(a, b); }},
-    {"fmin", [](auto a, auto b) { return std::fmin(a, b); }},
-    {"fmax", [](auto a, auto b) { return std::fmax(a, b); }},
-    {"copysign", [](auto a, auto b) { return std::copysign(a, b); }},
-    {"nextafter", [](auto a, auto b) { return std::nextafter(a, b); }},
-});
 
 // Calls `work` with a zero of the host's type for this many bits.
 template <typename Work>
@@ -114,6 +63,159 @@ Integer to_integer(long double value, Width width) {
   return whole == whole.wrapped(width) ? whole : width.least();
 }
 
+// The one of three that goes with the type of the first argument.
+template <typename Real>
+auto by_type(Real /*value*/, auto for_float, auto for_double, auto for_long_double) {
+  constexpr std::size_t place = std::is_same_v<Real, float> ? 0 : (std::is_same_v<Real, double> ? 1 : 2);
+  return std::get<place>(std::tuple(for_float, for_double, for_long_double));
+}
+
+// To scale by more than this takes every value out of every format's range.
+int as_exponent(long double value) { return static_cast<int>(std::fmax(-1e6L, std::fmin(value, 1e6L))); }
+
+template <typename Real>
+std::pair<Real, int> split(Real value) {
+  int exponent = 0;
+  const Real fraction = std::frexp(value, &exponent);
+  return {fraction, exponent};
+}
+
+template <typename Real>
+std::pair<Real, int> divided(Real a, Real b) {
+  int quotient = 0;
+  const Real rest = std::remquo(a, b, &quotient);
+  return {rest, quotient};
+}
+
+template <typename Real>
+std::pair<Real, int> log_gamma(Real value) {
+  int sign = 0;
+  const Real logarithm = by_type(value, ::lgammaf_r, ::lgamma_r, ::lgammal_r)(value, &sign);
+  return {logarithm, sign};
+}
+
+template <typename Real>
+Integer fused(const Integer& factors, const Integer& addend, Width /*result*/) {
+  constexpr Width width{8 * pattern_bytes<Real>};
+  return pattern_of(std::fma(value_of<Real>(factors.wrapped(width)),
+                             value_of<Real>((factors >> width.bits).wrapped(width)), value_of<Real>(addend)));
+}
+
+// The digits times a power of 10, or of 2 if they are hexadecimal. The text has no point, so the host's
+// locale plays no part.
+template <typename Real, int Base>
+Integer from_digits(const Integer& digits, const Integer& exponent, Width /*result*/) {
+  const auto half = [&](std::size_t at) {
+    return static_cast<std::uint64_t>((digits >> at).wrapped({64}).wide());
+  };
+  const std::int64_t power = exponent.wrapped({32, true}).word();
+  const std::string text = Base == 10 ? fmt::format("{}e{}", digits.to_string(), power)
+                                      : fmt::format("0x{:x}{:016x}p{}", half(64), half(0), power);
+  return pattern_of(by_type(Real(), ::strtof, ::strtod, ::strtold)(text.c_str(), nullptr));
+}
+
+using HostFunction = Integer (*)(const Integer& a, const Integer& b, Width result);
+
+template <typename Generic, typename Real>
+Integer applied(const Integer& a, const Integer& b, Width result) {
+  const auto value = Generic()(value_of<Real>(a), value_of<Real>(b));
+  if constexpr (std::is_integral_v<decltype(value)>) {
+    return Integer(value).wrapped(result);
+  } else {
+    return result.is_signed ? to_integer(value, result) : pattern_of(value);
+  }
+}
+
+struct Function {
+  constexpr Function(std::string_view function_name, std::array<HostFunction, 3> given)
+      : name(function_name), forms(given) {}
+  template <typename Generic>
+  constexpr Function(std::string_view function_name, Generic /*generic*/)
+      : name(function_name),
+        forms{applied<Generic, float>, applied<Generic, double>, applied<Generic, long double>} {}
+
+  std::string_view name;
+  std::array<HostFunction, 3> forms;  // For float, double and long double.
+};
+
+// In the order of FloatOp::Kind, from Add on.
+constexpr auto functions = std::to_array<Function>({
+    {"fadd", [](auto a, auto b) { return a + b; }},
+    {"fsub", [](auto a, auto b) { return a - b; }},
+    {"fmul", [](auto a, auto b) { return a * b; }},
+    {"fdiv", [](auto a, auto b) { return a / b; }},
+    {"fneg", [](auto a, auto) { return -a; }},
+    {"fabs", [](auto a, auto) { return std::fabs(a); }},
+    {"sqrt", [](auto a, auto) { return std::sqrt(a); }},
+    {"cbrt", [](auto a, auto) { return std::cbrt(a); }},
+    {"floor", [](auto a, auto) { return std::floor(a); }},
+    {"ceil", [](auto a, auto) { return std::ceil(a); }},
+    {"trunc", [](auto a, auto) { return std::trunc(a); }},
+    {"round", [](auto a, auto) { return std::round(a); }},
+    {"rint", [](auto a, auto) { return std::rint(a); }},
+    {"nearbyint", [](auto a, auto) { return std::nearbyint(a); }},
+    {"sin", [](auto a, auto) { return std::sin(a); }},
+    {"cos", [](auto a, auto) { return std::cos(a); }},
+    {"tan", [](auto a, auto) { return std::tan(a); }},
+    {"asin", [](auto a, auto) { return std::asin(a); }},
+    {"acos", [](auto a, auto) { return std::acos(a); }},
+    {"atan", [](auto a, auto) { return std::atan(a); }},
+    {"sinh", [](auto a, auto) { return std::sinh(a); }},
+    {"cosh", [](auto a, auto) { return std::cosh(a); }},
+    {"tanh", [](auto a, auto) { return std::tanh(a); }},
+    {"exp", [](auto a, auto) { return std::exp(a); }},
+    {"exp2", [](auto a, auto) { return std::exp2(a); }},
+    {"log", [](auto a, auto) { return std::log(a); }},
+    {"log2", [](auto a, auto) { return std::log2(a); }},
+    {"log10", [](auto a, auto) { return std::log10(a); }},
+    {"pow", [](auto a, auto b) { return std::pow(a, b); }},
+    {"atan2", [](auto a, auto b) { return std::atan2(a, b); }},
+    {"hypot", [](auto a, auto b) { return std::hypot(a, b); }},
+    {"fmod", [](auto a, auto b) { return std::fmod(a, b); }},
+    {"remainder", [](auto a, auto b) { return std::remainder(a, b); }},
+    {"fdim", [](auto a, auto b) { return std::fdim(a, b); }},
+    {"fmin", [](auto a, auto b) { return std::fmin(a, b); }},
+    {"fmax", [](auto a, auto b) { return std::fmax(a, b); }},
+    {"copysign", [](auto a, auto b) { return std::copysign(a, b); }},
+    {"nextafter", [](auto a, auto b) { return std::nextafter(a, b); }},
+    {"asinh", [](auto a, auto) { return std::asinh(a); }},
+    {"acosh", [](auto a, auto) { return std::acosh(a); }},
+    {"atanh", [](auto a, auto) { return std::atanh(a); }},
+    {"expm1", [](auto a, auto) { return std::expm1(a); }},
+    {"log1p", [](auto a, auto) { return std::log1p(a); }},
+    {"logb", [](auto a, auto) { return std::logb(a); }},
+    {"erf", [](auto a, auto) { return std::erf(a); }},
+    {"erfc", [](auto a, auto) { return std::erfc(a); }},
+    {"tgamma", [](auto a, auto) { return std::tgamma(a); }},
+    {"exp10", [](auto a, auto) { return by_type(a, ::exp10f, ::exp10, ::exp10l)(a); }},
+    {"roundeven", [](auto a, auto) { return std::nearbyint(a); }},
+    {"lround", [](auto a, auto) { return std::round(a); }},
+    {"llround", [](auto a, auto) { return std::round(a); }},
+    {"lrint", [](auto a, auto) { return std::rint(a); }},
+    {"llrint", [](auto a, auto) { return std::rint(a); }},
+    {"ilogb", [](auto a, auto) { return std::ilogb(a); }},
+    {"fma", {fused<float>, fused<double>, fused<long double>}},
+    // The rest are parts of the functions that have two results or mix types, for their models.
+    {"__hector_scale", [](auto a, auto b) { return std::ldexp(a, as_exponent(b)); }},
+    {"__hector_fraction", [](auto a, auto) { return split(a).first; }},
+    {"__hector_exponent", [](auto a, auto) { return split(a).second; }},
+    {"__hector_fractional_part", [](auto a, auto whole) { return std::modf(a, &whole); }},
+    {"__hector_rest", [](auto a, auto b) { return divided(a, b).first; }},
+    {"__hector_quotient", [](auto a, auto b) { return divided(a, b).second; }},
+    {"__hector_log_gamma", [](auto a, auto) { return log_gamma(a).first; }},
+    {"__hector_gamma_sign", [](auto a, auto) { return log_gamma(a).second; }},
+    {"__hector_decimal", {from_digits<float, 10>, from_digits<double, 10>, from_digits<long double, 10>}},
+    {"__hector_hexadecimal", {from_digits<float, 16>, from_digits<double, 16>, from_digits<long double, 16>}},
+});
+
+Integer call_host(HostFunction form, const Integer& a, const Integer& b, Width result) {
+  const int before = std::exchange(errno, 0);
+  Integer value = form(a, b, result);
+  const int error = std::exchange(errno, before);
+  if (result.bits != 2) return value;
+  return error == EDOM ? 1 : (error == ERANGE ? 2 : 0);
+}
+
 }  // namespace
 
 std::optional<std::uint8_t> float_function(std::string_view name) {
@@ -128,10 +230,15 @@ std::string_view float_name(FloatOp op) {
   return std::array{"forder", "fconvert", "to_float", "to_integer"}.at(op.kind);
 }
 
+// The width of a library function's result says what is wanted. A signed one gets the value as an integer.
+// One of 2 bits gets what the function does to errno: 0 for nothing, 1 for EDOM, 2 for ERANGE. A function of
+// three arguments has the first two in `a`, the first in the low bits.
 Integer compute_float(FloatOp op, Width result, const Integer& a, const Integer& b) {
   if (op.kind == FloatOp::FromInteger)
     return in_format(result.bits, [&]<typename Real>(Real) { return from_integer<Real>(a); });
   return in_format(op.bits, [&]<typename Real>(Real) -> Integer {
+    if (op.kind >= FloatOp::Add)
+      return call_host(functions.at(op.kind - FloatOp::Add).forms.at(by_type(Real(), 0, 1, 2)), a, b, result);
     const Real x = value_of<Real>(a);
     const Real y = value_of<Real>(b);
     switch (op.kind) {
@@ -140,8 +247,7 @@ Integer compute_float(FloatOp op, Width result, const Integer& a, const Integer&
         if (x == y) return FloatOp::Equal;
         return x < y ? FloatOp::Less : FloatOp::Greater;
       case FloatOp::Convert: return float_pattern(x, result.bits);
-      case FloatOp::ToInteger: return to_integer(x, result);
-      default: return pattern_of(std::get<Binary<Real>>(functions.at(op.kind - FloatOp::Add).forms)(x, y));
+      default: return to_integer(x, result);
     }
   });
 }

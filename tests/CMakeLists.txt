@@ -14,6 +14,7 @@ target_link_libraries(hector_tests PRIVATE hector_test_support hector_workflows 
 target_compile_definitions(hector_tests PRIVATE HECTOR_PROGRAM="$<TARGET_FILE:hector>"
   HECTOR_PARITY="$<TARGET_FILE:parity>" HECTOR_BUILD="${PROJECT_BINARY_DIR}" HECTOR_CMAKE="${CMAKE_COMMAND}"
   HECTOR_SANITIZERS="${HECTOR_SANITIZERS}")
+set_source_files_properties(core/library_test.cpp PROPERTIES COMPILE_DEFINITIONS "HECTOR_NM=\"${LLVM_BIN_DIR}/llvm-nm\"")
 hector_loads_plugins(hector_tests)
 # Optimising the tests' own code costs more time in the build than it saves in the run.
 target_compile_options(hector_tests PRIVATE -O0)

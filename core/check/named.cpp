@@ -62,6 +62,28 @@ class Invariant {
                [&](MethodId) { return thread_atom(logic_, ThreadAtom::Racing); });
   }
 
+  // A copy of more than a word is one step, so another thread never sees it half done. That loses no run
+  // unless the copy races.
+  Invariant& tearing() {
+    if (!program_.has_threads() || program_.machine->is_competition) return *this;
+    const auto is_long = [&](const Access& access) {
+      return !access.count.empty() &&
+             !(access.count.is(Op::Number) && access.count.number() <= program_.machine->pointer.bytes());
+    };
+    return add("", "races with a long copy", [&](MethodId method) {
+      std::vector<Expr> places;
+      for (const LocationId location : program_.methods[method].locations) {
+        for (const EdgeId edge : program_.locations[location].outgoing) {
+          const Action& action = program_.edges[edge].action;
+          if ((std::holds_alternative<CopyBytes>(action) || std::holds_alternative<FillBytes>(action)) &&
+              std::ranges::any_of(accesses_of(program_, action), is_long))
+            places.push_back(logic_.at(index(location)));
+        }
+      }
+      return disjunction(logic_, places) && thread_atom(logic_, ThreadAtom::Racing);
+    });
+  }
+
   Invariant& deadlock() {
     return add("no-deadlock", "ends in a deadlock",
                [&](MethodId) { return thread_atom(logic_, ThreadAtom::Stuck); });
@@ -247,6 +269,7 @@ Property access_property(const Program& program) {
 
 Property support_property(const Program& program) {
   return Invariant(program, "all that runs is supported")
+      .tearing()
       .fault(Fault::Unsupported, "", "meets something unsupported")
       .finish("at something unsupported");
 }

@@ -62,8 +62,9 @@ const Property::Part* violated_part(const Program& program, const Property& prop
 std::string doubt_of(const Program& program, const Result& support) {
   if (!support.counterexample) return support.reason;
   const std::vector<Moment>& path = support.counterexample->path;
+  const Location& last = program.locations[path.back().location];
   return fmt::format("{}: {} is not supported{}", place_of(program, *support.counterexample, path.size() - 1),
-                     program.locations[path.back().location].name,
+                     last.fault == Fault::Unsupported ? last.name : "a data race with a long copy or fill",
                      support.verdict == Verdict::Unsafe ? "" : ", and a run may reach it");
 }
 
@@ -72,7 +73,8 @@ std::string doubt_of(const Program& program, const Result& support) {
 Ledger::Ledger(const Request& request)
     : program_(*request.program), asked_(request.properties.size()), properties_(request.properties) {
   const bool presumes = std::ranges::any_of(properties_, &Property::presumes_defined_runs);
-  if (has_fault(program_, Fault::Unsupported)) {
+  if (has_fault(program_, Fault::Unsupported) ||
+      (program_.has_threads() && !program_.machine->is_competition)) {
     support_ = properties_.size();
     properties_.push_back(support_property(program_));
   }
@@ -196,6 +198,12 @@ std::vector<std::string> assumptions_of(const Program& program, std::span<const 
     if (program.machine && has_fault(program, fault) && std::ranges::none_of(properties, checks))
       all.emplace_back(text);
   }
+  // C promises as much to a program that has no race.
+  const auto checks_races = [](const Property& property) {
+    return std::ranges::count(property.parts, "no-data-race", &Property::Part::name) != 0;
+  };
+  if (program.has_threads() && std::ranges::none_of(properties, checks_races))
+    all.emplace_back("threads are sequentially consistent, even where they race");
   const Method& entry = program.methods[program.entry];
   if (!entry.precondition.is(Op::True))
     all.push_back(fmt::format("{} starts with {}", entry.name, print(entry.precondition)));

@@ -1,7 +1,7 @@
 // The translation of one function. Its members are in several files: control flow and statements (body.cpp),
 // local variables (locals.cpp, lifetimes.cpp), values and memory (instructions.cpp), calls (calls.cpp,
-// intrinsics.cpp, built_ins.cpp), whole objects (objects.cpp), threads (sections.cpp), rules (watching.cpp),
-// and excerpts (surroundings.cpp).
+// intrinsics.cpp, built_ins.cpp, math.cpp), whole objects (objects.cpp), threads (sections.cpp), rules
+// (watching.cpp), and excerpts (surroundings.cpp).
 //
 // An instruction with no effect makes no edge: its value stays a term until something uses it. So `x = a + b
 // * c` is one edge, over the source's own variables.
@@ -163,12 +163,16 @@ class Body : public llvm::InstVisitor<Body> {
   Parts nondeterministic(const llvm::CallBase& call, const llvm::Function& function);
   Expr formula(const llvm::CallBase& call);
 
+  // math.cpp
+  Operand call_math(const llvm::Function& function, const Arguments& arguments);
+
   // objects.cpp
   TypeId type_at(const llvm::Value& place);
   // Its target is set here.
   Operand make_object(Allocate allocation);
   Expr allocation_fails(Expr bytes);
   Operand call_malloc(const llvm::CallBase& call, const Operand& size);
+  Expr address_of_errno();
   void note_lack_of_memory();
   void check_free(Expr pointer, std::int64_t tag);
   Expr field_of_object(Expr pointer, std::uint32_t slot);

@@ -1,5 +1,4 @@
-// The functions that need no model: the primitives of core/frontend/library, the functions of <math.h>, and
-// SV-COMP's.
+// The functions that need no model: the primitives of core/frontend/library, and SV-COMP's.
 #include <llvm/IR/Operator.h>
 
 #include <array>
@@ -61,6 +60,7 @@ enum class BuiltIn : std::uint8_t {
   EnterWhen,
   Leave,
   WeakOrder,
+  IsUsed,
 };
 
 struct Entry {
@@ -87,6 +87,7 @@ constexpr auto built_ins = std::to_array<Entry>({
     {"__hector_enter_without", BuiltIn::EnterWhen, "pi"},
     {"__hector_leave", BuiltIn::Leave, ""},
     {"__hector_weak_order", BuiltIn::WeakOrder, ""},
+    {"__hector_is_used", BuiltIn::IsUsed, "p"},
     {"__hector_assert", BuiltIn::Assert, "p"},
     {"__hector_assume", BuiltIn::Assume, "p"},
     {"__hector_allocation_fails", BuiltIn::AllocationFails, "i"},
@@ -151,20 +152,6 @@ std::string literal(const llvm::CallBase& call) {
 }
 
 }  // namespace
-
-std::optional<std::uint8_t> math_function(const llvm::Function& function) {
-  llvm::Type* type = function.getReturnType();
-  if (!(type->isFloatTy() || type->isDoubleTy() || type->isX86_FP80Ty()) || function.arg_size() == 0 ||
-      std::ranges::any_of(function.args(),
-                          [&](const llvm::Argument& each) { return each.getType() != type; }))
-    return std::nullopt;
-  llvm::StringRef name = function.getName();
-  if (!name.consume_front("llvm."))
-    return type->isDoubleTy() || name.consume_back(type->isFloatTy() ? "f" : "l") ? float_function(name)
-                                                                                  : std::nullopt;
-  name = name.split('.').first;
-  return float_function(name == "minnum" ? "fmin" : (name == "maxnum" ? "fmax" : name));
-}
 
 bool is_built_in(const llvm::Function& function) {
   // C++ may declare SV-COMP's functions without `extern "C"`, but its own `free(int)` is no `free`.
@@ -233,25 +220,18 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
                           const Arguments& arguments) {
   const std::string name = source_name(function);
   if (is_input(name)) return nondeterministic(call, function);
+  if (math_function(function)) return {call_math(function, arguments)};
   const Entry* entry = entry_for(name);
-  const std::optional<std::uint8_t> math = math_function(function);
-  if (entry == nullptr && !math) throw Unsupported{"a sanitizer's check"};
-  if (arguments.size() < (math ? function.arg_size() : entry->parameters.size()))
-    throw Unsupported{"a call with too few arguments"};
+  if (entry == nullptr) throw Unsupported{"a sanitizer's check"};
+  if (arguments.size() < entry->parameters.size()) throw Unsupported{"a call with too few arguments"};
   Parts given;
-  for (std::size_t i = 0; i < (math ? function.arg_size() : entry->parameters.size()); ++i) {
+  for (std::size_t i = 0; i < entry->parameters.size(); ++i) {
     const Operand& each = arguments[i].at(0);
-    const bool wants_pointer = !math && entry->parameters[i] == 'p';
+    const bool wants_pointer = entry->parameters[i] == 'p';
     given.push_back(each.is_pointer() == wants_pointer
                         ? each
                         : converted(each, {wants_pointer ? Sort::Ref : Sort::Int, machine_.pointer}));
   }
-  if (math && !function.isIntrinsic() && function_.getParent()->getFunction("__errno_location") != nullptr)
-    translation_.assume("the functions of <math.h> leave errno alone");
-  if (math)
-    return {
-        {float_operation({*math, given[0].bits}, {given[0].bits}, given[0].as(false), given.back().as(false)),
-         given[0].bits}};
   switch (entry->meaning) {
     case BuiltIn::Malloc: return {call_malloc(call, given[0])};
     case BuiltIn::AllocationFails: return {{indicator(allocation_fails(given[0].as(false))), bits_of(call)}};
@@ -332,6 +312,10 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
     case BuiltIn::Enter: mark_section(Sync::Kind::Enter); break;
     case BuiltIn::EnterWhen: enter_when(given); break;
     case BuiltIn::Leave: mark_section(Sync::Kind::Leave); break;
+    case BuiltIn::IsUsed: {
+      const llvm::Function* named = function.getParent()->getFunction(literal(call));
+      return {{logic_.number(named != nullptr && !named->use_empty() ? 1 : 0), bits_of(call)}};
+    }
     case BuiltIn::WeakOrder:
       draft_.check(logic_.boolean(true), Fault::Unsupported, false, "a memory order weaker than seq_cst");
       break;

@@ -16,6 +16,7 @@
 
 #include "core/frontend/c/events.hpp"
 #include "core/frontend/c/library.hpp"
+#include "core/frontend/c/model_calls.hpp"
 #include "core/frontend/c/threading.hpp"
 #include "logic/spelling.hpp"
 
@@ -291,8 +292,10 @@ Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry,
   linked.entry = &find_entry(module, entry);
   if (!compiling.rules.empty()) prepare_for_rules(linked);
   add_start(module, *linked.entry, !compiling.rules.empty());
-  linked.has_threads = begin_threading(module, *linked.entry);
+  linked.has_threads = begin_threading(module, *linked.entry, compiling.is_competition);
+  request_models(module);
   link_models(module);
+  complete_models(module, compiling.is_competition);
   linked.has_outside = has_outside(module);
   if (linked.has_outside && module.getFunction(resolve_function) == nullptr) {
     module.getOrInsertFunction(resolve_function, llvm::PointerType::get(*linked.context, 0),

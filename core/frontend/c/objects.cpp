@@ -157,14 +157,17 @@ Operand Body::call_malloc(const llvm::CallBase& call, const Operand& size) {
   return {block, machine_.pointer.bits};
 }
 
-// A program that cannot read errno has it as a variable, or not at all.
-void Body::note_lack_of_memory() {
+// Empty for a program that cannot read errno, which has it as a variable or not at all.
+Expr Body::address_of_errno() {
   const std::string name = "__hector_errno";
   const llvm::GlobalVariable* error_number = function_.getParent()->getNamedGlobal(name);
-  if (error_number == nullptr || !variable_at(error_number).empty()) return;
+  if (error_number == nullptr || !variable_at(error_number).empty()) return {};
   const llvm::GlobalVariable* place = function_.getParent()->getNamedGlobal(name + place_suffix);
-  store(place != nullptr ? fetched(variable_at(place)) : translation_.object_for(*error_number),
-        {logic_.number(out_of_memory), 32});
+  return place != nullptr ? fetched(variable_at(place)) : translation_.object_for(*error_number);
+}
+
+void Body::note_lack_of_memory() {
+  if (const Expr place = address_of_errno(); !place.empty()) store(place, {logic_.number(out_of_memory), 32});
 }
 
 void Body::check_free(Expr pointer, std::int64_t tag) {

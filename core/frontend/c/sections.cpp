@@ -60,10 +60,11 @@ void Body::enter_when(const Parts& given) {
 // Where threads could tell, a short block moves a word at a time. Calls `move` with each offset and count.
 void Body::in_words(Expr count, const std::function<void(Expr, Expr)>& move) {
   const bool is_seen = machine_.has_threads && !function_.hasFnAttribute(model_attribute);
-  if (machine_.has_threads && !is_seen)
-    translation_.assume("a copy or a fill inside the C library is one step");
   if (!is_seen || !count.is(Op::Number) || count.number() > longest_split_copy) {
-    if (is_seen) translation_.assume("a copy or a fill of over 64 bytes, or of a varying size, is one step");
+    // Otherwise the search for what is unsupported also looks for a race with such a step.
+    if (machine_.has_threads && machine_.is_competition)
+      translation_.assume(
+          "a copy or a fill of over 64 bytes, of a varying size, or inside the C library is one step");
     return move(logic_.number(0), count);
   }
   const std::int64_t word = machine_.pointer.bytes();

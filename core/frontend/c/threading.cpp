@@ -4,11 +4,13 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <array>
 #include <set>
 
 #include "core/frontend/c/translation.hpp"
+#include "core/frontend/c/value_flow.hpp"
 
 namespace hector::c {
 namespace {
@@ -29,8 +31,6 @@ constexpr std::array atomic_models{resolve_function,
                                    "close",
                                    "fclose",
                                    "getenv"};
-// The least that glibc's pthread_attr_t has.
-constexpr std::uint64_t size_of_attributes = 36;
 
 using Code = llvm::IRBuilder<>;
 
@@ -57,30 +57,80 @@ std::vector<llvm::CallBase*> calls_of(llvm::Function* function) {
   return calls;
 }
 
+// Where the program looks at the result, the creation may fail. Leaves `code` where it succeeds.
+void allow_failure(llvm::CallBase& call, Code& code) {
+  llvm::Value* error =
+      call_primitive(code, call.arg_size() == 4 ? "__hector_creation_error" : "__hector_c11_creation_error",
+                     {}, call.getType());
+  call.replaceAllUsesWith(error);
+  code.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(code.CreateIsNull(error), &call, false));
+  code.SetCurrentDebugLocation(call.getDebugLoc());
+}
+
+bool is_result_examined(const llvm::CallBase& call) {
+  const ValueFlow flow({&call});
+  return call.getType()->isIntegerTy(32) && (flow.escapes() || !flow.ends().empty());
+}
+
 // In place, so that a handle whose address is not otherwise taken stays a variable. As in glibc, the handle
-// is stored before the thread runs.
-void lower_creation(llvm::CallBase& call) {
+// is stored before the thread runs. Adds the handle to `handles`.
+void lower_creation(llvm::CallBase& call, bool is_competition, std::vector<const llvm::Value*>& handles) {
   if (!llvm::isa<llvm::CallInst>(call) || call.arg_size() < 3) return;
   llvm::Value* handle = call.getArgOperand(0);
   if (!handle->getType()->isPointerTy()) return;
   Code code(&call);
   llvm::Type* number = call.getModule()->getDataLayout().getIntPtrType(call.getContext());
   llvm::Value* attributes = call.getArgOperand(1);
+  llvm::Value* detaches = nullptr;
   if (call.arg_size() == 4 && attributes->getType()->isPointerTy() &&
-      !llvm::isa<llvm::ConstantPointerNull>(attributes)) {
-    llvm::Value* size = code.CreateSelect(code.CreateIsNull(attributes), llvm::ConstantInt::get(number, 0),
-                                          llvm::ConstantInt::get(number, size_of_attributes));
-    call_primitive(code, "__hector_check_read", {attributes, size});
+      !llvm::isa<llvm::ConstantPointerNull>(attributes))
+    detaches = call_primitive(code, "__hector_starts_detached", {attributes}, code.getInt32Ty());
+  if (!is_competition && is_result_examined(call)) {
+    allow_failure(call, code);
+  } else {
+    call_primitive(code, "__hector_assuming",
+                   {code.CreateGlobalString(is_competition ? "a thread can always be created"
+                                                           : "a thread can be created where the program does "
+                                                             "not look whether it was")});
   }
   // The store is in a section, so this read stands for it in a race with another creation.
   if (!llvm::isa<llvm::AllocaInst>(handle)) code.CreateLoad(number, handle);
   call_primitive(code, "__hector_enter");
   const std::array arguments{call.getArgOperand(call.arg_size() - 2),
                              call.getArgOperand(call.arg_size() - 1)};
-  code.CreateStore(call_primitive(code, spawn_function, arguments, number), handle);
+  llvm::Value* thread = call_primitive(code, spawn_function, arguments, number);
+  handles.push_back(thread);
+  code.CreateStore(thread, handle);
+  if (detaches != nullptr && !is_competition)
+    call_primitive(code, "__hector_note_creation", {thread, detaches});
   call_primitive(code, "__hector_leave");
   if (!call.use_empty()) call.replaceAllUsesWith(llvm::Constant::getNullValue(call.getType()));
   call.eraseFromParent();
+}
+
+bool takes_for_a_number(const llvm::Use& use) {
+  const llvm::User* user = use.getUser();
+  if (const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(user)) {
+    const auto* other = llvm::dyn_cast<llvm::Constant>(user->getOperand(1 - use.getOperandNo()));
+    return comparison->isRelational() || (other != nullptr && !other->isNullValue());
+  }
+  return llvm::isa<llvm::BinaryOperator, llvm::GetElementPtrInst, llvm::SwitchInst, llvm::IntrinsicInst,
+                   llvm::CastInst>(user) &&
+         !llvm::isa<llvm::IntToPtrInst>(user);
+}
+
+// Handles are 1, 2 and so on here, and addresses in glibc. So where the program computes with one, it gets
+// any number instead.
+void hide_handles(llvm::Module& module, std::vector<const llvm::Value*> handles) {
+  for (const char* name : {"pthread_self", "thrd_current"})
+    llvm::append_range(handles, calls_of(module.getFunction(name)));
+  const ValueFlow flow(handles, ValueFlow::Reach::Memory);
+  for (const llvm::Use* end : flow.ends()) {
+    if (!takes_for_a_number(*end) || !end->get()->getType()->isIntegerTy()) continue;
+    Code code(llvm::cast<llvm::Instruction>(end->getUser()));
+    llvm::Value* any = call_primitive(code, "__hector_handle_as_number", {}, code.getInt64Ty());
+    end->getUser()->setOperand(end->getOperandNo(), code.CreateZExtOrTrunc(any, end->get()->getType()));
+  }
 }
 
 bool is_weakly_ordered(const llvm::Instruction& instruction) {
@@ -221,14 +271,16 @@ void return_if_leaving(llvm::CallBase& call, llvm::GlobalVariable& is_leaving) {
 
 }  // namespace
 
-bool begin_threading(llvm::Module& module, llvm::Function& entry) {
+bool begin_threading(llvm::Module& module, llvm::Function& entry, bool is_competition) {
   const auto needs = [&](const char* name) { return is_needed(module, name); };
   if (!needs("pthread_create") && !needs("thrd_create") && std::ranges::none_of(exit_functions, needs))
     return false;
+  std::vector<const llvm::Value*> handles;
   for (const char* name : {"pthread_create", "thrd_create"}) {
     for (llvm::CallBase* call : calls_of(needs(name) ? module.getFunction(name) : nullptr))
-      lower_creation(*call);
+      lower_creation(*call, is_competition, handles);
   }
+  if (!is_competition) hide_handles(module, std::move(handles));
   Code code(module.getContext());
   for (llvm::CallBase* call : calls_of(&entry)) {
     if (call->getFunction()->getName() != start_function) continue;

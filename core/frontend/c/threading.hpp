@@ -13,7 +13,7 @@ constexpr const char* spawn_function = "__hector_spawn";     // (start, data): g
 constexpr const char* place_suffix = ".place";
 
 // Before the models are linked. False, with nothing changed, if the program has no threads.
-bool begin_threading(llvm::Module& module, llvm::Function& entry);
+bool begin_threading(llvm::Module& module, llvm::Function& entry, bool is_competition);
 // After they are.
 void finish_threading(llvm::Module& module);
 

@@ -1,4 +1,4 @@
-// <ctype.h>, in the "C" locale. glibc's macros index the tables; its functions return the same bits.
+// <ctype.h> and <wctype.h>. glibc's macros index the tables; its functions return the same bits.
 #include "common.h"
 
 #define IS_UPPER(c) BETWEEN(c, 'A', 'Z')
@@ -30,13 +30,39 @@
 #define LOWERED(c) (AS_UNSIGNED(c) + (IS_UPPER(c) << 5))
 #define RAISED(c) (AS_UNSIGNED(c) - (IS_LOWER(c) << 5))
 
-// The real functions index the table unchecked, and return whatever lies around it.
-static int outside_the_table(void) {
-  __hector_guess("the class of a value that is not a character");
-  return __hector_input_int();
+#define IS_ASCII(c) BETWEEN(c, 0, 127)
+
+// Beyond the table, the real functions return whatever lies around it.
+static int classify(int c, int class, int bit) {
+  if (!BETWEEN(c, -128, 255)) {
+    __hector_guess("the class of a value that is not a character");
+    return __hector_choose();
+  }
+  if (IN_OTHER_LOCALE(LC_CTYPE) && !BETWEEN(c, -1, 127)) {
+    __hector_guess("the class of a character in a locale other than \"C\"");
+    return __hector_choose() & bit;
+  }
+  return class;
 }
 
-#define CLASSIFY(class, c) (BETWEEN(c, -128, 255) ? class(c) : outside_the_table())
+#define CLASSIFY(class, c) classify(c, class(c), BIT_OF(class))
+// Each class has one of these characters.
+#define BIT_OF(class) (class('A') | class('a') | class('0') | class(' ') | class('!') | class('\n'))
+
+// The locales agree on ASCII, but for Turkish, which pairs 'i' and 'I' with other letters.
+#define HAS_LOCAL_CASE(c) (!BETWEEN(c, -1, 127) | (TO_LOWER(c) == 'i'))
+
+static unsigned any_case(unsigned most) {
+  __hector_guess("the case of a character in a locale other than \"C\"");
+  unsigned any = __hector_choose();
+  __hector_require(any - 1 < most);
+  return any;
+}
+
+static int change_case(int c, int changed) {
+  if (IN_OTHER_LOCALE(LC_CTYPE) && BETWEEN(c, -128, 255) & HAS_LOCAL_CASE(c)) return any_case(255);
+  return changed;
+}
 
 int isupper(int c) { return CLASSIFY(UPPER, c); }
 int islower(int c) { return CLASSIFY(LOWER, c); }
@@ -50,9 +76,12 @@ int isblank(int c) { return CLASSIFY(BLANK, c); }
 int iscntrl(int c) { return CLASSIFY(CNTRL, c); }
 int ispunct(int c) { return CLASSIFY(PUNCT, c); }
 int isalnum(int c) { return CLASSIFY(ALNUM, c); }
-int isascii(int c) { return BETWEEN(c, 0, 127); }
-int tolower(int c) { return LOWERED(c); }
-int toupper(int c) { return RAISED(c); }
+int isascii(int c) { return IS_ASCII(c); }
+int toascii(int c) { return c & 127; }
+int tolower(int c) { return change_case(c, LOWERED(c)); }
+int toupper(int c) { return change_case(c, RAISED(c)); }
+int _tolower(int c) { return change_case(c, LOWERED(c)); }
+int _toupper(int c) { return change_case(c, RAISED(c)); }
 
 #define ROW_4(f, c) f(c), f(c + 1), f(c + 2), f(c + 3)
 #define ROW_16(f, c) ROW_4(f, c), ROW_4(f, c + 4), ROW_4(f, c + 8), ROW_4(f, c + 12)
@@ -60,20 +89,122 @@ int toupper(int c) { return RAISED(c); }
 #define TABLE(f) \
   {ROW_64(f, -128), ROW_64(f, -64), ROW_64(f, 0), ROW_64(f, 64), ROW_64(f, 128), ROW_64(f, 192)}
 
+enum { TABLE_LENGTH = 384, NEGATIVES = 128 };
+
+// A pointer to the origin of a table that is arbitrary, but for the entries from EOF up to `end`.
+static void* other_table(const void* origin, size_t size, size_t end) {
+  __hector_guess("the class or the case of a character in a locale other than \"C\"");
+  char* table = (char*)__hector_object(TABLE_LENGTH * size, sizeof(int), 0) + NEGATIVES * size;
+  memcpy(table - size, (const char*)origin - size, (end + 1) * size);
+  char** pointer = __hector_object(sizeof table, sizeof table, 0);
+  *pointer = table;
+  return pointer;
+}
+
 const unsigned short** __ctype_b_loc(void) {
   static const unsigned short table[] = TABLE(CLASSES);
-  static const unsigned short* origin = table + 128;
+  static const unsigned short* origin = table + NEGATIVES;
+  if (IN_OTHER_LOCALE(LC_CTYPE)) return other_table(origin, sizeof *table, 128);
   return &origin;
 }
 
 const int** __ctype_tolower_loc(void) {
   static const int table[] = TABLE(LOWERED);
-  static const int* origin = table + 128;
+  static const int* origin = table + NEGATIVES;
+  if (IN_OTHER_LOCALE(LC_CTYPE)) return other_table(origin, sizeof *table, 'I');
   return &origin;
 }
 
 const int** __ctype_toupper_loc(void) {
   static const int table[] = TABLE(RAISED);
-  static const int* origin = table + 128;
+  static const int* origin = table + NEGATIVES;
+  if (IN_OTHER_LOCALE(LC_CTYPE)) return other_table(origin, sizeof *table, 'i');
   return &origin;
+}
+
+// Wide characters. In the "C" locale, none beyond ASCII has a class or a case.
+
+enum { LAST_CHARACTER = 0x10FFFF };
+
+static int classify_wide(int c, int class, int bit) {
+  if (IN_OTHER_LOCALE(LC_CTYPE) && !BETWEEN(c, -1, 127)) {
+    __hector_guess("the class of a character in a locale other than \"C\"");
+    return __hector_choose() & (bit | 1);
+  }
+  return class;
+}
+
+#define CLASSIFY_WIDE(class, c) classify_wide(c, class(c), BIT_OF(class))
+
+int iswupper(int c) { return CLASSIFY_WIDE(UPPER, c); }
+int iswlower(int c) { return CLASSIFY_WIDE(LOWER, c); }
+int iswalpha(int c) { return CLASSIFY_WIDE(ALPHA, c); }
+int iswdigit(int c) { return CLASSIFY_WIDE(DIGIT, c); }
+int iswxdigit(int c) { return CLASSIFY_WIDE(XDIGIT, c); }
+int iswspace(int c) { return CLASSIFY_WIDE(SPACE, c); }
+int iswprint(int c) { return CLASSIFY_WIDE(PRINT, c); }
+int iswgraph(int c) { return CLASSIFY_WIDE(GRAPH, c); }
+int iswblank(int c) { return CLASSIFY_WIDE(BLANK, c); }
+int iswcntrl(int c) { return CLASSIFY_WIDE(CNTRL, c); }
+int iswpunct(int c) { return CLASSIFY_WIDE(PUNCT, c); }
+int iswalnum(int c) { return CLASSIFY_WIDE(ALNUM, c); }
+
+static int change_wide_case(int c, int raises) {
+  if (IN_OTHER_LOCALE(LC_CTYPE) && BETWEEN(c, 0, LAST_CHARACTER) & HAS_LOCAL_CASE(c))
+    return any_case(LAST_CHARACTER);
+  return c ^ (((IS_LOWER(c) & raises) | (IS_UPPER(c) & !raises)) << 5);
+}
+
+int towlower(int c) { return change_wide_case(c, 0); }
+int towupper(int c) { return change_wide_case(c, 1); }
+
+// A descriptor is the address of an element of these, as glibc's is that of a table.
+static const char class_names[][8] = {"blank", "cntrl", "punct",  "alnum", "upper", "lower",
+                                      "alpha", "digit", "xdigit", "space", "print", "graph"};
+static const char case_names[][8] = {"tolower", "toupper"};
+
+static const void* look_up(const char* name, const char (*names)[8], size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    size_t at = 0;
+    while ((name[at] == names[i][at]) & (name[at] != 0)) ++at;
+    if (name[at] == names[i][at]) return names + i;
+  }
+  if (IN_OTHER_LOCALE(LC_CTYPE)) __hector_unsupported("a class of characters that only some locales have");
+  return NULL;
+}
+
+unsigned long wctype(const char* name) { return (unsigned long)look_up(name, class_names, 12); }
+const void* wctrans(const char* name) { return look_up(name, case_names, 2); }
+
+int iswctype(int c, unsigned long descriptor) {
+  if (descriptor == 0) return 0;
+  if (!__hector_same_object((void*)descriptor, class_names)) __hector_invalid("passes iswctype no class");
+  unsigned place = __hector_offset((void*)descriptor) / sizeof *class_names;
+  return classify_wide(c, CLASSES(c) >> (place + 4 * (place >= 4)) & 1, 1);
+}
+
+int towctrans(int c, const void* descriptor) {
+  if (!descriptor) return c;
+  if (!__hector_same_object(descriptor, case_names)) __hector_invalid("passes towctrans no mapping");
+  return change_wide_case(c, descriptor != case_names);
+}
+
+static int width_of(int c) {
+  if (IN_OTHER_LOCALE(LC_CTYPE) && !IS_ASCII(c)) {
+    __hector_guess("the width of a character in a locale other than \"C\"");
+    return (__hector_choose() & 3) - 1;
+  }
+  return 2 * BETWEEN(c, ' ', '~') + (c == 0) - 1;
+}
+
+int wcwidth(int c) { return width_of(c); }
+
+int wcswidth(const int* text, size_t limit) {
+  unsigned total = 0;
+  for (size_t i = 0; i < limit && text[i]; ++i) {
+    int width = width_of(text[i]);
+    if (width < 0) return -1;
+    total += width;
+  }
+  return total;
 }

@@ -15,6 +15,10 @@
 enum { ENOMEM = 12, EBUSY = 16, EINVAL = 22, ERANGE = 34 };
 extern int __hector_errno;
 
+struct timespec {
+  long seconds, nanoseconds;
+};
+
 // An atomic section: no other thread runs between the two. They nest.
 void __hector_enter(void);
 void __hector_leave(void);
@@ -35,6 +39,19 @@ size_t __hector_read_numeral(const char* text, size_t limit, int base, struct nu
 // Both saturate and set errno as strtol and strtoul do.
 long long __hector_fit_signed(const struct numeral* numeral, long long max);
 unsigned long long __hector_fit_unsigned(const struct numeral* numeral, unsigned long long max);
+
+// The categories of the locale. All are "C" until setlocale says otherwise, and a program that never calls it
+// pays nothing for the test.
+enum { LC_CTYPE, LC_NUMERIC, LC_TIME, LC_COLLATE, LC_MONETARY, LC_MESSAGES, LC_ALL };
+extern int __hector_other_locales;
+#define IN_OTHER_LOCALE(category) \
+  (__hector_is_used("setlocale") && (__hector_other_locales & 1 << (category)))
+
+// A string of the library's, of any length below `size`. Only for use after __hector_guess.
+const char* __hector_any_text(size_t size);
+
+// What the `__*_chk` twins of _FORTIFY_SOURCE do when the compiler's bound is too small.
+#define FORTIFY(fits) ((fits) ? (void)0 : __hector_invalid("fails a check of _FORTIFY_SOURCE"))
 
 // `&` and `|` stand for `&&` and `||` throughout the models, since every branch on an input forks the search.
 #define BETWEEN(c, low, high) (((c) >= (low)) & ((c) <= (high)))

@@ -34,9 +34,11 @@ static int wait_on(struct condition* condition, struct mutex* mutex, int needs_s
   return __hector_lock(mutex);
 }
 
-static int wait_in_time(struct condition* condition, struct mutex* mutex, const void* time) {
+static int wait_in_time(struct condition* condition, struct mutex* mutex, int clock,
+                        const struct timespec* deadline) {
+  if (!is_valid_deadline(clock, deadline)) return EINVAL;
   int status = wait_on(condition, mutex, 0);
-  return status == 0 && has_timed_out(time) ? ETIMEDOUT : status;
+  return status == 0 && __hector_input_byte() ? ETIMEDOUT : status;
 }
 
 static int wake_one(struct condition* condition) {
@@ -68,7 +70,8 @@ static int destroy_condition(struct condition* condition) {
   return 0;
 }
 
-int pthread_cond_init(struct condition* condition, UNUSED const void* attributes) {
+int pthread_cond_init(struct condition* condition, const void* attributes) {
+  if (attributes) __hector_read(attributes, sizeof(int));
   return initialise_condition(condition);
 }
 int pthread_cond_destroy(struct condition* condition) { return destroy_condition(condition); }
@@ -77,12 +80,14 @@ int pthread_cond_broadcast(struct condition* condition) { return wake_all(condit
 int pthread_cond_wait(struct condition* condition, struct mutex* mutex) {
   return wait_on(condition, mutex, __hector_input_byte() == 0);
 }
-int pthread_cond_timedwait(struct condition* condition, struct mutex* mutex, const void* time) {
-  return wait_in_time(condition, mutex, time);
+int pthread_cond_timedwait(struct condition* condition, struct mutex* mutex,
+                           const struct timespec* deadline) {
+  return wait_in_time(condition, mutex, REAL_TIME, deadline);
 }
-int pthread_condattr_init(int* attributes) { return *attributes = 0; }
-int pthread_condattr_destroy(UNUSED int* attributes) { return 0; }
-int pthread_condattr_setclock(UNUSED int* attributes, UNUSED int clock) { return 0; }
+int pthread_cond_clockwait(struct condition* condition, struct mutex* mutex, int clock,
+                           const struct timespec* deadline) {
+  return wait_in_time(condition, mutex, clock, deadline);
+}
 
 int cnd_init(struct condition* condition) { return initialise_condition(condition); }
 void cnd_destroy(struct condition* condition) { destroy_condition(condition); }
@@ -91,9 +96,8 @@ int cnd_broadcast(struct condition* condition) { return wake_all(condition); }
 int cnd_wait(struct condition* condition, struct mutex* mutex) {
   return wait_on(condition, mutex, __hector_input_byte() == 0) ? THREAD_ERROR : 0;
 }
-int cnd_timedwait(struct condition* condition, struct mutex* mutex, const void* time) {
-  int status = wait_in_time(condition, mutex, time);
-  return status == 0 ? 0 : (status == ETIMEDOUT ? THREAD_TIMED_OUT : THREAD_ERROR);
+int cnd_timedwait(struct condition* condition, struct mutex* mutex, const struct timespec* deadline) {
+  return c11_status(wait_in_time(condition, mutex, REAL_TIME, deadline));
 }
 
 // It fills, and then it drains: nobody comes in until all of the last round have left.
@@ -103,8 +107,9 @@ struct barrier {
 
 enum { SERIAL_THREAD = -1 };
 
-int pthread_barrier_init(struct barrier* barrier, UNUSED const void* attributes, unsigned size) {
-  if ((size == 0) | (size > INT_MAX)) return EINVAL;
+int pthread_barrier_init(struct barrier* barrier, const void* attributes, unsigned size) {
+  if ((size == 0) | (size >= INT_MAX)) return EINVAL;
+  if (attributes) __hector_read(attributes, sizeof(int));
   __hector_check_write(barrier, BY_DATA_MODEL(20, 32));
   barrier->size = (int)size;
   barrier->inside = barrier->is_draining = barrier->has_chosen = 0;

@@ -2,7 +2,6 @@
 // initialise one is a plain write, which races with its use.
 #include "threads.h"
 
-enum { PLAIN, RECURSIVE, CHECKING, ADAPTIVE };
 enum { ANYONE = -1 };
 
 static void require_usable(const struct mutex* mutex) {
@@ -75,44 +74,45 @@ static int destroy(struct mutex* mutex) {
 }
 
 int pthread_mutex_init(struct mutex* mutex, const int* kind) {
-  return kind ? initialise(mutex, *kind) : initialise(mutex, PLAIN);
+  return kind ? initialise(mutex, *kind & KIND_BITS) : initialise(mutex, PLAIN);
 }
 int pthread_mutex_destroy(struct mutex* mutex) { return destroy(mutex) ? EBUSY : 0; }
 int pthread_mutex_lock(struct mutex* mutex) { return __hector_lock(mutex); }
 int pthread_mutex_unlock(struct mutex* mutex) { return __hector_unlock(mutex); }
 int pthread_mutex_trylock(struct mutex* mutex) { return try_lock(mutex) ? EBUSY : 0; }
 
-// To wait for a while is the same as to try later.
-static int lock_in_time(struct mutex* mutex, const void* time) {
-  __hector_check_read(time, 2 * sizeof(long));
+// To wait for a while is the same as to try later. As in glibc, only a caller that must wait reads the
+// deadline.
+static int lock_in_time(struct mutex* mutex, int clock, const struct timespec* deadline) {
+  if (!BETWEEN(clock, REAL_TIME, MONOTONIC_TIME)) return EINVAL;
+  __hector_check_read(deadline, sizeof *deadline);
   if (!try_lock(mutex)) return 0;
   __hector_enter();
   int is_own = !is_plain(mutex) && mutex->holder == (int)__hector_self;
   __hector_leave();
-  return is_own ? EDEADLK : ETIMEDOUT;
+  if (is_own) return EDEADLK;
+  return is_valid_deadline(clock, deadline) ? ETIMEDOUT : EINVAL;
 }
 
-int pthread_mutex_timedlock(struct mutex* mutex, const void* time) { return lock_in_time(mutex, time); }
-
-int pthread_mutexattr_init(int* kind) { return *kind = PLAIN; }
-int pthread_mutexattr_destroy(UNUSED int* kind) { return 0; }
-int pthread_mutexattr_settype(int* kind, int wanted) {
-  if ((wanted < PLAIN) | (wanted > ADAPTIVE)) return EINVAL;
-  *kind = wanted;
-  return 0;
+int pthread_mutex_timedlock(struct mutex* mutex, const struct timespec* deadline) {
+  return lock_in_time(mutex, REAL_TIME, deadline);
+}
+int pthread_mutex_clocklock(struct mutex* mutex, int clock, const struct timespec* deadline) {
+  return lock_in_time(mutex, clock, deadline);
 }
 
-int mtx_init(struct mutex* mutex, int kind) { return initialise(mutex, kind & RECURSIVE); }
+// The bit of 2 is mtx_timed.
+int mtx_init(struct mutex* mutex, int kind) { return initialise(mutex, (kind & ~2) == RECURSIVE); }
 void mtx_destroy(struct mutex* mutex) { destroy(mutex); }
 int mtx_lock(struct mutex* mutex) { return __hector_lock(mutex) ? THREAD_ERROR : 0; }
 int mtx_unlock(struct mutex* mutex) { return __hector_unlock(mutex) ? THREAD_ERROR : 0; }
 int mtx_trylock(struct mutex* mutex) { return try_lock(mutex) ? THREAD_BUSY : 0; }
-int mtx_timedlock(struct mutex* mutex, const void* time) {
-  return lock_in_time(mutex, time) ? THREAD_TIMED_OUT : 0;
+int mtx_timedlock(struct mutex* mutex, const struct timespec* deadline) {
+  return c11_status(lock_in_time(mutex, REAL_TIME, deadline));
 }
 
-// The rest are one word each: a spin lock is free or ANYONE's, a read-write lock also counts its readers, and
-// a semaphore is its value.
+// The others have one word each: a spin lock is free or ANYONE's, a read-write lock counts its readers or
+// is minus its writer, and a semaphore is its value.
 static int set(int* word, size_t size, int value) {
   __hector_check_write(word, size);
   *word = value;
@@ -152,28 +152,99 @@ int pthread_spin_unlock(int* word) {
   return 0;
 }
 
-int pthread_rwlock_init(int* word, UNUSED const void* attributes) {
-  return set(word, BY_DATA_MODEL(32, 56), 0);
-}
-int pthread_rwlock_destroy(UNUSED int* word) { return 0; }
-int pthread_rwlock_wrlock(int* word) { return own(word); }
-int pthread_rwlock_rdlock(int* word) {
-  __hector_assuming("a reader never waits for a writer that is only waiting");
-  return add_from(word, 0, 1);
-}
-int pthread_rwlock_trywrlock(int* word) { return try_to_add(word, 0, 0, ANYONE) ? 0 : EBUSY; }
-int pthread_rwlock_tryrdlock(int* word) { return try_to_add(word, 0, INT_MAX - 1, 1) ? 0 : EBUSY; }
-int pthread_rwlock_timedwrlock(int* word, UNUSED const void* time) {
-  return try_to_add(word, 0, 0, ANYONE) ? 0 : ETIMEDOUT;
-}
-int pthread_rwlock_timedrdlock(int* word, UNUSED const void* time) {
-  return try_to_add(word, 0, INT_MAX - 1, 1) ? 0 : ETIMEDOUT;
+// glibc's place for the kind, which PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP sets.
+struct rwlock {
+  int word;
+  int waiting_writers;  // Counted only if they keep readers out.
+  char unused[BY_DATA_MODEL(16, 40)];
+  unsigned char kind;
+};
+
+// SV-COMP's locks know no owner and no kind.
+#define WRITER (__hector_is_competition() ? ANYONE : -(int)__hector_self)
+#define PREFERS_WRITERS(lock) (!__hector_is_competition() && (lock)->kind == PREFER_WRITERS_STRICTLY)
+
+int pthread_rwlock_init(struct rwlock* lock, const int* kind) {
+  set(&lock->word, BY_DATA_MODEL(32, 56), 0);
+  if (__hector_is_competition()) return 0;
+  lock->waiting_writers = 0;
+  lock->kind = kind ? *kind : 0;
+  return 0;
 }
 
-int pthread_rwlock_unlock(int* word) {
+int pthread_rwlock_destroy(UNUSED struct rwlock* lock) { return 0; }
+
+int pthread_rwlock_wrlock(struct rwlock* lock) {
+  if (__hector_is_competition()) return own(&lock->word);
+  int is_counted = PREFERS_WRITERS(lock);
+  if (is_counted) add_from(&lock->waiting_writers, 0, 1);
+  __hector_enter_within(&lock->word, 0, 0, WRITER);
+  int is_own = lock->word != 0;
+  if (!is_own) lock->word = WRITER;
+  if (is_counted) --lock->waiting_writers;
+  __hector_leave();
+  return is_own ? EDEADLK : 0;
+}
+
+int pthread_rwlock_rdlock(struct rwlock* lock) {
+  if (__hector_is_competition()) return add_from(&lock->word, 0, 1);
+  if (PREFERS_WRITERS(lock)) {
+    __hector_enter();
+    int is_own = lock->word == WRITER;
+    __hector_leave();
+    if (is_own) return EDEADLK;
+    __hector_enter_within(&lock->waiting_writers, 0, 0, 0);
+    __hector_leave();
+  }
+  __hector_enter_within(&lock->word, 0, INT_MAX, WRITER);
+  int is_own = lock->word < 0;
+  if (!is_own) ++lock->word;
+  __hector_leave();
+  return is_own ? EDEADLK : 0;
+}
+
+static int try_to_write(struct rwlock* lock) { return try_to_add(&lock->word, 0, 0, WRITER); }
+
+static int try_to_read(struct rwlock* lock) {
+  if (PREFERS_WRITERS(lock) && !try_to_add(&lock->waiting_writers, 0, 0, 0)) return 0;
+  return try_to_add(&lock->word, 0, INT_MAX - 1, 1);
+}
+
+static int take_in_time(struct rwlock* lock, int writes, int clock, const struct timespec* deadline) {
+  if (!is_valid_deadline(clock, deadline)) return EINVAL;
+  if (writes ? try_to_write(lock) : try_to_read(lock)) return 0;
+  if (__hector_is_competition()) return ETIMEDOUT;
+  // While it waits it keeps readers out, which a reader that only tries can see.
+  int is_counted = writes && PREFERS_WRITERS(lock);
+  if (is_counted) add_from(&lock->waiting_writers, 0, 1);
   __hector_enter();
-  if (*word == 0) __hector_unsupported("unlocking a read-write lock that is free");
-  *word = *word > 0 ? *word - 1 : 0;
+  int is_own = lock->word == WRITER;
+  if (is_counted) --lock->waiting_writers;
+  __hector_leave();
+  return is_own ? EDEADLK : ETIMEDOUT;
+}
+
+int pthread_rwlock_trywrlock(struct rwlock* lock) { return try_to_write(lock) ? 0 : EBUSY; }
+int pthread_rwlock_tryrdlock(struct rwlock* lock) { return try_to_read(lock) ? 0 : EBUSY; }
+int pthread_rwlock_timedwrlock(struct rwlock* lock, const struct timespec* deadline) {
+  return take_in_time(lock, 1, REAL_TIME, deadline);
+}
+int pthread_rwlock_timedrdlock(struct rwlock* lock, const struct timespec* deadline) {
+  return take_in_time(lock, 0, REAL_TIME, deadline);
+}
+int pthread_rwlock_clockwrlock(struct rwlock* lock, int clock, const struct timespec* deadline) {
+  return take_in_time(lock, 1, clock, deadline);
+}
+int pthread_rwlock_clockrdlock(struct rwlock* lock, int clock, const struct timespec* deadline) {
+  return take_in_time(lock, 0, clock, deadline);
+}
+
+int pthread_rwlock_unlock(struct rwlock* lock) {
+  __hector_enter();
+  int word = lock->word;
+  if ((word <= 0) & (word != WRITER))
+    __hector_unsupported("unlocking a read-write lock that is free or another's");
+  lock->word = word > 0 ? word - 1 : 0;
   __hector_leave();
   return 0;
 }
@@ -192,8 +263,17 @@ int sem_destroy(UNUSED int* word) { return 0; }
 int sem_wait(int* word) { return add_from(word, 1, -1); }
 int sem_post(int* word) { return try_to_add(word, 0, INT_MAX - 1, 1) ? 0 : fail_with(EOVERFLOW); }
 int sem_trywait(int* word) { return try_to_add(word, 1, INT_MAX, -1) ? 0 : fail_with(EAGAIN); }
-int sem_timedwait(int* word, UNUSED const void* time) {
+
+static int decrease_in_time(int* word, int clock, const struct timespec* deadline) {
+  if (!is_valid_deadline(clock, deadline)) return fail_with(EINVAL);
   return try_to_add(word, 1, INT_MAX, -1) ? 0 : fail_with(ETIMEDOUT);
+}
+
+int sem_timedwait(int* word, const struct timespec* deadline) {
+  return decrease_in_time(word, REAL_TIME, deadline);
+}
+int sem_clockwait(int* word, int clock, const struct timespec* deadline) {
+  return decrease_in_time(word, clock, deadline);
 }
 
 int sem_getvalue(int* word, int* value) {

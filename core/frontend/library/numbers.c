@@ -1,5 +1,5 @@
-// Integer arithmetic, numbers read from text, errno, sorting and searching.
-#include "common.h"
+// Integer arithmetic, integers read from text, and errno.
+#include "numerals.h"
 
 #define ULONG_MAX (~0UL)
 #define ULLONG_MAX (~0ULL)
@@ -14,6 +14,19 @@ int* __errno_location(void) { return &__hector_errno; }
 int abs(int value) { return ABSOLUTE(value); }
 long labs(long value) { return ABSOLUTE(value); }
 long long llabs(long long value) { return ABSOLUTE(value); }
+long long imaxabs(long long value) { return ABSOLUTE(value); }
+
+#define DIVISION(name, type)            \
+  struct name {                         \
+    type quotient, remainder;           \
+  } name(type a, type b) {              \
+    return (struct name){a / b, a % b}; \
+  }
+
+DIVISION(div, int)
+DIVISION(ldiv, long)
+DIVISION(lldiv, long long)
+DIVISION(imaxdiv, long long)
 
 static unsigned short swap_16(unsigned short value) { return value << 8 | value >> 8; }
 static unsigned swap_32(unsigned value) { return (unsigned)swap_16(value) << 16 | swap_16(value >> 16); }
@@ -23,19 +36,14 @@ unsigned short ntohs(unsigned short value) { return swap_16(value); }
 unsigned htonl(unsigned value) { return swap_32(value); }
 unsigned ntohl(unsigned value) { return swap_32(value); }
 
-int ffs(int value) {
-  unsigned lowest = value & -(unsigned)value;
-  int position = ((lowest & 0xAAAAAAAA) != 0) | ((lowest & 0xCCCCCCCC) != 0) << 1 |
-                 ((lowest & 0xF0F0F0F0) != 0) << 2 | ((lowest & 0xFF00FF00) != 0) << 3 |
-                 ((lowest & 0xFFFF0000) != 0) << 4;
-  return position + (value != 0);
+static int first_set(unsigned long long value) {
+  // The bits below the lowest one, and that one too.
+  return __builtin_popcountll(value ^ (value - 1)) & -(value != 0);
 }
 
-// A byte that is a digit in no base gives UINT_MAX.
-static unsigned digit_value(char c) {
-  int lower = c | 32;
-  return (((c - '0' + 1) & -BETWEEN(c, '0', '9')) | ((lower - 'a' + 11) & -BETWEEN(lower, 'a', 'z'))) - 1;
-}
+int ffs(int value) { return first_set((unsigned)value); }
+int ffsl(long value) { return first_set((unsigned long)value); }
+int ffsll(long long value) { return first_set(value); }
 
 size_t __hector_read_numeral(const char* text, size_t limit, int base, struct numeral* numeral) {
   numeral->magnitude = 0;
@@ -108,74 +116,26 @@ static unsigned long long read_unsigned(const char* text, char** end, int base, 
 int atoi(const char* text) { return read_signed(text, NULL, 10, __LONG_MAX__); }
 long atol(const char* text) { return read_signed(text, NULL, 10, __LONG_MAX__); }
 long long atoll(const char* text) { return read_signed(text, NULL, 10, __LONG_LONG_MAX__); }
-long strtol(const char* text, char** end, int base) { return read_signed(text, end, base, __LONG_MAX__); }
 
-long long strtoll(const char* text, char** end, int base) {
-  return read_signed(text, end, base, __LONG_LONG_MAX__);
+const char* __hector_narrow_numeral(const int* text) {
+  size_t length = 0;
+  while (IS_SPACE(text[length])) ++length;
+  while (BETWEEN(text[length], '!', '~')) ++length;
+  char* narrow = __hector_object(length + 1, 1, 0);
+  for (size_t i = 0; i < length; ++i) narrow[i] = text[i];
+  narrow[length] = 0;
+  return narrow;
 }
 
-unsigned long strtoul(const char* text, char** end, int base) {
-  return read_unsigned(text, end, base, ULONG_MAX);
-}
+#define READERS(type, narrow_name, wide_name, read, max)                                          \
+  type narrow_name(const char* text, char** end, int base) { return read(text, end, base, max); } \
+  type wide_name(const int* text, int** end, int base) { READ_WIDE(type, read(narrow, &stop, base, max)); }
 
-unsigned long long strtoull(const char* text, char** end, int base) {
-  return read_unsigned(text, end, base, ULLONG_MAX);
-}
-
-static double read_floating(const char* text, char** end) {
-  __hector_guess("a floating-point number read from a string");
-  size_t length = __hector_length(text);
-  if (end) *end = (char*)text + guess_up_to(length);
-  if (__hector_input_byte()) __hector_errno = ERANGE;
-  return __hector_input_double();
-}
-
-double atof(const char* text) { return read_floating(text, NULL); }
-double strtod(const char* text, char** end) { return read_floating(text, end); }
-float strtof(const char* text, char** end) { return read_floating(text, end); }
-
-typedef int comparison(const void*, const void*);
-
-// A merge sort that splits as glibc's does, so that `compare` sees the same pairs in the same order.
-static void sort(char* first, size_t count, size_t size, comparison* compare, char* spare) {
-  if (count < 2) return;
-  char* middle = first + count / 2 * size;
-  char* end = first + count * size;
-  sort(first, count / 2, size, compare, spare);
-  sort(middle, count - count / 2, size, compare, spare);
-  char *left = first, *right = middle;
-  size_t merged = 0;
-  for (; left != middle && right != end; merged += size) {
-    if (compare(left, right) <= 0) {
-      memcpy(spare + merged, left, size);
-      left += size;
-    } else {
-      memcpy(spare + merged, right, size);
-      right += size;
-    }
-  }
-  memmove(first + merged, left, middle - left);
-  memcpy(first, spare, merged);
-}
-
-void qsort(void* elements, size_t count, size_t size, comparison* compare) {
-  __hector_assuming("qsort is a stable merge sort");
-  if (count < 2) return;
-  __hector_check_write(elements, count * size);
-  sort(elements, count, size, compare, __builtin_alloca(count * size));
-}
-
-void* bsearch(const void* key, const void* elements, size_t count, size_t size, comparison* compare) {
-  size_t low = 0, high = count;
-  while (low < high) {
-    size_t middle = (low + high) / 2;
-    char* element = (char*)elements + middle * size;
-    int order = compare(key, element);
-    if (order == 0) return element;
-    if (order < 0)
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  return NULL;
-}
+READERS(long, strtol, wcstol, read_signed, __LONG_MAX__)
+READERS(long long, strtoll, wcstoll, read_signed, __LONG_LONG_MAX__)
+READERS(long long, strtoq, wcstoq, read_signed, __LONG_LONG_MAX__)
+READERS(long long, strtoimax, wcstoimax, read_signed, __LONG_LONG_MAX__)
+READERS(unsigned long, strtoul, wcstoul, read_unsigned, ULONG_MAX)
+READERS(unsigned long long, strtoull, wcstoull, read_unsigned, ULLONG_MAX)
+READERS(unsigned long long, strtouq, wcstouq, read_unsigned, ULLONG_MAX)
+READERS(unsigned long long, strtoumax, wcstoumax, read_unsigned, ULLONG_MAX)

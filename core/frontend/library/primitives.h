@@ -77,6 +77,9 @@ _Noreturn void __hector_fail(void);
 
 // The arguments of the rest are string literals.
 
+// Whether the program, or a model that it needs, refers to the function. It is a constant, so what it turns
+// off costs nothing.
+int __hector_is_used(const char* function);
 // A violation of `memory`: "a run WHAT", as in "uses a closed stream".
 _Noreturn void __hector_invalid(const char* what);
 // If a run may get here, nothing is proved: "FILE:LINE: WHAT is not supported".

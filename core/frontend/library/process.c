@@ -114,7 +114,6 @@ THROWS(_ZSt24__throw_invalid_argumentPKc, POINTER(message))
 THROWS(_ZSt24__throw_out_of_range_fmtPKcz, POINTER(format), ...)
 THROWS(_ZSt20__throw_system_errori, INT(code))
 
-UNSUPPORTED("a change of the rounding mode", int, fesetround, INT(mode))
 UNSUPPORTED("fork", int, fork, void)
 UNSUPPORTED("fork", int, vfork, void)
 UNSUPPORTED("a signal", void*, signal, INT(number), POINTER(handler))

@@ -4,6 +4,7 @@
 enum { MOST_KEYS = 8, ROUNDS_OF_DESTRUCTORS = 4 };
 
 static int key_count;
+static unsigned deleted_keys;  // A bit for each.
 static void (*destructors[MOST_KEYS])(void*);
 static __thread void* specifics[MOST_KEYS];
 
@@ -18,7 +19,13 @@ static int create_key(unsigned* key, void (*destructor)(void*)) {
 }
 
 static void** place_for(unsigned key) {
-  if (key >= MOST_KEYS) __hector_unsupported("a key for thread-specific data that was not created");
+  int is_valid = key < MOST_KEYS;
+  if (!__hector_is_competition()) {
+    __hector_enter();
+    is_valid = key < (unsigned)key_count && !(deleted_keys >> key & 1);
+    __hector_leave();
+  }
+  if (!is_valid) __hector_unsupported("a key for thread-specific data that was not created, or is deleted");
   return &specifics[key];
 }
 
@@ -26,6 +33,7 @@ static int delete_key(unsigned key) {
   place_for(key);
   __hector_enter();
   destructors[key] = NULL;
+  deleted_keys |= 1U << key;
   __hector_leave();
   return 0;
 }

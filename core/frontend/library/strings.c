@@ -1,5 +1,12 @@
-// <string.h> and <strings.h>, in the "C" locale.
+// <string.h> and <strings.h>.
 #include "common.h"
+
+typedef char unit;
+#define BYTES(count) (count)
+#define LENGTH __hector_length
+#define LENGTH_WITHIN __hector_length_within
+#define DIFFERENCE(a, b) ((unsigned char)(a) - (unsigned char)(b))
+#include "text.h"
 
 size_t __hector_length(const char* text) {
   size_t length = 0;
@@ -18,154 +25,171 @@ size_t strnlen(const char* text, size_t limit) { return __hector_length_within(t
 
 // Comparing.
 
-// C fixes only the sign. On x86-64 glibc returns the difference of the bytes. On i386 it mostly returns -1, 0
-// or 1, but that depends on the length and the processor.
-static int order(int difference) {
-#ifdef __LP64__
-  return difference;
-#else
-  __hector_assuming("only the sign of a comparison such as strcmp matters");
-  return (difference > 0) - (difference < 0);
-#endif
-}
-
-// The real function may read past the first difference, so this does. It also spares a branch on each byte.
-static int compare_blocks(const unsigned char* left, const unsigned char* right, size_t count) {
-  __hector_check_read(left, count);
-  __hector_check_read(right, count);
-  int difference = 0;
-  for (size_t i = 0; i < count; ++i) difference |= (left[i] - right[i]) & -(difference == 0);
-  return order(difference);
-}
-
-static int compare_strings(const char* left, const char* right, size_t limit) {
-  for (size_t i = 0; i < limit; ++i) {
-    unsigned char a = left[i], b = right[i];
-    if ((a != b) | (a == 0)) return order(a - b);
-  }
-  return 0;
-}
-
-static int compare_without_case(const char* left, const char* right, size_t limit) {
-  for (size_t i = 0; i < limit; ++i) {
-    unsigned char a = left[i], b = right[i];
-    int difference = TO_LOWER(a) - TO_LOWER(b);
-    if ((difference != 0) | (a == 0)) return order(difference);
-  }
-  return 0;
+// The front end passes a comparison's result through this wherever the program reads more than its sign.
+// glibc gives what the model gave, a compiler that folds the call gives the sign, and C allows any other.
+int __hector_any_magnitude(int order) {
+  int sign = (order > 0) - (order < 0), way = __hector_choose();
+  if ((order == 0) | (way != 2)) return order ^ ((order ^ sign) & -(way == 1));
+  __hector_guess("the magnitude of a result such as strcmp's");
+  int any = __hector_choose();
+  __hector_require(((any > 0) - (any < 0) == sign) & (any >= -__INT_MAX__));
+  return any;
 }
 
 int memcmp(const void* left, const void* right, size_t count) { return compare_blocks(left, right, count); }
 int bcmp(const void* left, const void* right, size_t count) { return compare_blocks(left, right, count); }
 int strcmp(const char* left, const char* right) { return compare_strings(left, right, SIZE_MAX); }
 int strncmp(const char* left, const char* right, size_t limit) { return compare_strings(left, right, limit); }
+int strcoll(const char* left, const char* right) { return collate(left, right); }
 int strcasecmp(const char* left, const char* right) { return compare_without_case(left, right, SIZE_MAX); }
 
 int strncasecmp(const char* left, const char* right, size_t limit) {
   return compare_without_case(left, right, limit);
 }
 
+#define IS_DIGIT(c) BETWEEN(c, '0', '9')
+
+// Digits compare as a whole number, or as a fraction if they start with 0.
+int strverscmp(const char* left, const char* right) {
+  size_t digits = 0, zeros = 0;  // Those that end the common part, and the zeros that they start with.
+  for (; (*left == *right) & (*left != 0); ++left, ++right) {
+    zeros = (zeros + ((*left == '0') & (zeros == digits))) & -(size_t)IS_DIGIT(*left);
+    digits = (digits + 1) & -(size_t)IS_DIGIT(*left);
+  }
+  int difference = DIFFERENCE(*left, *right);
+  int is_whole = digits > 0 ? zeros == 0 : BETWEEN(*left, '1', '9') & BETWEEN(*right, '1', '9');
+  if (is_whole) {
+    for (; IS_DIGIT(*left) & IS_DIGIT(*right); ++left) ++right;
+  } else if ((digits == 0) | (zeros != digits)) {
+    return difference;
+  }
+  int longer = IS_DIGIT(*left) - IS_DIGIT(*right);
+  return longer == 0 ? difference : (is_whole ? longer : -longer);
+}
+
 // Copying.
 
 void bzero(void* to, size_t count) { memset(to, 0, count); }
+void explicit_bzero(void* to, size_t count) { memset(to, 0, count); }
+void bcopy(const void* from, void* to, size_t count) { memmove(to, from, count); }
+void* mempcpy(void* to, const void* from, size_t count) { return copy_block(to, from, count); }
+void* __mempcpy(void* to, const void* from, size_t count) { return copy_block(to, from, count); }
+char* stpcpy(char* to, const char* from) { return copy_string(to, from, SIZE_MAX); }
+char* stpncpy(char* to, const char* from, size_t count) { return copy_and_pad(to, from, count); }
+char* strcpy(char* to, const char* from) { return copy_string(to, from, SIZE_MAX), to; }
+char* strncpy(char* to, const char* from, size_t count) { return copy_and_pad(to, from, count), to; }
+char* strcat(char* to, const char* from) { return append(to, from, SIZE_MAX, SIZE_MAX), to; }
+char* strncat(char* to, const char* from, size_t limit) { return append(to, from, limit, SIZE_MAX), to; }
+size_t strxfrm(char* to, const char* from, size_t size) { return transform(to, from, size); }
 
-void* mempcpy(void* to, const void* from, size_t count) {
-  memcpy(to, from, count);
-  return (char*)to + count;
+void* memccpy(void* to, const void* from, int last, size_t limit) {
+  const char* found = find_in_block(from, last, limit);
+  size_t count = found ? (size_t)(found + 1 - (const char*)from) : limit;
+  __hector_check_apart(to, count, from, count);
+  memmove(to, from, count);
+  return found ? (char*)to + count : NULL;
 }
 
-// Returns where it put the terminator.
-static char* copy_terminated(char* to, const char* from, size_t length) {
-  memcpy(to, from, length);
-  to[length] = 0;
-  return to + length;
+void swab(const void* from, void* to, __PTRDIFF_TYPE__ count) {
+  if (count < 2) return;
+  count &= ~1;
+  __hector_check_write(to, count);
+  for (__PTRDIFF_TYPE__ i = 0; i < count; i += 2) {
+    char first = ((const char*)from)[i];
+    ((char*)to)[i] = ((const char*)from)[i + 1];
+    ((char*)to)[i + 1] = first;
+  }
 }
 
-char* stpcpy(char* to, const char* from) { return copy_terminated(to, from, __hector_length(from)); }
-
-char* strcpy(char* to, const char* from) {
-  copy_terminated(to, from, __hector_length(from));
-  return to;
+void* memfrob(void* block, size_t count) {
+  __hector_check_write(block, count);
+  for (size_t i = 0; i < count; ++i) ((char*)block)[i] ^= 42;
+  return block;
 }
 
-char* strncpy(char* to, const char* from, size_t count) {
-  size_t length = __hector_length_within(from, count);
-  memcpy(to, from, length);
-  memset(to + length, 0, count - length);
-  return to;
+void* __memcpy_chk(void* to, const void* from, size_t count, size_t room) {
+  FORTIFY(count <= room);
+  return memcpy(to, from, count);
 }
 
-char* strcat(char* to, const char* from) {
-  copy_terminated(to + __hector_length(to), from, __hector_length(from));
-  return to;
+void* __memmove_chk(void* to, const void* from, size_t count, size_t room) {
+  FORTIFY(count <= room);
+  return memmove(to, from, count);
 }
 
-char* strncat(char* to, const char* from, size_t limit) {
-  copy_terminated(to + __hector_length(to), from, __hector_length_within(from, limit));
-  return to;
+void* __mempcpy_chk(void* to, const void* from, size_t count, size_t room) {
+  FORTIFY(count <= room);
+  return copy_block(to, from, count);
+}
+
+void* __memset_chk(void* to, int byte, size_t count, size_t room) {
+  FORTIFY(count <= room);
+  return memset(to, byte, count);
+}
+
+void __explicit_bzero_chk(void* to, size_t count, size_t room) {
+  FORTIFY(count <= room);
+  memset(to, 0, count);
+}
+
+char* __stpcpy_chk(char* to, const char* from, size_t room) { return copy_string(to, from, room); }
+char* __strcpy_chk(char* to, const char* from, size_t room) { return copy_string(to, from, room), to; }
+char* __strcat_chk(char* to, const char* from, size_t room) { return append(to, from, SIZE_MAX, room), to; }
+
+char* __strncat_chk(char* to, const char* from, size_t limit, size_t room) {
+  return append(to, from, limit, room), to;
+}
+
+char* __stpncpy_chk(char* to, const char* from, size_t count, size_t room) {
+  FORTIFY(count <= room);
+  return copy_and_pad(to, from, count);
+}
+
+char* __strncpy_chk(char* to, const char* from, size_t count, size_t room) {
+  FORTIFY(count <= room);
+  return copy_and_pad(to, from, count), to;
 }
 
 // Searching.
 
-// C lets `count` exceed the object when the byte is there.
-void* memchr(const void* block, int byte, size_t count) {
-  char* bytes = (char*)block;
-  for (size_t i = 0; i < count; ++i)
-    if (bytes[i] == (char)byte) return bytes + i;
-  return NULL;
-}
+void* memchr(const void* block, int byte, size_t count) { return find_in_block(block, byte, count); }
+void* rawmemchr(const void* block, int byte) { return find_in_block(block, byte, SIZE_MAX); }
+char* strchr(const char* text, int byte) { return find_first(text, byte); }
+char* index(const char* text, int byte) { return find_first(text, byte); }
+char* strchrnul(const char* text, int byte) { return find_or_end(text, byte); }
+char* strrchr(const char* text, int byte) { return find_last(text, byte, __hector_length(text) + 1); }
+char* rindex(const char* text, int byte) { return find_last(text, byte, __hector_length(text) + 1); }
+char* strstr(const char* text, const char* part) { return find_part(text, part); }
+size_t strspn(const char* text, const char* set) { return span_inside(text, set); }
+size_t strcspn(const char* text, const char* set) { return span_outside(text, set); }
+char* strpbrk(const char* text, const char* set) { return find_any(text, set); }
 
 void* memrchr(const void* block, int byte, size_t count) {
   __hector_check_read(block, count);
-  char* bytes = (char*)block;
-  for (size_t i = count; i > 0; --i)
-    if (bytes[i - 1] == (char)byte) return bytes + (i - 1);
+  return find_last(block, byte, count);
+}
+
+void* memmem(const void* block, size_t size, const void* part, size_t length) {
+  __hector_check_read(block, size);
+  __hector_check_read(part, length);
+  for (size_t at = 0; at + length <= size; ++at) {
+    if (compare_blocks((const char*)block + at, part, length) == 0) return (char*)block + at;
+  }
   return NULL;
 }
 
-char* strchr(const char* text, int byte) {
-  while ((*text != (char)byte) & (*text != 0)) ++text;
-  return *text == (char)byte ? (char*)text : NULL;
-}
-
-char* strrchr(const char* text, int byte) {
-  for (size_t i = __hector_length(text) + 1; i > 0; --i)
-    if (text[i - 1] == (char)byte) return (char*)text + (i - 1);
-  return NULL;
-}
-
-char* strstr(const char* text, const char* part) {
+char* strcasestr(const char* text, const char* part) {
   size_t length = __hector_length(part);
   for (;; ++text) {
-    if (compare_strings(text, part, length) == 0) return (char*)text;
+    if (compare_without_case(text, part, length) == 0) return (char*)text;
     if (!*text) return NULL;
   }
 }
 
-static int contains(const char* set, char byte) {
-  int found = 0;
-  for (; *set; ++set) found |= *set == byte;
-  return found;
-}
-
-static size_t span_inside(const char* text, const char* set) {
-  size_t length = 0;
-  while (contains(set, text[length])) ++length;
-  return length;
-}
-
-static size_t span_outside(const char* text, const char* set) {
-  size_t length = 0;
-  while (!contains(set, text[length]) & (text[length] != 0)) ++length;
-  return length;
-}
-
-size_t strspn(const char* text, const char* set) { return span_inside(text, set); }
-size_t strcspn(const char* text, const char* set) { return span_outside(text, set); }
-
-char* strpbrk(const char* text, const char* set) {
-  text += span_outside(text, set);
-  return *text ? (char*)text : NULL;
+// GNU's, from <string.h>. That of <libgen.h> has another name in the object file.
+char* basename(const char* path) {
+  char* slash = find_last(path, '/', __hector_length(path));
+  return slash ? slash + 1 : (char*)path;
 }
 
 // Splitting.
@@ -192,13 +216,6 @@ char* strtok(char* text, const char* separators) {
 
 char* strsep(char** rest, const char* separators) {
   char* text = *rest;
-  if (!text) return NULL;
-  char* end = text + span_outside(text, separators);
-  if (*end) {
-    *end = 0;
-    *rest = end + 1;
-  } else {
-    *rest = NULL;
-  }
+  if (text) *rest = cut_field(text, separators);
   return text;
 }

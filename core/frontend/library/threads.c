@@ -17,9 +17,57 @@ void* __hector_run_thread(void* (*start)(void*), void* data, thread_t self) {
   return result;
 }
 
+// Only a program that can detach a thread pays for these sets, which have a bit for each of the threads that
+// Hector runs at once.
+#define MAY_DETACH                                                                                         \
+  (!__hector_is_competition() && (__hector_is_used("pthread_detach") || __hector_is_used("thrd_detach") || \
+                                  __hector_is_used("pthread_attr_setdetachstate")))
+#define BIT(thread) (1ULL << (thread) % 64)
+static unsigned long long detached, joined, has_result;
+
+// Nobody will take the result of a detached thread, so a block that only it leads to is lost.
+static void* kept(void* result, thread_t self) {
+  __hector_enter();
+  if (detached & BIT(self))
+    result = NULL;
+  else
+    has_result |= BIT(self);
+  __hector_leave();
+  return result;
+}
+
 void __hector_thread(void* (*start)(void*), void* data, thread_t self) {
-  __hector_assuming("threads are sequentially consistent, can always be created, and have opaque handles");
-  __hector_exit(__hector_run_thread(start, data, self));
+  void* result = __hector_run_thread(start, data, self);
+  if (MAY_DETACH && result) result = kept(result, self);
+  __hector_exit(result);
+}
+
+// The front end calls the next three around a creation. The first two give 0, or why it fails.
+
+int __hector_creation_error(void) {
+  if (!__hector_choose()) return 0;
+  if ((__hector_is_used("pthread_attr_setinheritsched") || __hector_is_used("pthread_attr_setaffinity_np") ||
+       __hector_is_used("pthread_attr_setguardsize") || __hector_is_used("pthread_attr_setstack")) &&
+      __hector_choose()) {
+    __hector_guess("whether the system accepts a thread's attributes");
+    return __hector_choose() ? EPERM : EINVAL;
+  }
+  return EAGAIN;
+}
+
+int __hector_c11_creation_error(void) {
+  if (!__hector_choose()) return 0;
+  return THREAD_ERROR + (__hector_choose() & (THREAD_NO_MEMORY - THREAD_ERROR));
+}
+
+void __hector_note_creation(thread_t thread, int is_detached) {
+  if (MAY_DETACH && is_detached) detached |= BIT(thread);
+}
+
+// It calls this where the program computes with a handle.
+long long __hector_handle_as_number(void) {
+  __hector_guess("the number that a thread's handle is");
+  return (unsigned long long)__hector_choose() << 32 | (unsigned)__hector_choose();
 }
 
 void __hector_after_main(void) {
@@ -30,8 +78,17 @@ void __hector_after_main(void) {
   __hector_outlive();
 }
 
+// The macros pthread_cleanup_push and pthread_cleanup_pop call these, and run the handler themselves.
+static __thread unsigned cleanups;
+void __pthread_register_cancel(POINTER(buffer)) { ++cleanups; }
+void __pthread_unregister_cancel(POINTER(buffer)) { --cleanups; }
+UNSUPPORTED("cancelling a thread", _Noreturn void, __pthread_unwind_next, POINTER(buffer))
+
 static void begin_to_leave(void* result) {
-  __hector_assuming("main's thread-local variables outlive its pthread_exit, which is in no nested atomic section");
+  if (__hector_is_used("__VERIFIER_atomic_begin"))
+    __hector_assuming("no thread exits in a nested atomic section");
+  if (__hector_is_used("__pthread_register_cancel") && cleanups > 0)
+    __hector_unsupported("leaving a thread between pthread_cleanup_push and pthread_cleanup_pop");
   outcome = result;
   __hector_is_leaving = 1;
 }
@@ -39,25 +96,46 @@ static void begin_to_leave(void* result) {
 void pthread_exit(void* result) { begin_to_leave(result); }
 void thrd_exit(int result) { begin_to_leave((void*)(long)result); }
 
+static void* join(thread_t thread) {
+  if (MAY_DETACH) {
+    __hector_enter();
+    if (detached & BIT(thread)) __hector_unsupported("joining a thread that is detached");
+    joined |= BIT(thread);
+    __hector_leave();
+  }
+  return __hector_join(thread);
+}
+
 int pthread_join(thread_t thread, void** result) {
-  void* given = __hector_join(thread);
+  void* given = join(thread);
   if (result) *result = given;
   return 0;
 }
 
 int thrd_join(thread_t thread, int* result) {
-  void* given = __hector_join(thread);
+  void* given = join(thread);
   if (result) *result = (int)(long)given;
   return 0;
 }
 
-static int detach(void) {
-  __hector_assuming("no thread is joined after it was detached, and no block is lost as such a thread's result");
+static int detach(thread_t thread) {
+  if (__hector_is_competition()) {
+    __hector_assuming(
+        "no thread is joined after it was detached, and no block is lost as such a thread's result");
+    return 0;
+  }
+  if (thread == 0) __hector_invalid("detaches a thread that was not created");
+  __hector_enter();
+  if ((detached | joined) & BIT(thread)) __hector_unsupported("detaching a thread that is not joinable");
+  detached |= BIT(thread);
+  int is_ending = (has_result & BIT(thread)) != 0;
+  __hector_leave();
+  if (is_ending) __hector_join(thread);  // Drops its result.
   return 0;
 }
 
-int pthread_detach(UNUSED thread_t thread) { return detach(); }
-int thrd_detach(UNUSED thread_t thread) { return detach(); }
+int pthread_detach(thread_t thread) { return detach(thread); }
+int thrd_detach(thread_t thread) { return detach(thread); }
 thread_t pthread_self(void) { return __hector_self; }
 thread_t thrd_current(void) { return __hector_self; }
 int pthread_equal(thread_t a, thread_t b) { return a == b; }
@@ -65,20 +143,6 @@ int thrd_equal(thread_t a, thread_t b) { return a == b; }
 int sched_yield(void) { return 0; }
 int pthread_yield(void) { return 0; }
 void thrd_yield(void) {}
-
-// No attribute of a thread changes which runs there are.
-static int accept(void* attributes) {
-  __hector_check_write(attributes, 9 * sizeof(int));
-  return 0;
-}
-
-int pthread_attr_init(void* attributes) { return accept(attributes); }
-int pthread_attr_destroy(void* attributes) { return accept(attributes); }
-int pthread_attr_setstacksize(void* attributes, UNUSED size_t size) { return accept(attributes); }
-int pthread_attr_setscope(void* attributes, UNUSED int scope) { return accept(attributes); }
-int pthread_attr_setdetachstate(void* attributes, int detaches) {
-  return accept(attributes) | (detaches ? detach() : 0);
-}
 
 enum { NOT_YET, RUNNING, DONE };
 
@@ -106,10 +170,11 @@ UNSUPPORTED("pthread_create through a pointer", int, pthread_create, POINTER(thr
 UNSUPPORTED("thrd_create through a pointer", int, thrd_create, POINTER(thread), POINTER(start), POINTER(data))
 UNSUPPORTED("cancelling a thread", int, pthread_cancel, UNUSED thread_t thread)
 UNSUPPORTED("a signal", int, pthread_kill, UNUSED thread_t thread, INT(number))
-UNSUPPORTED("pthread_cleanup_push", void, __pthread_register_cancel, POINTER(buffer))
 UNSUPPORTED("pthread_tryjoin_np", int, pthread_tryjoin_np, UNUSED thread_t thread, POINTER(result))
 UNSUPPORTED("pthread_timedjoin_np", int, pthread_timedjoin_np, UNUSED thread_t thread, POINTER(result),
             POINTER(time))
+UNSUPPORTED("pthread_clockjoin_np", int, pthread_clockjoin_np, UNUSED thread_t thread, POINTER(result),
+            INT(clock), POINTER(time))
 UNSUPPORTED("a thread of C++", void,
             _ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE,
             POINTER(thread), POINTER(state), POINTER(depend))

@@ -20,12 +20,21 @@ void __hector_enter_without(const unsigned long long* word, unsigned long long b
 
 void __hector_destroy_specifics(void);
 
-enum { EPERM = 1, EAGAIN = 11, EDEADLK = 35, ETIMEDOUT = 110 };
-enum { THREAD_BUSY = 1, THREAD_ERROR = 2, THREAD_TIMED_OUT = 4 };  // The statuses of C11.
+enum { EPERM = 1, EAGAIN = 11, EDEADLK = 35, ENOTSUP = 95, ETIMEDOUT = 110 };
+enum {
+  THREAD_BUSY = 1,
+  THREAD_ERROR = 2,
+  THREAD_NO_MEMORY = 3,
+  THREAD_TIMED_OUT = 4
+};  // The statuses of C11.
 enum { INT_MAX = __INT_MAX__ };
 
 // For the sizes of glibc's types, of which the models use only the start.
 #define BY_DATA_MODEL(ilp32, lp64) (sizeof(long) == 4 ? (ilp32) : (lp64))
+
+// The kinds of mutexes, which are the low bits of their attributes, and those of read-write locks.
+enum { PLAIN, RECURSIVE, CHECKING, ADAPTIVE, KIND_BITS = 0xFFF };
+enum { PREFER_READERS, PREFER_WRITERS, PREFER_WRITERS_STRICTLY };  // glibc takes the second for the first.
 
 // glibc's layout, since PTHREAD_MUTEX_INITIALIZER and its kin fill it in the program's own code.
 struct mutex {
@@ -42,7 +51,15 @@ struct mutex {
 int __hector_lock(struct mutex* mutex);
 int __hector_unlock(struct mutex* mutex);
 
-static inline int has_timed_out(const void* time) {
-  __hector_check_read(time, 2 * sizeof(long));
-  return __hector_input_byte() != 0;
+enum { REAL_TIME, MONOTONIC_TIME };
+
+// Reads it. SV-COMP's programs leave theirs unwritten.
+static inline int is_valid_deadline(int clock, const struct timespec* deadline) {
+  if (__hector_is_competition()) return __hector_check_read(deadline, sizeof *deadline), 1;
+  __hector_use(deadline->seconds);
+  return BETWEEN(clock, REAL_TIME, MONOTONIC_TIME) & BETWEEN(deadline->nanoseconds, 0, 999999999);
+}
+
+static inline int c11_status(int error) {
+  return error == 0 ? 0 : (error == ETIMEDOUT ? THREAD_TIMED_OUT : THREAD_ERROR);
 }

@@ -1,0 +1,133 @@
+// Clocks and sleeping. The time of day may be set, so each reading is arbitrary. The other clocks never go
+// back.
+#include "common.h"
+
+enum { BILLION = 1000000000 };
+enum {
+  REALTIME,
+  MONOTONIC,
+  PROCESS_TIME,
+  THREAD_TIME,
+  MONOTONIC_RAW,
+  REALTIME_COARSE,
+  MONOTONIC_COARSE,
+  BOOTTIME
+};
+
+// Linux keeps every clock as a signed count of nanoseconds, in 64 bits.
+#define LAST_SECOND (__LONG_LONG_MAX__ / BILLION - 1)
+
+static long long any_seconds(void) {
+  long long seconds = (long long)(__hector_choose() & 3) << 32 | (unsigned)__hector_choose();
+  __hector_require((seconds <= LAST_SECOND) & (seconds <= __LONG_MAX__));
+  return seconds;
+}
+
+static int any_below(int bound) {
+  int value = __hector_choose();
+  __hector_require(BETWEEN(value, 0, bound - 1));
+  return value;
+}
+
+static int fail_with(int error) {
+  __hector_errno = error;
+  return -1;
+}
+
+// Whether a clock that not every system has is missing.
+static int is_missing(int clock) {
+  if (BETWEEN(clock, REALTIME, BOOTTIME)) return 0;
+  if (clock >= 16) return 1;
+  __hector_guess("a clock that not every system has");
+  return __hector_choose();
+}
+
+static void keep_order(struct timespec* last, long seconds, long nanoseconds) {
+  __hector_enter();
+  __hector_require((seconds > last->seconds) |
+                   ((seconds == last->seconds) & (nanoseconds >= last->nanoseconds)));
+  last->seconds = seconds;
+  last->nanoseconds = nanoseconds;
+  __hector_leave();
+}
+
+int clock_gettime(int clock, struct timespec* now) {
+  static struct timespec last[BOOTTIME + 1];
+  static __thread struct timespec own_last;
+  if (is_missing(clock)) return fail_with(EINVAL);
+  long seconds = any_seconds(), nanoseconds = any_below(BILLION);
+  if (clock == THREAD_TIME)
+    keep_order(&own_last, seconds, nanoseconds);
+  else if (BETWEEN(clock, MONOTONIC, BOOTTIME) & (clock != REALTIME_COARSE))
+    keep_order(&last[clock], seconds, nanoseconds);
+  now->seconds = seconds;
+  now->nanoseconds = nanoseconds;
+  return 0;
+}
+
+// A kernel without timers of high resolution has one tick, which is at most 10 ms.
+int clock_getres(int clock, struct timespec* resolution) {
+  if (is_missing(clock)) return fail_with(EINVAL);
+  if (!resolution) return 0;
+  resolution->seconds = 0;
+  resolution->nanoseconds = 1;
+  if ((clock == REALTIME_COARSE) | (clock == MONOTONIC_COARSE) || __hector_choose()) {
+    __hector_guess("the resolution of a clock");
+    resolution->nanoseconds += any_below(BILLION / 100);
+  }
+  return 0;
+}
+
+// TIME_UTC is 1.
+int timespec_get(struct timespec* now, int base) {
+  if (base != 1) return 0;
+  now->seconds = any_seconds();
+  now->nanoseconds = any_below(BILLION);
+  return base;
+}
+
+struct timeval {
+  long seconds, microseconds;
+};
+
+int gettimeofday(struct timeval* now, int* zone) {
+  if (now) {
+    now->seconds = any_seconds();
+    now->microseconds = any_below(1000000);
+  }
+  if (zone) {
+    zone[0] = zone[1] = 0;
+    if (!__hector_choose()) return 0;
+    __hector_guess("the kernel's time zone");
+    __hector_write_any(zone, 2 * sizeof(int));
+  }
+  return 0;
+}
+
+// In microseconds. With 32 bits it wraps.
+long clock(void) {
+  static long long last;
+  long long now = (long long)(__hector_choose() & 0x1FFFFF) << 32 | (unsigned)__hector_choose();
+  __hector_enter();
+  __hector_require(now >= last);
+  last = now;
+  __hector_leave();
+  return now;
+}
+
+// Only a signal handler could cut a sleep short, and so nothing is written to what remains.
+static int sleep_for(const struct timespec* time) {
+  if (__hector_is_competition()) return 0;
+  return (time->seconds >= 0) & BETWEEN(time->nanoseconds, 0, BILLION - 1) ? 0 : EINVAL;
+}
+
+int nanosleep(const struct timespec* time, POINTER(remaining)) {
+  return sleep_for(time) ? fail_with(EINVAL) : 0;
+}
+int thrd_sleep(const struct timespec* time, POINTER(remaining)) { return sleep_for(time) ? -2 : 0; }
+
+int clock_nanosleep(int clock, INT(flags), const struct timespec* time, POINTER(remaining)) {
+  enum { ENOTSUP = 95 };
+  if (clock == THREAD_TIME || is_missing(clock)) return EINVAL;
+  return BETWEEN(clock, MONOTONIC_RAW, MONOTONIC_COARSE) ? ENOTSUP : sleep_for(time);
+}

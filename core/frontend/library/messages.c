@@ -1,0 +1,79 @@
+// strerror, strsignal and their kin.
+#include "common.h"
+
+// The front end fills these with the host's texts, by number. One that has no text is null.
+enum { ERRORS = 134, SIGNALS = 32, FIRST_REAL_TIME = 34, LAST_REAL_TIME = 64 };
+extern const char *const __hector_error_texts[ERRORS], *const __hector_error_names[ERRORS];
+extern const char *const __hector_signal_texts[SIGNALS], *const __hector_signal_names[SIGNALS];
+
+// Room for a text with a number, and for any translation.
+enum { NUMBERED_SIZE = 32, TRANSLATED_SIZE = 256 };
+
+#define LOOK_UP(table, number) ((unsigned)(number) < sizeof table / sizeof *table ? table[number] : NULL)
+
+static char* translated(void) {
+  __hector_guess("a message in a locale other than \"C\"");
+  return (char*)__hector_any_text(TRANSLATED_SIZE);
+}
+
+static char* numbered(const char* words, int number) {
+  char* text = __hector_object(NUMBERED_SIZE, 1, 0);
+  size_t length = __hector_length(words);
+  memcpy(text, words, length);
+  unsigned rest = number;
+  if (number < 0) {
+    text[length++] = '-';
+    rest = -rest;
+  }
+  size_t first = length++;
+  for (unsigned long long bound = 10; rest >= bound; bound *= 10) ++length;
+  text[length] = 0;
+  for (; length > first; rest /= 10) text[--length] = '0' + rest % 10;
+  return text;
+}
+
+static char* error_text(int number) {
+  if (IN_OTHER_LOCALE(LC_MESSAGES)) return translated();
+  const char* text = LOOK_UP(__hector_error_texts, number);
+  return text ? (char*)text : numbered("Unknown error ", number);
+}
+
+// Returns whether the whole text fits.
+static int copy_what_fits(char* to, size_t size, const char* text) {
+  if (size == 0) return 0;
+  size_t length = __hector_length_within(text, size - 1);
+  memcpy(to, text, length);
+  to[length] = 0;
+  return text[length] == 0;
+}
+
+char* strerror(int number) { return error_text(number); }
+
+// GNU's uses the buffer only for a number that has no text.
+char* strerror_r(int number, char* to, size_t size) {
+  char* text = error_text(number);
+  if (LOOK_UP(__hector_error_texts, number)) return text;
+  copy_what_fits(to, size, text);
+  return to;
+}
+
+// POSIX's.
+int __xpg_strerror_r(int number, char* to, size_t size) {
+  int fits = copy_what_fits(to, size, error_text(number));
+  if (!LOOK_UP(__hector_error_texts, number)) return EINVAL;
+  return ERANGE & -!fits;
+}
+
+char* strsignal(int number) {
+  if (IN_OTHER_LOCALE(LC_MESSAGES)) return translated();
+  const char* text = LOOK_UP(__hector_signal_texts, number);
+  if (text) return (char*)text;
+  if (BETWEEN(number, FIRST_REAL_TIME, LAST_REAL_TIME))
+    return numbered("Real-time signal ", number - FIRST_REAL_TIME);
+  return numbered("Unknown signal ", number);
+}
+
+const char* strerrordesc_np(int number) { return LOOK_UP(__hector_error_texts, number); }
+const char* strerrorname_np(int number) { return LOOK_UP(__hector_error_names, number); }
+const char* sigdescr_np(int number) { return LOOK_UP(__hector_signal_texts, number); }
+const char* sigabbrev_np(int number) { return LOOK_UP(__hector_signal_names, number); }
