@@ -112,7 +112,7 @@ class PrintExpansion {
   }
 
   bool read_conversion(llvm::StringRef& format) {
-    format = format.ltrim("-+ #0'");
+    format = format.ltrim("-+ #0");
     if (read_count(format) == nullptr) return false;
     llvm::Value* precision = format.consume_front(".") ? read_count(format) : code_.getInt32(-1);
     if (precision == nullptr) return false;

@@ -97,7 +97,7 @@ MODEL int creat64(const char* path, unsigned mode) { return open_path(path, mode
 static size_t at_most_one_transfer(size_t count) { return count < 0x7FFFF000 ? count : 0x7FFFF000; }
 
 static ssize_t read_descriptor(int descriptor, void* to, size_t count, long long offset, size_t room) {
-  check_fortified(count, room);
+  FORTIFY(count <= room);
   if (offset < 0) return fail_with(EINVAL);
   ssize_t length = use_descriptor(descriptor, at_most_one_transfer(count));
   if (length > 0) __hector_write_any(to, length);

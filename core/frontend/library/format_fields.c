@@ -12,7 +12,9 @@ static const char* read_flags(const char* format, struct field* field) {
       case ' ': field->sign = field->sign ? field->sign : ' '; break;
       // The "C" locale neither groups digits nor has its own.
       case '\'':
-      case 'I': break;
+      case 'I':
+        if (IN_OTHER_LOCALE(LC_NUMERIC)) __hector_unsupported("grouping digits in a locale other than \"C\"");
+        break;
       default: return format;
     }
   }

@@ -33,8 +33,11 @@ static int put_wide(struct output* output, const struct field* field) {
   size_t length = field->letter == 'c';
   check_printable(text);
   while (field->letter == 's' && length != (size_t)field->precision && text[length]) ++length;
-  for (size_t i = 0; i < length; ++i)
-    if (text[i] > 127) return 0;
+  for (size_t i = 0; i < length; ++i) {
+    if (text[i] <= 127) continue;
+    if (IN_OTHER_LOCALE(LC_CTYPE)) __hector_unsupported("formatting wide characters in a locale other than \"C\"");
+    return 0;
+  }
   if (!field->left) pad(output, ' ', length, field->width);
   for (size_t i = 0; i < length; ++i) put(output, text[i]);
   if (field->left) pad(output, ' ', length, field->width);
@@ -79,7 +82,7 @@ void __hector_put_guess(struct output* output, const struct field* field, size_t
   if (length < longest) length = any_size(length, longest);
   for (; length > 0 && output->length < output->room; --length) {
     char byte = __hector_input_byte();
-    __hector_require(BETWEEN(byte, ' ', '~'));
+    __hector_require(__hector_is_used("setlocale") ? byte != 0 : BETWEEN(byte, ' ', '~'));
     put(output, byte);
   }
   output->length += length;
@@ -94,10 +97,10 @@ static void put_pointer(struct output* output, const struct field* field) {
 }
 
 static void put_error(struct output* output, const struct field* field) {
-  enum { LONGEST_MESSAGE = 49 };
   __hector_guess("the text that %m gives");
+  size_t longest = IN_OTHER_LOCALE(LC_MESSAGES) ? 256 : 49;
   if (field->precision == 0) return pad(output, ' ', 0, field->width);
-  __hector_put_guess(output, field, field->precision > LONGEST_MESSAGE ? field->precision + 1U : LONGEST_MESSAGE);
+  __hector_put_guess(output, field, field->precision > (int)longest ? field->precision + 1U : longest);
 }
 
 // Returns whether the field has a text.

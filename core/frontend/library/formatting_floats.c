@@ -194,9 +194,11 @@ static void put_decimal(struct output* output, const struct field* field, const 
 }
 
 static void guess_floating(struct output* output, const struct field* field, const struct real* real) {
-  __hector_guess("the text of a floating-point number in a program with inputs");
+  __hector_guess("the text of a floating-point number");
   int is_long = field->modifier == LONGEST, style = field->letter | 32;
   size_t places = field->precision >= 0 ? field->precision : style == 'a' ? 15 : 6;
+  // The point of another locale may take two bytes.
+  places += IN_OTHER_LOCALE(LC_NUMERIC);
   // Twelve bytes hold a sign, a point, and either ten digits or one digit with a prefix and an exponent.
   int is_short = style != 'f' || real->exponent + (is_long ? 64 : 53) <= 33;
   __hector_put_guess(output, field, places + (is_short ? 12 : is_long ? 4935 : 311));
@@ -205,7 +207,7 @@ static void guess_floating(struct output* output, const struct field* field, con
 void __hector_put_floating(struct output* output, const struct field* field) {
   struct real real;
   take_apart(field, &real);
-  if (MAY_HAVE_INPUTS)
+  if (MAY_HAVE_INPUTS || IN_OTHER_LOCALE(LC_NUMERIC))
     guess_floating(output, field, &real);
   else if (!real.is_finite)
     put_special(output, field, &real);

@@ -197,7 +197,7 @@ static char* get_line(char* to, size_t room, int size, FILE* stream, int locks) 
     length = read_up_to(&reading, to, size - 1);
     if ((length == 0) | (reading.has_failed & (__hector_errno != EAGAIN))) return NULL;
   }
-  check_fortified(length + 1, room);
+  FORTIFY(length + 1 <= room);
   to[length] = 0;
   return to;
 }
@@ -213,7 +213,7 @@ static char* get_unbounded_line(char* to, size_t room) {
   size_t length = read_up_to(&reading, to, __INT_MAX__);
   if ((length == 0) | reading.has_failed) return NULL;
   length -= to[length - 1] == '\n';
-  check_fortified(length + 1, room);
+  FORTIFY(length + 1 <= room);
   to[length] = 0;
   return to;
 }
@@ -228,7 +228,7 @@ static size_t get_block(void* to, size_t size, size_t count, FILE* stream, int l
 }
 
 static size_t get_fortified_block(void* to, size_t room, size_t size, size_t count, FILE* stream, int locks) {
-  if (size != 0) check_fortified(count, room / size);
+  if (size != 0) FORTIFY(count <= room / size);
   return get_block(to, size, count, stream, locks);
 }
 

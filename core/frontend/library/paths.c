@@ -62,13 +62,13 @@ MODEL char* get_current_dir_name(void) { return working_directory(NULL, 0); }
 MODEL char* getwd(char* to) { return to ? working_directory(to, PATH_MAX) : null_with(EINVAL); }
 
 MODEL char* __getcwd_chk(char* to, size_t size, size_t room) {
-  check_fortified(size, room);
+  FORTIFY(size <= room);
   return working_directory(to, size);
 }
 
 MODEL char* __getwd_chk(char* to, size_t room) {
   char* path = working_directory(to, PATH_MAX);
-  if (path) check_fortified(__hector_length(path) + 1, room);
+  if (path) FORTIFY(__hector_length(path) + 1 <= room);
   return path;
 }
 
@@ -87,7 +87,7 @@ MODEL char* realpath(const char* path, char* to) { return resolve_path(path, to)
 MODEL char* canonicalize_file_name(const char* path) { return resolve_path(path, NULL); }
 
 MODEL char* __realpath_chk(const char* path, char* to, size_t room) {
-  check_fortified(PATH_MAX, room);
+  FORTIFY(PATH_MAX <= room);
   return resolve_path(path, to);
 }
 

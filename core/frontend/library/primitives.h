@@ -84,6 +84,9 @@ _Noreturn void __hector_fail(void);
 // before the models are linked, so the code that they turn off never becomes part of the program.
 int __hector_mentions(const char* words);
 int __hector_replaces(const char* words);
+// Whether the program, or a model that it needs, refers to the function. It is a constant, so what it turns
+// off costs nothing.
+int __hector_is_used(const char* function);
 // A violation of `memory`: "a run WHAT", as in "uses a closed stream".
 _Noreturn void __hector_invalid(const char* what);
 // If a run may get here, nothing is proved: "FILE:LINE: WHAT is not supported".

@@ -35,8 +35,12 @@ const char* __hector_read_directive(const char* format, struct targets* targets,
   ++format;
   int place = read_place(&format);
   directive->assigns = 1;
-  for (; *format == '*' || *format == '\'' || *format == 'I'; ++format)
-    if (*format == '*') directive->assigns = 0;
+  for (; *format == '*' || *format == '\'' || *format == 'I'; ++format) {
+    if (*format == '*')
+      directive->assigns = 0;
+    else if (IN_OTHER_LOCALE(LC_NUMERIC))
+      __hector_unsupported("grouping digits in a locale other than \"C\"");
+  }
   directive->width = read_count(&format);
   directive->allocates = *format == 'm';
   format += directive->allocates;
@@ -47,6 +51,8 @@ const char* __hector_read_directive(const char* format, struct targets* targets,
     __hector_unsupported("this conversion in a format");
   directive->kind = kind;
   directive->is_wide = is_text && (directive->modifier == LONG || kind != letter);
+  if (directive->is_wide && IN_OTHER_LOCALE(LC_CTYPE))
+    __hector_unsupported("scanning wide characters in a locale other than \"C\"");
   directive->skips_spaces = kind != 'c' && kind != '[' && kind != 'n';
   if (kind == 'c' && directive->width == 0) directive->width = 1;
   if (kind == '[') format = end_of_set(directive->set = format + 1);
@@ -225,7 +231,7 @@ static int collect_floating(struct source* source, struct collection* text) {
 }
 
 static int guess_scanned_floating(struct source* source, const struct directive* directive) {
-  __hector_guess("a floating-point number that is scanned in a program with inputs");
+  __hector_guess("a floating-point number read from a string");
   while (peek(source) >= 0 && __hector_input_byte()) advance(source);
   if (__hector_input_byte()) return 0;
   __hector_errno = PICK(__hector_input_byte() != 0, ERANGE, __hector_errno);
@@ -235,7 +241,7 @@ static int guess_scanned_floating(struct source* source, const struct directive*
 }
 
 static int scan_floating(struct source* source, const struct directive* directive) {
-  if (MAY_HAVE_INPUTS) return guess_scanned_floating(source, directive);
+  if (MAY_HAVE_INPUTS || IN_OTHER_LOCALE(LC_NUMERIC)) return guess_scanned_floating(source, directive);
   struct collection text = {NULL, 0, 0};
   int matches = collect_floating(source, &text);
   collect(&text, 0);

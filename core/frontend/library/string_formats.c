@@ -4,12 +4,12 @@
 
 static int format_fortified(char* to, size_t room, const char* format, va_list arguments) {
   int length = __hector_format(to, room, format, arguments);
-  if (length >= 0) check_fortified(length + 1U, room);
+  if (length >= 0) FORTIFY(length + 1U <= room);
   return length;
 }
 
 static int format_within(char* to, size_t size, size_t room, const char* format, va_list arguments) {
-  check_fortified(size, room);
+  FORTIFY(size <= room);
   return __hector_format(to, size, format, arguments);
 }
 

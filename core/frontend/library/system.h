@@ -85,12 +85,6 @@ static inline void give_away(const void* bytes, size_t count) {
   __hector_use_bytes(bytes, count);
 }
 
-// A function of _FORTIFY_SOURCE ends the program if it is to write more than the compiler says there is room
-// for.
-static inline void check_fortified(size_t count, size_t room) {
-  if (count > room) __hector_invalid("overflows a buffer whose size _FORTIFY_SOURCE checks");
-}
-
 // A descriptor for a file that is being opened, or -1.
 int __hector_open_descriptor(void);
 int __hector_close_descriptor(int descriptor);
