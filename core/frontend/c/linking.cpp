@@ -16,6 +16,8 @@
 
 #include "core/frontend/c/events.hpp"
 #include "core/frontend/c/library.hpp"
+#include "core/frontend/c/library_calls.hpp"
+#include "core/frontend/c/model_calls.hpp"
 #include "core/frontend/c/threading.hpp"
 #include "core/frontend/rows/rows.hpp"
 #include "logic/spelling.hpp"
@@ -80,6 +82,7 @@ void link_models(llvm::Module& module, const Compiling* with_rows = nullptr) {
   models->setDataLayout(module.getDataLayout());
   llvm::cantFail(models->materializeMetadata());
   if (llvm::NamedMDNode* flags = models->getModuleFlagsMetadata()) flags->eraseFromParent();
+  specialise_models(*models, module);
   if (llvm::Linker::linkModules(module, std::move(models), llvm::Linker::LinkOnlyNeeded))
     throw InputError(module.getModuleIdentifier(), "it cannot be linked with the models of the C library");
 }
@@ -291,10 +294,13 @@ Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry,
   if (module.getNamedValue(start_function) != nullptr)
     throw InputError(units[0].file, std::string("the name ") + start_function + " is reserved");
   linked.entry = &find_entry(module, entry);
+  prepare_library_calls(*linked.entry, compiling);
   if (!compiling.rules.empty()) prepare_for_rules(linked);
   add_start(module, *linked.entry, !compiling.rules.empty());
-  linked.has_threads = begin_threading(module, *linked.entry);
+  linked.has_threads = begin_threading(module, *linked.entry, compiling.is_competition);
+  request_models(module);
   link_models(module, &compiling);
+  complete_models(module, compiling.is_competition);
   linked.has_outside = has_outside(module);
   if (linked.has_outside && module.getFunction(resolve_function) == nullptr) {
     module.getOrInsertFunction(resolve_function, llvm::PointerType::get(*linked.context, 0),
