@@ -1,10 +1,10 @@
-// The functions that need no model: the primitives of core/frontend/library, the functions of <math.h>, and
-// SV-COMP's.
+// The functions that need no model: the primitives of core/frontend/library, and SV-COMP's.
 #include <llvm/IR/Operator.h>
 
 #include <array>
 
 #include "core/frontend/c/body.hpp"
+#include "core/frontend/c/mentions.hpp"
 #include "core/frontend/c/threading.hpp"
 #include "core/program/formulae.hpp"
 #include "core/program/threads/threads.hpp"
@@ -28,6 +28,7 @@ enum class BuiltIn : std::uint8_t {
   ReadOnlyObject,
   LazyTable,
   Release,
+  Clear,
   Free,
   Copy,
   Move,
@@ -74,6 +75,7 @@ Require,
   EnterWhen,
   Leave,
   WeakOrder,
+  IsUsed,
 };
 
 struct Entry {
@@ -100,6 +102,7 @@ constexpr auto built_ins = std::to_array<Entry>({
     {"__hector_enter_without", BuiltIn::EnterWhen, "pi"},
     {"__hector_leave", BuiltIn::Leave, ""},
     {"__hector_weak_order", BuiltIn::WeakOrder, ""},
+    {"__hector_is_used", BuiltIn::IsUsed, "p"},
     {"__hector_assert", BuiltIn::Assert, "p"},
     {"__hector_assume", BuiltIn::Assume, "p"},
     {"__hector_allocation_fails", BuiltIn::AllocationFails, "i"},
@@ -108,6 +111,7 @@ constexpr auto built_ins = std::to_array<Entry>({
     {"__hector_object", BuiltIn::Object, "iii"},
     {"__hector_read_only_object", BuiltIn::ReadOnlyObject, "iii"},
     {"__hector_lazy_table", BuiltIn::LazyTable, "i"},
+    {"__hector_clear", BuiltIn::Clear, "pi"},
     {"__hector_release", BuiltIn::Release, "p"},
     {"__hector_tag", BuiltIn::Tag, "p"},
     {"__hector_offset", BuiltIn::Offset, "p"},
@@ -148,6 +152,8 @@ constexpr auto built_ins = std::to_array<Entry>({
 });
 
 const Entry* entry_for(std::string_view name) {
+  // A row has one for each type, as in `__hector_choose.i64`.
+  if (name.starts_with("__hector_choose.")) name = name.substr(0, name.find('.'));
   const auto* found = std::ranges::find(built_ins, name, &Entry::name);
   return found == built_ins.end() ? nullptr : found;
 }
@@ -175,27 +181,13 @@ std::string literal(const llvm::CallBase& call) {
 
 }  // namespace
 
-std::optional<std::uint8_t> math_function(const llvm::Function& function) {
-  llvm::Type* type = function.getReturnType();
-  if (!(type->isFloatTy() || type->isDoubleTy() || type->isX86_FP80Ty()) || function.arg_size() == 0 ||
-      std::ranges::any_of(function.args(),
-                          [&](const llvm::Argument& each) { return each.getType() != type; }))
-    return std::nullopt;
-  llvm::StringRef name = function.getName();
-  if (!name.consume_front("llvm."))
-    return type->isDoubleTy() || name.consume_back(type->isFloatTy() ? "f" : "l") ? float_function(name)
-                                                                                  : std::nullopt;
-  name = name.split('.').first;
-  return float_function(name == "minnum" ? "fmin" : (name == "maxnum" ? "fmax" : name));
-}
-
 bool is_built_in(const llvm::Function& function) {
   // C++ may declare SV-COMP's functions without `extern "C"`, but its own `free(int)` is no `free`.
   const bool is_overload =
       function.getName().starts_with("_Z") && source_name(function).find("__") == std::string::npos;
   return function.isIntrinsic() || (entry_for(source_name(function)) != nullptr && !is_overload) ||
          is_input(source_name(function)) || math_function(function) ||
-         function.getName().starts_with("__ubsan_");
+         function.getName().starts_with("__ubsan_") || function.getName().starts_with(mention_prefix);
 }
 
 Parts Body::nondeterministic(const llvm::CallBase& call, const llvm::Function& function) {
@@ -263,25 +255,18 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
                           const Arguments& arguments) {
   const std::string name = source_name(function);
   if (is_input(name)) return nondeterministic(call, function);
+  if (math_function(function)) return {call_math(function, arguments)};
   const Entry* entry = entry_for(name);
-  const std::optional<std::uint8_t> math = math_function(function);
-  if (entry == nullptr && !math) throw Unsupported{"a sanitizer's check"};
-  if (arguments.size() < (math ? function.arg_size() : entry->parameters.size()))
-    throw Unsupported{"a call with too few arguments"};
+  if (entry == nullptr) throw Unsupported{"a sanitizer's check"};
+  if (arguments.size() < entry->parameters.size()) throw Unsupported{"a call with too few arguments"};
   Parts given;
-  for (std::size_t i = 0; i < (math ? function.arg_size() : entry->parameters.size()); ++i) {
+  for (std::size_t i = 0; i < entry->parameters.size(); ++i) {
     const Operand& each = arguments[i].at(0);
-    const bool wants_pointer = !math && entry->parameters[i] == 'p';
+    const bool wants_pointer = entry->parameters[i] == 'p';
     given.push_back(each.is_pointer() == wants_pointer
                         ? each
                         : converted(each, {wants_pointer ? Sort::Ref : Sort::Int, machine_.pointer}));
   }
-  if (math && !function.isIntrinsic() && function_.getParent()->getFunction("__errno_location") != nullptr)
-    translation_.assume("the functions of <math.h> leave errno alone");
-  if (math)
-    return {
-        {float_operation({*math, given[0].bits}, {given[0].bits}, given[0].as(false), given.back().as(false)),
-         given[0].bits}};
   switch (entry->meaning) {
     case BuiltIn::Malloc: return {call_malloc(call, given[0])};
     case BuiltIn::AllocationFails: return {{indicator(allocation_fails(given[0].as(false))), bits_of(call)}};
@@ -303,6 +288,7 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
       check_free(given[0].expr, given.size() > 1 ? constant_of(given[1]) : 0);
       [[fallthrough]];
     case BuiltIn::Release: draft_.emit(Free{given[0].expr}); break;
+    case BuiltIn::Clear: draft_.emit(FillBytes{given[0].expr, logic_.number(0), given[1].as(false)}); break;
     case BuiltIn::Copy: check_copy_apart(given[0].expr, given[1].expr, given[2].as(false)); [[fallthrough]];
     case BuiltIn::Move: copy(given[0], given[1], given[2]); return {given[0]};
     case BuiltIn::Fill: fill(given[0], given[1], given[2]); return {given[0]};
@@ -374,6 +360,10 @@ case BuiltIn::Spawn: return {spawn(given)};
     case BuiltIn::Enter: mark_section(Sync::Kind::Enter); break;
     case BuiltIn::EnterWhen: enter_when(given); break;
     case BuiltIn::Leave: mark_section(Sync::Kind::Leave); break;
+    case BuiltIn::IsUsed: {
+      const llvm::Function* named = function.getParent()->getFunction(literal(call));
+      return {{logic_.number(named != nullptr && !named->use_empty() ? 1 : 0), bits_of(call)}};
+    }
     case BuiltIn::WeakOrder:
       draft_.check(logic_.boolean(true), Fault::Unsupported, false, "a memory order weaker than seq_cst");
       break;

@@ -13,11 +13,6 @@ constexpr const char* outside_assumption =
     "a pointer from outside is null or leads to the start of an object that is none of the program's own";
 constexpr const char* large_enough_assumption = "what a pointer from a function or a variable without a definition leads to is as large as needed";
 
-// Their models do not count what they print.
-bool prints(llvm::StringRef name) {
-  return name == "printf" || name == "fprintf" || name == "vprintf" || name == "vfprintf";
-}
-
 }  // namespace
 
 bool is_error_function(llvm::StringRef name) { return name == "reach_error" || name == "__VERIFIER_error"; }
@@ -194,8 +189,6 @@ Parts Body::call_defined(const llvm::CallBase& call, const llvm::Function& funct
   // Old programs declare these without their parameters, which their models do not read.
   const bool ignores_arguments = is_model && function.doesNotReturn();
   if (given.size() < wanted && !ignores_arguments) throw Unsupported{"a call with too few arguments"};
-  if (is_model && prints(function.getName()) && is_result_read(call))
-    draft_.guess("the result of " + function.getName().str());
   Call action{callee.results.empty() || !is_result_read(call) ? Expr() : draft_.temporary(callee.results[0]),
               callee.method,
               {}};
@@ -301,7 +294,9 @@ Parts Body::call_undefined(const llvm::CallBase& call, const llvm::Function& fun
                            const Arguments& arguments) {
   const std::string name = source_name(function);
   const bool ends_run = is_error_function(name) || function.doesNotReturn();
-  const bool is_library = is_unmodelled_library_function(function.getName());
+  const bool is_library = is_unmodelled_library_symbol(function.getName(), machine_.is_competition);
+  if (is_library && !machine_.is_competition && !machine_.is_excerpt)
+    throw Unsupported{"the library function " + name};
   if (!is_error_function(name)) {
     translation_.assume(
         name +

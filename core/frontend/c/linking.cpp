@@ -16,7 +16,10 @@
 
 #include "core/frontend/c/events.hpp"
 #include "core/frontend/c/library.hpp"
+#include "core/frontend/c/library_calls.hpp"
+#include "core/frontend/c/model_calls.hpp"
 #include "core/frontend/c/threading.hpp"
+#include "core/frontend/rows/rows.hpp"
 #include "logic/spelling.hpp"
 #include "core/frontend/c/passes/passes.hpp"
 #include "core/frontend/c/passes/points_to.hpp"
@@ -70,16 +73,18 @@ std::unique_ptr<llvm::Module> parsed(const Unit& unit, const std::string& code, 
   return module;
 }
 
-void link_models(llvm::Module& module) {
+void link_models(llvm::Module& module, const Compiling* with_rows = nullptr) {
   const llvm::MemoryBufferRef bitcode(library_bitcode(model_of(module)), "models");
   std::unique_ptr<llvm::Module> models =
       llvm::cantFail(llvm::getLazyBitcodeModule(bitcode, module.getContext()));
   for (llvm::Function& function : *models) {
     if (!function.isDeclaration()) function.addFnAttr(model_attribute);
   }
+  if (with_rows != nullptr) rows::define_functions(module, *models, *with_rows);
   models->setDataLayout(module.getDataLayout());
   llvm::cantFail(models->materializeMetadata());
   if (llvm::NamedMDNode* flags = models->getModuleFlagsMetadata()) flags->eraseFromParent();
+  specialise_models(*models, module);
   if (llvm::Linker::linkModules(module, std::move(models), llvm::Linker::LinkOnlyNeeded))
     throw InputError(module.getModuleIdentifier(), "it cannot be linked with the models of the C library");
 }
@@ -238,10 +243,13 @@ if (llvm::StringRef(module->getModuleInlineAsm()).contains("section") && !compil
   if (module.getNamedValue(start_function) != nullptr)
     throw InputError(units[0].file, std::string("the name ") + start_function + " is reserved");
   linked.entry = &find_entry(module, entry);
+  prepare_library_calls(*linked.entry, compiling);
   if (!compiling.rules.empty()) prepare_for_rules(linked);
   add_start(module, *linked.entry, compiling);
-linked.has_threads = begin_threading(module, *linked.entry);
-link_models(module);
+linked.has_threads = begin_threading(module, *linked.entry, compiling.is_competition);
+request_models(module);
+link_models(module, &compiling);
+complete_models(module, compiling.is_competition);
 if (!compiling.is_competition) add_unseen_writes(module, compiling);
 linked.has_outside = has_outside(module);
 const bool has_declared_pointees = linked.has_outside && !compiling.is_competition && linked.entry->getName() != "main";
