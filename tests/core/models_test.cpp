@@ -21,7 +21,9 @@ Outcome check_calls(const std::string& text, bool is_flawed, const std::vector<s
     whole += fmt::format("#include <{}.h>\n", header);
   whole +=
       "int __VERIFIER_nondet_int(void);\n#define any __VERIFIER_nondet_int()\n#define MAIN int main(void)\n";
-  return run(request(compile_c(whole + text, compiling), properties));
+  // The other modules would spend their whole share on a violation that rests on a guess.
+  return run(
+      request(compile_c(whole + text, compiling), properties, "version: 1\nmodules:\n  symbolic: {}\n"));
 }
 
 struct CallPair {

@@ -64,9 +64,9 @@ static long long seconds_of(const struct tm* parts) {
   return days * DAY + 3600ULL * parts->hour + 60ULL * parts->minute + parts->second;
 }
 
-static long normalise(struct tm* parts, const char* zone) {
+static long long normalise(struct tm* parts, const char* zone, long long last) {
   long long time = seconds_of(parts);
-  if (time != (long)time) return overflow(), -1;
+  if (!BETWEEN(time, -last - 1, last)) return overflow(), -1;
   return break_down(time, parts, zone) ? time : -1;
 }
 
@@ -125,12 +125,12 @@ struct tm* __hector_local_time(long time, struct tm* parts) {
   return is_in_utc() ? break_down(time, parts, "UTC") : break_down_anyhow(time, parts);
 }
 
-long __hector_make_time(struct tm* parts) {
+long long __hector_make_time(struct tm* parts, long long last) {
   // Versions of glibc differ on summer time in a zone that has none.
-  if (is_in_utc() && parts->is_summer <= 0) return normalise(parts, "UTC");
+  if (is_in_utc() && parts->is_summer <= 0) return normalise(parts, "UTC", last);
   __hector_guess("the time zone");
   long long time = seconds_of(parts) + any_offset();
-  if (time != (long)time) return overflow(), -1;
+  if (!BETWEEN(time, -last - 1, last)) return overflow(), -1;
   return break_down_anyhow(time, parts) ? time : -1;
 }
 
@@ -138,8 +138,8 @@ struct tm* gmtime_r(const long* time, struct tm* parts) { return break_down(*tim
 struct tm* gmtime(const long* time) { return break_down(*time, &__hector_shared_parts, "GMT"); }
 struct tm* localtime_r(const long* time, struct tm* parts) { return __hector_local_time(*time, parts); }
 struct tm* localtime(const long* time) { return __hector_local_time(*time, &__hector_shared_parts); }
-long timegm(struct tm* parts) { return normalise(parts, "GMT"); }
-long mktime(struct tm* parts) { return __hector_make_time(parts); }
-long timelocal(struct tm* parts) { return __hector_make_time(parts); }
+long timegm(struct tm* parts) { return normalise(parts, "GMT", __LONG_MAX__); }
+long mktime(struct tm* parts) { return __hector_make_time(parts, __LONG_MAX__); }
+long timelocal(struct tm* parts) { return __hector_make_time(parts, __LONG_MAX__); }
 void tzset(void) { is_in_utc(); }
 double difftime(long end, long start) { return (long double)end - (long double)start; }

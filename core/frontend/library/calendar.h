@@ -11,9 +11,9 @@ struct tm {
   const char* zone;
 };
 
-// As localtime_r and mktime.
+// As localtime_r and mktime. `last` is the greatest time that the result may be.
 struct tm* __hector_local_time(long time, struct tm* parts);
-long __hector_make_time(struct tm* parts);
+long long __hector_make_time(struct tm* parts, long long last);
 // The name of the local time zone.
 const char* __hector_zone_name(void);
 // The one that gmtime, localtime and ctime share.

@@ -105,7 +105,7 @@ static void put_offset(struct output* output, const struct field* field, const s
 static void put_seconds(struct output* output, const struct field* field, const struct tm* parts) {
   if (field->width) __hector_unsupported("this conversion in a format");
   struct tm copy = *parts;
-  put_number(output, field, __hector_make_time(&copy), 1, '0');
+  put_number(output, field, __hector_make_time(&copy, __LONG_LONG_MAX__), 1, '0');
 }
 
 #define YEAR ((long long)parts->year + FIRST_YEAR)

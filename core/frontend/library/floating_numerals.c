@@ -8,9 +8,9 @@ enum form { DECIMAL, HEXADECIMAL, INFINITE, NOT_A_NUMBER };
 struct floating {
   enum form form;
   int is_negative;
-  int is_cut;       // Digits that are not 0 were left out, so the value lies between `digits` and the next.
-  int exponent;     // Of 10, or of 2.
-  digits_t digits;  // Or the payload of a NaN.
+  int is_cut;         // Digits that are not 0 were left out, so the value lies between `digits` and the next.
+  unsigned exponent;  // Of 10, or of 2. It wraps below 0.
+  digits_t digits;    // Or the payload of a NaN.
 };
 
 // The length of the word if the text starts with it in either case, or else 0.
@@ -48,63 +48,70 @@ static size_t read_word(const char* text, struct floating* number) {
   return text[length] == ')' ? length + 1 : 3;
 }
 
-enum state {
-  SPACES = 1,
-  SIGN = 2,
-  ZERO = 4,  // Always with WHOLE: the only digit so far is 0.
-  PREFIX = 8,
-  WHOLE = 16,
-  POINT = 32,  // With no digit before it.
-  FRACTION = 64,
-  MARK = 128,  // The letter of the exponent.
-  POWER_SIGN = 256,
-  POWER = 512,
-};
+// Reads a run of digits into the number, and returns how many there are. The base is the same on every path,
+// so the solver sees only linear terms.
+static size_t read_places(const char* text, size_t before, int is_fraction, struct floating* number) {
+  unsigned base = number->form == DECIMAL ? 10 : 16, step = number->form == DECIMAL ? 1 : 4;
+  for (size_t count = 0;; ++count) {
+    unsigned digit = base == 10 ? (unsigned)text[count] - '0' : digit_value(text[count]);
+    if (digit >= base) return count;
+    // 30 digits fit in either base.
+    if (before + count < 30 || number->digits >> 120 == 0) {
+      number->digits = number->digits * base + digit;
+      number->exponent -= step * is_fraction;
+    } else {
+      number->is_cut |= digit != 0;
+      number->exponent += step * !is_fraction;
+    }
+  }
+}
 
-#define IN(states) ((state & (states)) != 0)
-#define IF(condition, value) ((value) & -(__typeof__(value))(condition))
+// Returns 0 unless there is a whole exponent.
+static size_t read_exponent(const char* text, struct floating* number) {
+  if ((text[0] | 32) != (number->form == DECIMAL ? 'e' : 'p')) return 0;
+  size_t first = 1;
+  if ((text[1] == '+') | (text[1] == '-')) first = 2;
+  unsigned power = 0;
+  size_t at = first;
+  for (; BETWEEN(text[at], '0', '9'); ++at) {
+    // Any greater power gives zero or infinity too.
+    if (at < 9 || power < 100000000) power = power * 10 + text[at] - '0';
+  }
+  if (at == first) return 0;
+  unsigned sign = -(text[1] == '-');
+  number->exponent += (power ^ sign) - sign;
+  return at;
+}
 
-// One automaton reads all parts of a numeral, with one branch for each byte. So a text that is an input forks
-// the search only by its length. Returns how many bytes it took.
+static size_t read_magnitude(const char* text, struct floating* number) {
+  size_t at = 0;
+  if (text[0] == '0' && (text[1] | 32) == 'x') {
+    number->form = HEXADECIMAL;
+    at = 2;
+  }
+  size_t places = read_places(text + at, 0, 0, number);
+  at += places;
+  if (text[at] == '.') {
+    size_t more = read_places(text + at + 1, places, 1, number);
+    places += more;
+    at += 1 + more;
+  }
+  if (places > 0) return at + read_exponent(text + at, number);
+  // Of "0x" alone, the 0 is a numeral.
+  return number->form == HEXADECIMAL ? 1 : read_word(text, number);
+}
+
+// Returns how many bytes it took.
 static size_t read_number(const char* text, struct floating* number) {
-  int state = SPACES, is_hexadecimal = 0, is_negative = 0, is_small = 0, is_cut = 0;
-  unsigned power = 0, shift = 0;
-  digits_t digits = 0;
-  size_t at = 0, taken = 0;
-  for (;; ++at) {
-    char c = text[at];
-    unsigned digit = digit_value(c);
-    int is_digit = digit < 10u + 6 * is_hexadecimal, is_sign = (c == '+') | (c == '-');
-    int is_opening = IN(SPACES | SIGN | PREFIX);
-    int next = IF(IN(SPACES) & IS_SPACE(c), SPACES) | IF(IN(SPACES) & is_sign, SIGN) |
-               IF(IN(SPACES | SIGN) & (c == '0'), ZERO) | IF(IN(ZERO) & ((c | 32) == 'x'), PREFIX) |
-               IF((is_opening | IN(WHOLE)) & is_digit, WHOLE) | IF(is_opening & (c == '.'), POINT) |
-               IF((IN(WHOLE) & (c == '.')) | (IN(POINT | FRACTION) & is_digit), FRACTION) |
-               IF(IN(WHOLE | FRACTION) & ((c | 32) == 'e' + ('p' - 'e') * is_hexadecimal), MARK) |
-               IF(IN(MARK) & is_sign, POWER_SIGN) | IF(IN(MARK | POWER_SIGN | POWER) & (digit < 10), POWER);
-    if (next == 0) break;
-    state = next;
-    is_hexadecimal |= IN(PREFIX);
-    is_negative |= IN(SIGN) & (c == '-');
-    is_small |= IN(POWER_SIGN) & (c == '-');
-    // 28 digits fit in either base.
-    int is_place = IN(WHOLE | FRACTION) & is_digit, is_kept = is_place & ((at < 28) | (digits >> 120 == 0));
-    digits += IF(is_kept, digits * 9 + IF(is_hexadecimal, digits * 6) + digit);
-    is_cut |= is_place & !is_kept & (digit != 0);
-    shift += (IN(WHOLE) & !is_kept) - (IN(FRACTION) & is_kept);
-    power += IF(IN(POWER) & (power < 100000000), power * 9 + digit);
-    taken += IF(IN(WHOLE | FRACTION | POWER), at + 1 - taken);
-  }
-  number->form = is_hexadecimal;
-  number->digits = digits;
-  number->is_cut = is_cut;
-  number->exponent = shift + IF(is_hexadecimal, shift * 3) + power - IF(is_small, power * 2);
-  if (IN(SPACES | SIGN) & (((text[at] | 32) == 'i') | ((text[at] | 32) == 'n'))) {
-    size_t length = read_word(text + at, number);
-    taken = IF(length != 0, at + length);
-  }
-  number->is_negative = is_negative & (taken != 0);
-  return taken;
+  *number = (struct floating){.form = DECIMAL};
+  size_t at = 0;
+  while (IS_SPACE(text[at])) ++at;
+  int is_negative = text[at] == '-';
+  if (is_negative | (text[at] == '+')) ++at;
+  size_t length = read_magnitude(text + at, number);
+  if (length == 0) return 0;
+  number->is_negative = is_negative;
+  return at + length;
 }
 
 static void read_floating(const char* text, char** end, struct floating* number) {
