@@ -433,7 +433,8 @@ CLI::App* add_batch(CLI::App& app, Arguments& arguments) {
 }
 
 CLI::App* add_library(CLI::App& app, Arguments& arguments) {
-  CLI::App* library = app.add_subcommand("library", "Say how calls of library functions are treated")->footer("");
+  CLI::App* library =
+      app.add_subcommand("library", "Say how calls of library functions are treated")->footer("");
   library->add_option("NAME", arguments.functions, "Default: all that have a model or a row")->type_name("");
   library->add_option("--library", arguments.compiling.libraries, "A table of your own. Repeatable")
       ->type_name("FILE")
@@ -446,11 +447,13 @@ std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
   const bool has_command = !app.get_subcommands().empty();
   const std::vector<std::string> unread = app.remaining(true);
   if (unread.empty())
-    return has_command ? error.what()
-                       : "expected a command: check, model, certify, bisect, learn, scan, batch, modules or library";
+    return has_command
+               ? error.what()
+               : "expected a command: check, model, certify, bisect, learn, scan, batch, modules or library";
   if (!has_command)
-    return unknown_name("command", unread.front(),
-                        {"check", "model", "certify", "bisect", "learn", "scan", "batch", "modules", "library"});
+    return unknown_name(
+        "command", unread.front(),
+        {"check", "model", "certify", "bisect", "learn", "scan", "batch", "modules", "library"});
   if (!unread.front().starts_with('-')) return error.what();
   std::vector<std::string> known;
   for (const CLI::Option* option : std::as_const(*app.get_subcommands().front()).get_options()) {
@@ -498,8 +501,8 @@ std::variant<Arguments, Status> parse_arguments(int argc, const char* const* arg
       throw CLI::RequiredError("--commit or --patch");
     if (scan->parsed() && arguments.ruling.rules.empty() && !arguments.sharding.merges)
       throw CLI::RequiredError("--rule");
-    if (!modules->parsed() && !library->parsed() && !learn->parsed() && arguments.files.empty() && !arguments.config &&
-        !arguments.compiling.database && !arguments.history.report)
+    if (!modules->parsed() && !library->parsed() && !learn->parsed() && arguments.files.empty() &&
+        !arguments.config && !arguments.compiling.database && !arguments.history.report)
       throw CLI::RequiredError(certify->parsed() ? "A program, before the certificate," : "FILE");
   } catch (const CLI::Success& request) {
     app.exit(request);

@@ -21,11 +21,14 @@ Status list_library(const Arguments& arguments) {
       listed.push_back({{"name", name}, {"tier", tier}});
       if (has_place) listed.back()["place"] = treatment.place;
     } else {
-      std::cout << printable(fmt::format("{:<31} {}{}{}", name, tier, has_place ? " at " : "", treatment.place)) << '\n';
+      std::cout << printable(
+                       fmt::format("{:<31} {}{}{}", name, tier, has_place ? " at " : "", treatment.place))
+                << '\n';
     }
   }
   if (arguments.format == "json")
-    std::cout << nlohmann::json{{"functions", listed}}.dump(2, ' ', false, nlohmann::json::error_handler_t::replace)
+    std::cout << nlohmann::json{{"functions", listed}}.dump(2, ' ', false,
+                                                            nlohmann::json::error_handler_t::replace)
               << '\n';
   return Status::Safe;
 }

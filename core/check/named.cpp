@@ -60,9 +60,11 @@ class Invariant {
     return fault(Fault::Overflow, "no-overflow", "overflows a signed integer");
   }
   Invariant& sign_bit() {
-for (const std::string& place : program_.machine->folded_sign_bits)
-  property_.reservation = place + ": a constant is shifted into the sign bit, and it is not known whether a run evaluates it";
-return fault(Fault::SignBit, "no-overflow", "shifts into the sign bit"); }
+    for (const std::string& place : program_.machine->folded_sign_bits)
+      property_.reservation =
+          place + ": a constant is shifted into the sign bit, and it is not known whether a run evaluates it";
+    return fault(Fault::SignBit, "no-overflow", "shifts into the sign bit");
+  }
 
   Invariant& leak() {
     return add("valid-memtrack", "loses the last reference to a live object",

@@ -18,7 +18,8 @@ std::string clang_program() {
 
 std::string compiler_program() {
   std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() / "libexec/hector/hector-clang";
+  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /
+         "libexec/hector/hector-clang";
 }
 
 }  // namespace hector

@@ -137,13 +137,12 @@ struct Machine {
   std::vector<std::string> built_in;  // Functions whose calls are no steps.
   // Where a constant overflows that clang folded with no check, as FILE:LINE.
   std::vector<std::string> folded_overflows;
-std::vector<std::string> folded_sign_bits;  // The same, for shifts into the sign bit.
-  std::vector<std::string> inputs;  // The files, as they were given.
-  std::string entry;                // The function that the entry method calls.
+  std::vector<std::string> folded_sign_bits;  // The same, for shifts into the sign bit.
+  std::vector<std::string> inputs;            // The files, as they were given.
+  std::string entry;                          // The function that the entry method calls.
   // SV-COMP's rules hold, and not those for real programs.
   bool is_competition = false;
   bool tracks_initialisation = false;
-  
 
   bool has_threads = false;
   std::vector<std::uint32_t>

@@ -118,7 +118,7 @@ void write(YAML::Emitter& out, const Compiling& compiling) {
   for (const Promise::Kind kind : promise_kinds)
     write_list(key_of(kind), promise_texts(compiling.promises, kind));
   write_list("keeps_globals", compiling.keep_globals);
-write_list("libraries", {compiling.libraries.begin(), compiling.libraries.end()});
+  write_list("libraries", {compiling.libraries.begin(), compiling.libraries.end()});
   out << YAML::EndMap;
 }
 
@@ -183,8 +183,9 @@ std::string project_text(const Project& project) {
   out << YAML::BeginMap << "version" << Configuration::version;
   if (project.program) write(out << "program", project.program->native());
   if (project.entry) write(out << "entry", project.entry->text());
-  if (const Compiling& c = project.compiling;
-      !c.flags.empty() || c.data_model || c.malloc_may_fail || !c.promises.empty() || !c.keep_globals.empty() || !c.libraries.empty())
+  if (const Compiling& c = project.compiling; !c.flags.empty() || c.data_model || c.malloc_may_fail ||
+                                              !c.promises.empty() || !c.keep_globals.empty() ||
+                                              !c.libraries.empty())
     write(out << "c", c);
   if (!project.questions.empty()) {
     out << "properties" << YAML::BeginSeq;

@@ -49,8 +49,10 @@ TEST_F(Rows, AFailureSetsErrno) {
 
 TEST_F(Rows, ArgumentsAreChecked) {
   both("sys/stat.h", "struct stat s; stat($, &s);", "\"a\"", "NULL");
-  both("sys/stat.h", "char s[sizeof(struct stat) $] __attribute__((aligned(8))); fstat(0, (void*)s);", "", "- 1");
-  both("sys/stat.h", "char s[sizeof(struct stat) $] __attribute__((aligned(8))); fstat(0, (void*)s);", "", "- 1", "--data-model ILP32 -- -D_FILE_OFFSET_BITS=64");
+  both("sys/stat.h", "char s[sizeof(struct stat) $] __attribute__((aligned(8))); fstat(0, (void*)s);", "",
+       "- 1");
+  both("sys/stat.h", "char s[sizeof(struct stat) $] __attribute__((aligned(8))); fstat(0, (void*)s);", "",
+       "- 1", "--data-model ILP32 -- -D_FILE_OFFSET_BITS=64");
   both("", "char name[] = \"aXXXXXX\"; mkstemp($);", "name", "\"aXXXXXX\"");
   both("", "int ends[$]; pipe(ends);", "2", "1");
   both("sys/socket.h", "char data[4] = {0}; send(3, data, $, 0);", "4", "5");
@@ -71,30 +73,40 @@ TEST_F(Rows, ResultsHaveTheirRanges) {
 }
 
 TEST_F(Rows, WhatTheyAllocateHasItsOwnRelease) {
-  both("netdb.h", "struct addrinfo* a; if (getaddrinfo(\"a\", 0, 0, &a) == 0) { $; }", "freeaddrinfo(a)", "", "--property memory --property leaks");
+  both("netdb.h", "struct addrinfo* a; if (getaddrinfo(\"a\", 0, 0, &a) == 0) { $; }", "freeaddrinfo(a)", "",
+       "--property memory --property leaks");
   both("netdb.h", "struct addrinfo* a; if (getaddrinfo(\"a\", 0, 0, &a) == 0) $(a);", "freeaddrinfo", "free");
-  both("regex.h", "regex_t r; if (regcomp(&r, \"^[a-z]+\", REG_EXTENDED) == 0) { $; }", "regfree(&r)", "", "--property leaks");
-  both("iconv.h", "iconv_t c = iconv_open(\"a\", \"b\"); if (c == (iconv_t)-1) return 0; iconv_close(c); $;", "", "iconv_close(c)");
+  both("regex.h", "regex_t r; if (regcomp(&r, \"^[a-z]+\", REG_EXTENDED) == 0) { $; }", "regfree(&r)", "",
+       "--property leaks");
+  both("iconv.h", "iconv_t c = iconv_open(\"a\", \"b\"); if (c == (iconv_t)-1) return 0; iconv_close(c); $;",
+       "", "iconv_close(c)");
   both("", "char* here = getcwd(NULL, 0); $;", "free(here)", "", "--property leaks");
   both("pwd.h", "struct passwd* p = getpwuid(0); if ($) assert(p->pw_uid == 0);", "p", "1");
-  both("syslog.h", "char* name = strdup(\"a\"); openlog(name, 0, 0); $; free(name); syslog(0, \"b\");", "closelog()", "");
+  both("syslog.h", "char* name = strdup(\"a\"); openlog(name, 0, 0); $; free(name); syslog(0, \"b\");",
+       "closelog()", "");
 }
 
 TEST_F(Rows, ARunThatLooksAtAnApproximateOutputRefutesNothing) {
   const std::string says = "which is not modelled exactly";
   expect(Unsafe, "sys/stat.h", "struct stat s; if (stat(\"/\", &s) == 0) assert(0);");
-  expect(Unknown, "sys/stat.h", "struct stat s; if (stat(\"/\", &s) == 0) assert(S_ISDIR(s.st_mode));", "", says);
-  expect(Unknown, "sys/stat.h", "struct stat s, *p = &s; if (stat(\"/\", p) == 0) assert(S_ISDIR(s.st_mode));", "", says);
+  expect(Unknown, "sys/stat.h", "struct stat s; if (stat(\"/\", &s) == 0) assert(S_ISDIR(s.st_mode));", "",
+         says);
+  expect(Unknown, "sys/stat.h",
+         "struct stat s, *p = &s; if (stat(\"/\", p) == 0) assert(S_ISDIR(s.st_mode));", "", says);
   expect(Unsafe, "", "long end = lseek(0, 0, SEEK_END); if (end >= 0) assert(0);");
   expect(Unknown, "", "long at = lseek(0, 5, SEEK_CUR); if (at >= 0) assert(at >= 5);", "", says);
   expect(Unknown, "", "if (chdir(\"a\") != 0) assert(errno != EDOM);", "", says);
-  expect(Unknown, "pwd.h", "struct passwd e, *p; char b[64]; if (!getpwuid_r(0, &e, b, 64, &p) && p) assert(p->pw_gid != 77);", "", says);
+  expect(Unknown, "pwd.h",
+         "struct passwd e, *p; char b[64]; if (!getpwuid_r(0, &e, b, 64, &p) && p) assert(p->pw_gid != 77);",
+         "", says);
 }
 
 TEST_F(Rows, TheRestOfTheSystemsLibrariesIsUnknownByName) {
-  expect(Unknown, "", "execl(\"/bin/true\", \"true\", NULL);", "", "the library function execl is not supported");
+  expect(Unknown, "", "execl(\"/bin/true\", \"true\", NULL);", "",
+         "the library function execl is not supported");
   expect(Unknown, "", "int res_query(); res_query(\"a\", 1, 1, 0, 0);", "", "res_query");
-  expect(Unknown, "", "extern int re_syntax_options; return re_syntax_options;", "", "the library variable re_syntax_options");
+  expect(Unknown, "", "extern int re_syntax_options; return re_syntax_options;", "",
+         "the library variable re_syntax_options");
   expect(Unknown, "sys/ioctl.h", "ioctl(0, 12345, 0);", "", "this use of ioctl");
   expect(Safe, "", "int never = 0; if (never) execl(\"/bin/true\", \"true\", NULL);");
   expect(Safe, "", "int deflateEnd(void*), step(void); deflateEnd(0); step();", "", "which has no body");

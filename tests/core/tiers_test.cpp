@@ -20,21 +20,25 @@ using rows::Tier;
 using Names = std::set<std::string>;
 
 constexpr const char* c17_headers =
-    "assert ctype errno fenv float inttypes limits locale math setjmp signal stdarg stddef stdint stdio stdlib "
+    "assert ctype errno fenv float inttypes limits locale math setjmp signal stdarg stddef stdint stdio "
+    "stdlib "
     "string threads time uchar wchar wctype";
 constexpr const char* posix_headers =
-    "aio arpa/inet complex cpio dirent dlfcn fcntl fmtmsg fnmatch ftw glob grp iconv langinfo libgen monetary "
+    "aio arpa/inet complex cpio dirent dlfcn fcntl fmtmsg fnmatch ftw glob grp iconv langinfo libgen "
+    "monetary "
     "mqueue net/if netdb netinet/in netinet/tcp nl_types poll pthread pwd regex sched search semaphore spawn "
-    "strings sys/ipc sys/mman sys/msg sys/resource sys/select sys/sem sys/shm sys/socket sys/stat sys/statvfs "
-    "sys/time sys/times sys/types sys/uio sys/un sys/utsname sys/wait syslog termios ulimit unistd utime utmpx "
+    "strings sys/ipc sys/mman sys/msg sys/resource sys/select sys/sem sys/shm sys/socket sys/stat "
+    "sys/statvfs "
+    "sys/time sys/times sys/types sys/uio sys/un sys/utsname sys/wait syslog termios ulimit unistd utime "
+    "utmpx "
     "wordexp";
 constexpr const char* gnu_headers =
-    "err error getopt gnu/libc-version ifaddrs libintl malloc stdbool stdio_ext sys/auxv sys/epoll sys/eventfd "
+    "err error getopt gnu/libc-version ifaddrs libintl malloc stdbool stdio_ext sys/auxv sys/epoll "
+    "sys/eventfd "
     "sys/file sys/inotify sys/ioctl sys/random sys/sendfile sys/sysinfo sys/timerfd sys/vfs sys/xattr";
-constexpr std::array layouts{
-    std::pair(Layout::Lp64, "-m64"), std::pair(Layout::Ilp32, "-m32"),
-    std::pair(Layout::LargeFiles, "-m32 -D_FILE_OFFSET_BITS=64"),
-    std::pair(Layout::LargeTime, "-m32 -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64")};
+constexpr std::array layouts{std::pair(Layout::Lp64, "-m64"), std::pair(Layout::Ilp32, "-m32"),
+                             std::pair(Layout::LargeFiles, "-m32 -D_FILE_OFFSET_BITS=64"),
+                             std::pair(Layout::LargeTime, "-m32 -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64")};
 
 std::string including(const std::string& headers) {
   std::string text;
@@ -43,7 +47,9 @@ std::string including(const std::string& headers) {
   return text;
 }
 
-std::string all_headers() { return including(fmt::format("{} {} {}", c17_headers, posix_headers, gnu_headers)); }
+std::string all_headers() {
+  return including(fmt::format("{} {} {}", c17_headers, posix_headers, gnu_headers));
+}
 
 Scratch::Output run_clang(const std::string& text, const std::string& flags) {
   const Scratch scratch;
@@ -53,7 +59,8 @@ Scratch::Output run_clang(const std::string& text, const std::string& flags) {
 
 // The symbol of each function that the headers declare and do not define, by its name in the source.
 std::map<std::string, std::string> declared_in(const std::string& text, const std::string& flags) {
-  const Scratch::Output dump = run_clang(text, "-fno-builtin -fno-color-diagnostics -Xclang -ast-dump " + flags);
+  const Scratch::Output dump =
+      run_clang(text, "-fno-builtin -fno-color-diagnostics -Xclang -ast-dump " + flags);
   EXPECT_EQ(dump.status, 0) << dump.err;
   std::map<std::string, std::string> symbols;
   std::string name;
@@ -72,10 +79,12 @@ std::map<std::string, std::string> declared_in(const std::string& text, const st
   return symbols;
 }
 
-Names in_tiers(const std::map<std::string, std::string>& declared, Tier first, Tier last, Layout layout = Layout::Lp64) {
+Names in_tiers(const std::map<std::string, std::string>& declared, Tier first, Tier last,
+               Layout layout = Layout::Lp64) {
   std::vector<std::string> symbols;
   for (const auto& each : declared) symbols.push_back(each.second);
-  const auto tiers = rows::tiers_of(symbols, {.data_model = layout == Layout::Lp64 ? DataModel::Lp64 : DataModel::Ilp32});
+  const auto tiers =
+      rows::tiers_of(symbols, {.data_model = layout == Layout::Lp64 ? DataModel::Lp64 : DataModel::Ilp32});
   Names found;
   for (const auto& [name, symbol] : declared) {
     // glibc's headers also declare helpers that only their own inline functions call.
@@ -108,7 +117,8 @@ TEST(Tiers, TheFirstTwoHoldC17AndMuchMore) {
 
 TEST(Tiers, AFunctionTakesItsTwinsWithIt) {
   for (const auto& [layout, flags] : layouts) {
-    const auto declared = declared_in(all_headers(), std::string(flags) + " -D_GNU_SOURCE -O2 -D_FORTIFY_SOURCE=2");
+    const auto declared =
+        declared_in(all_headers(), std::string(flags) + " -D_GNU_SOURCE -O2 -D_FORTIFY_SOURCE=2");
     std::map<std::string, std::string> plain;
     for (const auto& each : declared) plain[each.first] = each.first;
     const Names covered = in_tiers(plain, Tier::Model, Tier::Row, layout);
@@ -185,8 +195,10 @@ TEST(Tables, RowsHaveThePrototypesOfTheHeaders) {
         return "-1 - " + std::to_string(is_known ? type.target->size[own] : 0);
       };
       std::vector<std::string> codes{code(*found->second.row->result, std::nullopt)};
-      for (const rows::Parameter& each : found->second.row->parameters) codes.push_back(code(*each.type, each.access));
-      text += fmt::format("static_assert(agree(decltype(codes(&{}))(), List<{}>()));\n", name, joined(codes, ", "));
+      for (const rows::Parameter& each : found->second.row->parameters)
+        codes.push_back(code(*each.type, each.access));
+      text += fmt::format("static_assert(agree(decltype(codes(&{}))(), List<{}>()));\n", name,
+                          joined(codes, ", "));
       ++compared;
     }
     EXPECT_GT(compared, 450);
@@ -202,7 +214,8 @@ TEST(Tables, EveryRowCanBeCalledInBothDataModels) {
       if (type.kind != rows::Type::Kind::Integer) return type.name;
       return type.size[layout == Layout::Lp64 ? layout : function.layout] == 8 ? "long long" : "int";
     };
-    std::string text = "int __VERIFIER_nondet_int(void), *__errno_location(void); void* __VERIFIER_nondet_pointer(void);\n";
+    std::string text =
+        "int __VERIFIER_nondet_int(void), *__errno_location(void); void* __VERIFIER_nondet_pointer(void);\n";
     std::string calls;
     for (const auto& [name, function] : table.functions()) {
       std::vector<std::string> types;
@@ -216,20 +229,24 @@ TEST(Tables, EveryRowCanBeCalledInBothDataModels) {
       calls += fmt::format("if (__VERIFIER_nondet_int()) {}({});\n", name, joined(arguments, ", "));
     }
     const ProgramPointer program = compile_c(
-        text + "int main(void) { int n = *__errno_location(); void* p = __VERIFIER_nondet_pointer();\n" + calls + "}",
-        {.flags = {"-fno-builtin"}, .data_model = layout == Layout::Lp64 ? DataModel::Lp64 : DataModel::Ilp32});
+        text + "int main(void) { int n = *__errno_location(); void* p = __VERIFIER_nondet_pointer();\n" +
+            calls + "}",
+        {.flags = {"-fno-builtin"},
+         .data_model = layout == Layout::Lp64 ? DataModel::Lp64 : DataModel::Ilp32});
     Names bodies;
     for (const Method& method : program->methods) {
       if (method.is_hidden) bodies.insert(method.name);
     }
     for (const auto& each : table.functions())
       EXPECT_TRUE(each.first.starts_with("_Z") || bodies.contains(each.first)) << each.first;
-    for (const Undefined& each : program->machine->undefined) EXPECT_THAT(each.name, ::testing::StartsWith("__VERIFIER_"));
+    for (const Undefined& each : program->machine->undefined)
+      EXPECT_THAT(each.name, ::testing::StartsWith("__VERIFIER_"));
     for (const Location& location : program->locations) {
       const std::string& method = program->methods[location.method].name;
       if (location.fault != Fault::Unsupported || !table.functions().contains(method)) continue;
-      EXPECT_THAT(location.name, ::testing::AnyOf("this use of " + method, ::testing::StartsWith("a call of a function from"),
-                                                    ::testing::StartsWith("a call with the wrong number")));
+      EXPECT_THAT(location.name, ::testing::AnyOf("this use of " + method,
+                                                  ::testing::StartsWith("a call of a function from"),
+                                                  ::testing::StartsWith("a call with the wrong number")));
     }
   }
 }

@@ -27,7 +27,7 @@ Body::Body(Translation& translation, const llvm::Function& function)
       self_(translation.callee(function)),
       logic_(translation.logic),
       machine_(translation.machine),
-points_to_(machine_.is_competition ? nullptr : translation.linked.points_to.get()),
+      points_to_(machine_.is_competition ? nullptr : translation.linked.points_to.get()),
       draft_(translation.assembly, self_.method) {
   for (const llvm::Instruction& each : instructions(function)) {
     for (const llvm::DbgVariableRecord& record : llvm::filterDbgVars(each.getDbgRecordRange())) {
@@ -66,8 +66,8 @@ void Body::translate(const llvm::BasicBlock& block) {
       before_instruction();
       watch_before();
       if (function_.hasFnAttribute(ir_attribute)) check_flags(instruction);
-visit(const_cast<llvm::Instruction&>(instruction));
-if (draft_.has_cursor() && function_.hasFnAttribute(ir_attribute)) check_result_flags(instruction);
+      visit(const_cast<llvm::Instruction&>(instruction));
+      if (draft_.has_cursor() && function_.hasFnAttribute(ir_attribute)) check_result_flags(instruction);
       if (draft_.has_cursor()) watch_after();
       if (draft_.has_cursor()) after_instruction();
     } catch (const Unsupported& unsupported) {
@@ -269,12 +269,17 @@ void Body::visitUnreachableInst(llvm::UnreachableInst& instruction) {
     before = instruction.getParent()->getSinglePredecessor()->getTerminator();
   const auto* call = llvm::dyn_cast_or_null<llvm::CallBase>(before);
   const bool follows_call = call != nullptr && (call->doesNotReturn() || isa<llvm::InvokeInst>(call));
-const llvm::Function* callee = follows_call ? call->getCalledFunction() : nullptr;
-const bool may_have_returned = follows_call && (callee == nullptr || (!callee->isDeclaration() && !callee->hasFnAttribute(model_attribute)));
-if (machine_.is_excerpt || (follows_call && (!may_have_returned || machine_.is_competition))) return draft_.block();
-if (machine_.is_competition) return draft_.stop(Fault::Unsupported, "reaching __builtin_unreachable");
-draft_.stop(Fault::Assertion, follows_call ? "returns from a function that must not return"
-                                           : "reaches __builtin_unreachable, or the end of a function that must return a value");
+  const llvm::Function* callee = follows_call ? call->getCalledFunction() : nullptr;
+  const bool may_have_returned =
+      follows_call &&
+      (callee == nullptr || (!callee->isDeclaration() && !callee->hasFnAttribute(model_attribute)));
+  if (machine_.is_excerpt || (follows_call && (!may_have_returned || machine_.is_competition)))
+    return draft_.block();
+  if (machine_.is_competition) return draft_.stop(Fault::Unsupported, "reaching __builtin_unreachable");
+  draft_.stop(Fault::Assertion,
+              follows_call
+                  ? "returns from a function that must not return"
+                  : "reaches __builtin_unreachable, or the end of a function that must return a value");
 }
 
 void Body::visitInstruction(llvm::Instruction& instruction) {

@@ -31,7 +31,9 @@ inline bool starts_unwritten(const llvm::Instruction& allocation) {
 }
 
 // Whether a run has no meaning after such a fault.
-inline bool ends_run(Fault fault) { return fault == Fault::Assertion || fault == Fault::Memory || fault == Fault::Arithmetic; }
+inline bool ends_run(Fault fault) {
+  return fault == Fault::Assertion || fault == Fault::Memory || fault == Fault::Arithmetic;
+}
 
 class Body : public llvm::InstVisitor<Body> {
  public:
@@ -116,7 +118,7 @@ class Body : public llvm::InstVisitor<Body> {
   ScopeId scope_at(const llvm::Instruction& instruction);
   Expr variable_at(const llvm::Value* pointer);
   Expr allocate_on_stack(Expr size, std::int64_t tag = 0);
-Allocate allocation_of(const llvm::AllocaInst& instruction, Expr size) const;
+  Allocate allocation_of(const llvm::AllocaInst& instruction, Expr size) const;
 
   // lifetimes.cpp
   void infer_lifetime(const llvm::AllocaInst& instruction, Local& local);
@@ -147,31 +149,31 @@ Allocate allocation_of(const llvm::AllocaInst& instruction, Expr size) const;
   Operand shifted(const llvm::BinaryOperator& instruction, const Operand& a, const Operand& b);
 
   // access_rules.cpp
-std::int64_t tag_of(const llvm::AllocaInst& local) const;
-std::int64_t tag_of_arguments(const llvm::CallBase& call, std::size_t first, std::span<const std::uint64_t> offsets) const;
-// For a load or a store.
-void check_access_rules(llvm::Instruction& access, Expr pointer);
-void check_alignment(llvm::Instruction& access, Expr pointer);
-void check_argument_class(const llvm::Instruction& access, Expr pointer);
-void check_effective_type(const llvm::Instruction& access, Expr pointer);
-// Whether a volatile access there is to a register at a fixed address.
-Expr is_device(const llvm::Value& address, Expr pointer) const;
-void read_volatile(const llvm::Value& address, Expr pointer, Expr count, const std::function<void()>& as_input,
-                   const std::function<void()>& as_memory);
-void copy_volatile(const llvm::CallBase& call, const Parts& given);
-Expr are_equal_pointers(const llvm::ICmpInst& comparison, const Operand& a, const Operand& b);
+  std::int64_t tag_of(const llvm::AllocaInst& local) const;
+  std::int64_t tag_of_arguments(const llvm::CallBase& call, std::size_t first,
+                                std::span<const std::uint64_t> offsets) const;
+  // For a load or a store.
+  void check_access_rules(llvm::Instruction& access, Expr pointer);
+  void check_alignment(llvm::Instruction& access, Expr pointer);
+  void check_argument_class(const llvm::Instruction& access, Expr pointer);
+  void check_effective_type(const llvm::Instruction& access, Expr pointer);
+  // Whether a volatile access there is to a register at a fixed address.
+  Expr is_device(const llvm::Value& address, Expr pointer) const;
+  void read_volatile(const llvm::Value& address, Expr pointer, Expr count,
+                     const std::function<void()>& as_input, const std::function<void()>& as_memory);
+  void copy_volatile(const llvm::CallBase& call, const Parts& given);
+  Expr are_equal_pointers(const llvm::ICmpInst& comparison, const Operand& a, const Operand& b);
 
+  // undefined.cpp
+  void check_result(Expr is_undefined, Fault fault, std::string detail = {});
+  void check_flags(const llvm::Instruction& instruction);
+  void check_float_flags(const llvm::Instruction& instruction, const Operand& value);
+  void check_result_flags(const llvm::Instruction& instruction);
+  void check_left_shift(const Operand& value, Expr exact);
+  Expr to_integer(const llvm::CastInst& conversion, const Operand& real);
+  void check_excess_precision(FloatOp::Kind kind, const Operand& a, const Operand& b, Expr result);
 
-// undefined.cpp
-void check_result(Expr is_undefined, Fault fault, std::string detail = {});
-void check_flags(const llvm::Instruction& instruction);
-void check_float_flags(const llvm::Instruction& instruction, const Operand& value);
-void check_result_flags(const llvm::Instruction& instruction);
-void check_left_shift(const Operand& value, Expr exact);
-Expr to_integer(const llvm::CastInst& conversion, const Operand& real);
-void check_excess_precision(FloatOp::Kind kind, const Operand& a, const Operand& b, Expr result);
-
-// calls.cpp
+  // calls.cpp
   Parts call(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
   Parts call_through(const llvm::CallBase& call, Expr pointer, const Arguments& arguments);
   Parts call_defined(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
@@ -193,7 +195,7 @@ void check_excess_precision(FloatOp::Kind kind, const Operand& a, const Operand&
   Parts call_built_in(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
   Parts nondeterministic(const llvm::CallBase& call, const llvm::Function& function);
   Expr formula(const llvm::CallBase& call);
-void call_check(const llvm::CallBase& call, const Parts& given);
+  void call_check(const llvm::CallBase& call, const Parts& given);
 
   // math.cpp
   Operand call_math(const llvm::Function& function, const Arguments& arguments);
@@ -257,7 +259,7 @@ void call_check(const llvm::CallBase& call, const Parts& given);
   const Callee& self_;
   Logic& logic_;
   Machine& machine_;
-const PointsTo* points_to_;  // Null unless the rules for real programs hold.
+  const PointsTo* points_to_;  // Null unless the rules for real programs hold.
   Draft draft_;
 
   std::unordered_map<const llvm::Value*, Parts> values_;
@@ -284,7 +286,7 @@ const PointsTo* points_to_;  // Null unless the rules for real programs hold.
   bool in_prologue_ = true;
 
   std::vector<Awaited> awaited_;
-std::map<std::size_t, Operand> argument_shadows_;  // For the next call with `...`, by position.
+  std::map<std::size_t, Operand> argument_shadows_;  // For the next call with `...`, by position.
   std::unordered_map<const Weaver*, Expr> owners_;
   std::map<std::pair<const llvm::Value*, EventKind>, Expr> mishaps_;
 };

@@ -5,11 +5,11 @@
 
 #include "core/frontend/c/body.hpp"
 #include "core/frontend/c/mentions.hpp"
+#include "core/frontend/c/passes/code.hpp"
+#include "core/frontend/c/passes/passes.hpp"
 #include "core/frontend/c/threading.hpp"
 #include "core/program/formulae.hpp"
 #include "core/program/threads/threads.hpp"
-#include "core/frontend/c/passes/passes.hpp"
-#include "core/frontend/c/passes/code.hpp"
 
 namespace hector::c {
 namespace {
@@ -18,7 +18,8 @@ using llvm::dyn_cast;
 
 constexpr const char* nondet_prefix = "__VERIFIER_nondet_";
 constexpr const char* order_origin = "an order of evaluation";
-constexpr const char* broken_precondition = "breaks a precondition of the C++ library, as an index past a container's size does";
+constexpr const char* broken_precondition =
+    "breaks a precondition of the C++ library, as an index past a container's size does";
 
 enum class BuiltIn : std::uint8_t {
   Malloc,
@@ -49,16 +50,16 @@ enum class BuiltIn : std::uint8_t {
   Choose,
   IsCompetition,
   Invalid,
-Open,
-OutsideBlock,
-Scramble,
-Order,
-Rejoin,
-LoadShadow,
-StoreShadow,
-ArgumentShadow,
-BrokenPrecondition,
-Require,
+  Open,
+  OutsideBlock,
+  Scramble,
+  Order,
+  Rejoin,
+  LoadShadow,
+  StoreShadow,
+  ArgumentShadow,
+  BrokenPrecondition,
+  Require,
   End,
   Fail,
   Unsupported,
@@ -124,16 +125,16 @@ constexpr auto built_ins = std::to_array<Entry>({
     {"__hector_choose", BuiltIn::Choose, ""},
     {"__hector_is_competition", BuiltIn::IsCompetition, ""},
     {"__hector_invalid", BuiltIn::Invalid, "p"},
-{"__hector_open_check", BuiltIn::Open, "p"},
-{exact_outside_function, BuiltIn::OutsideBlock, "ii"},
-{scramble_function, BuiltIn::Scramble, "p"},
-{order_function, BuiltIn::Order, ""},
-{rejoin_function, BuiltIn::Rejoin, ""},
-{load_shadow_function, BuiltIn::LoadShadow, "p"},
-{store_shadow_function, BuiltIn::StoreShadow, "pi"},
-{argument_shadow_function, BuiltIn::ArgumentShadow, "ii"},
-{"std::__hector_broken_precondition", BuiltIn::BrokenPrecondition, ""},
-{"__VERIFIER_assert", BuiltIn::Check, "i"},
+    {"__hector_open_check", BuiltIn::Open, "p"},
+    {exact_outside_function, BuiltIn::OutsideBlock, "ii"},
+    {scramble_function, BuiltIn::Scramble, "p"},
+    {order_function, BuiltIn::Order, ""},
+    {rejoin_function, BuiltIn::Rejoin, ""},
+    {load_shadow_function, BuiltIn::LoadShadow, "p"},
+    {store_shadow_function, BuiltIn::StoreShadow, "pi"},
+    {argument_shadow_function, BuiltIn::ArgumentShadow, "ii"},
+    {"std::__hector_broken_precondition", BuiltIn::BrokenPrecondition, ""},
+    {"__VERIFIER_assert", BuiltIn::Check, "i"},
     {"__hector_outside", BuiltIn::Outside, ""},
     {"__hector_size", BuiltIn::Size, "p"},
     {"__hector_check_read", BuiltIn::CheckRead, "pi"},
@@ -313,23 +314,32 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
     case BuiltIn::Choose: return arbitrary(call.getType(), Origin::Kind::Choice, "a choice", true);
     case BuiltIn::IsCompetition: return {{logic_.number(machine_.is_competition ? 1 : 0), bits_of(call)}};
     case BuiltIn::Invalid: draft_.stop(Fault::Memory, literal(call)); break;
-case BuiltIn::Open: draft_.doubt(logic_.boolean(true), Fault::Memory, literal(call)); break;
-case BuiltIn::OutsideBlock:
-  return {make_object({.size = given[0].as(false), .kind = index(ObjectKind::Outside), .alignment = static_cast<std::uint32_t>(constant_of(given[1])), .tag = exact_tag})};
-case BuiltIn::Scramble:
-  draft_.emit(Scramble{draft_.temporary({Sort::Int, {1}}), given[0].expr,
-                       arbitrary(llvm::Type::getInt1Ty(call.getContext()), Origin::Kind::Choice, "pointers change", false)[0].expr});
-  break;
-case BuiltIn::Order: return arbitrary(call.getType(), Origin::Kind::Choice, order_origin, false);
-case BuiltIn::Rejoin: draft_.rejoin(); break;
-case BuiltIn::LoadShadow: {
-  const Expr shadow = draft_.temporary({Sort::Int, {bits_of(call), true}});
-  draft_.emit(LoadShadow{shadow, given[0].expr});
-  return {{shadow, bits_of(call)}};
-}
-case BuiltIn::StoreShadow: draft_.emit(StoreShadow{given[0].expr, given[1].as(true), {given[1].bits}}); break;
-case BuiltIn::ArgumentShadow: argument_shadows_.insert_or_assign(constant_of(given[0]), saved(given[1])); break;
-case BuiltIn::BrokenPrecondition: draft_.stop(Fault::Memory, broken_precondition); break;
+    case BuiltIn::Open: draft_.doubt(logic_.boolean(true), Fault::Memory, literal(call)); break;
+    case BuiltIn::OutsideBlock:
+      return {make_object({.size = given[0].as(false),
+                           .kind = index(ObjectKind::Outside),
+                           .alignment = static_cast<std::uint32_t>(constant_of(given[1])),
+                           .tag = exact_tag})};
+    case BuiltIn::Scramble:
+      draft_.emit(Scramble{draft_.temporary({Sort::Int, {1}}), given[0].expr,
+                           arbitrary(llvm::Type::getInt1Ty(call.getContext()), Origin::Kind::Choice,
+                                     "pointers change", false)[0]
+                               .expr});
+      break;
+    case BuiltIn::Order: return arbitrary(call.getType(), Origin::Kind::Choice, order_origin, false);
+    case BuiltIn::Rejoin: draft_.rejoin(); break;
+    case BuiltIn::LoadShadow: {
+      const Expr shadow = draft_.temporary({Sort::Int, {bits_of(call), true}});
+      draft_.emit(LoadShadow{shadow, given[0].expr});
+      return {{shadow, bits_of(call)}};
+    }
+    case BuiltIn::StoreShadow:
+      draft_.emit(StoreShadow{given[0].expr, given[1].as(true), {given[1].bits}});
+      break;
+    case BuiltIn::ArgumentShadow:
+      argument_shadows_.insert_or_assign(constant_of(given[0]), saved(given[1]));
+      break;
+    case BuiltIn::BrokenPrecondition: draft_.stop(Fault::Memory, broken_precondition); break;
     case BuiltIn::CheckRead:
     case BuiltIn::CheckWrite:
       check_access(given[0].expr, given[1].as(false), entry->meaning == BuiltIn::CheckWrite);
@@ -341,16 +351,17 @@ case BuiltIn::BrokenPrecondition: draft_.stop(Fault::Memory, broken_precondition
       break;
     case BuiltIn::End: draft_.stop(Fault::End); break;
     case BuiltIn::Fail:
-  if (name.starts_with("std::")) draft_.check(logic_.boolean(true), Fault::Memory, false, broken_precondition);
-  draft_.stop(Fault::Assertion);
-  break;
+      if (name.starts_with("std::"))
+        draft_.check(logic_.boolean(true), Fault::Memory, false, broken_precondition);
+      draft_.stop(Fault::Assertion);
+      break;
     case BuiltIn::Unsupported: throw Unsupported{literal(call)};
     case BuiltIn::Guess: draft_.guess(literal(call)); break;
     case BuiltIn::Assuming: translation_.assume(literal(call)); break;
     case BuiltIn::Assert: draft_.check(!formula(call), Fault::Assertion); break;
     case BuiltIn::Assume: draft_.emit_if(formula(call), Skip{}); break;
     case BuiltIn::Check: call_check(call, given); break;
-case BuiltIn::Spawn: return {spawn(given)};
+    case BuiltIn::Spawn: return {spawn(given)};
     case BuiltIn::Exit:
       draft_.emit(Sync{Sync::Kind::Exit, {}, given[0].expr});
       draft_.audit();

@@ -1,8 +1,8 @@
 #include "core/frontend/c/body.hpp"
 #include "core/frontend/c/library.hpp"
-#include "core/frontend/c/threading.hpp"
-#include "core/frontend/c/passes/passes.hpp"
 #include "core/frontend/c/passes/code.hpp"
+#include "core/frontend/c/passes/passes.hpp"
+#include "core/frontend/c/threading.hpp"
 
 namespace hector::c {
 namespace {
@@ -11,15 +11,18 @@ using llvm::dyn_cast;
 
 constexpr const char* outside_assumption =
     "a pointer from outside is null or leads to the start of an object that is none of the program's own";
-constexpr const char* large_enough_assumption = "what a pointer from a function or a variable without a definition leads to is as large as needed";
+constexpr const char* large_enough_assumption =
+    "what a pointer from a function or a variable without a definition leads to is as large as needed";
 
 }  // namespace
 
 bool is_error_function(llvm::StringRef name) { return name == "reach_error" || name == "__VERIFIER_error"; }
 
 bool is_of_another_verifier(llvm::StringRef name) {
-  constexpr std::array prefixes{"__CPROVER_", "klee_", "Frama_C_", "__ESBMC_", "sea_", "__VERIFIER_", "__SMACK_", "__ikos_"};
-  return !is_error_function(name) && llvm::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
+  constexpr std::array prefixes{"__CPROVER_", "klee_",       "Frama_C_", "__ESBMC_",
+                                "sea_",       "__VERIFIER_", "__SMACK_", "__ikos_"};
+  return !is_error_function(name) &&
+         llvm::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
 void Body::visitCallBase(llvm::CallBase& call) {
@@ -44,8 +47,8 @@ void Body::visitCallBase(llvm::CallBase& call) {
     result = call_through(call, operand(call.getCalledOperand()).expr, arguments);
   }
   if (primitive_of(call).empty()) argument_shadows_.clear();
-if (!draft_.has_cursor()) return;
-if (!call.getType()->isVoidTy()) define(std::move(result));
+  if (!draft_.has_cursor()) return;
+  if (!call.getType()->isVoidTy()) define(std::move(result));
   if (!call.isTerminator()) return;
   watch_after();
   // A thrown exception is unsupported, so no run unwinds.
@@ -56,13 +59,16 @@ if (!call.getType()->isVoidTy()) define(std::move(result));
 // The result has the call's types.
 Parts Body::call(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments) {
   if (is_error_function(source_name(function))) draft_.check(logic_.boolean(true), Fault::Assertion, false);
-if (function.isDeclaration() && is_of_another_verifier(source_name(function)) && !is_built_in(function) && !machine_.is_competition)
-  throw Unsupported{source_name(function) + ", a function of another verifier,"};
-if (function.hasExternalWeakLinkage() && !machine_.is_competition && !is_unmodelled_library_function(function.getName())) {
-  translation_.object_for(function);
-  draft_.stop(Fault::Memory, "calls the weak function " + source_name(function) + ", which nothing defines");
-  return {};
-}
+  if (function.isDeclaration() && is_of_another_verifier(source_name(function)) && !is_built_in(function) &&
+      !machine_.is_competition)
+    throw Unsupported{source_name(function) + ", a function of another verifier,"};
+  if (function.hasExternalWeakLinkage() && !machine_.is_competition &&
+      !is_system_symbol(function.getName())) {
+    translation_.object_for(function);
+    draft_.stop(Fault::Memory,
+                "calls the weak function " + source_name(function) + ", which nothing defines");
+    return {};
+  }
   if (last_write_ != nullptr && function.doesNotReturn() && function.getName().ends_with("exit"))
     draft_.show();
   Parts result;
@@ -136,7 +142,7 @@ Parts Body::call_through(const llvm::CallBase& call, Expr pointer, const Argumen
 Expr Body::pack(const llvm::CallBase& call, std::size_t first, const Arguments& arguments) {
   const std::uint64_t word = machine_.pointer.bytes();
   std::vector<std::uint64_t> offsets;
-std::vector<std::int64_t> sizes;
+  std::vector<std::int64_t> sizes;
   std::uint64_t end = 0;
   for (auto i = static_cast<unsigned>(first); i < call.arg_size(); ++i) {
     llvm::Type* type = call.isByValArgument(i) ? call.getParamByValType(i) : call.getArgOperand(i)->getType();
@@ -145,9 +151,10 @@ std::vector<std::int64_t> sizes;
     end = llvm::alignTo(
         end, word == 8 && wanted >= 16 && (call.isByValArgument(i) || !type->isPointerTy()) ? 16 : word);
     offsets.push_back(end);
-end += sizes.emplace_back(translation_.size_of(type));
+    end += sizes.emplace_back(translation_.size_of(type));
   }
-  const Expr rest = allocate_on_stack(logic_.number(static_cast<std::int64_t>(llvm::alignTo(end, word))), tag_of_arguments(call, first, offsets));
+  const Expr rest = allocate_on_stack(logic_.number(static_cast<std::int64_t>(llvm::alignTo(end, word))),
+                                      tag_of_arguments(call, first, offsets));
   for (std::size_t i = 0; i < offsets.size(); ++i) {
     const Expr place = advance(rest, logic_.number(static_cast<std::int64_t>(offsets[i])));
     if (arguments[first + i].size() != 1) throw Unsupported{"this argument for '...'"};
@@ -156,9 +163,11 @@ end += sizes.emplace_back(translation_.size_of(type));
            {logic_.number(sizes[i]), machine_.pointer.bits});
     } else {
       store(place, arguments[first + i][0]);
-}
-if (const auto shadow = argument_shadows_.find(first + i); shadow != argument_shadows_.end())
-  draft_.emit(StoreShadow{place, shadow->second.as(false), {static_cast<std::uint8_t>(8 * Width{shadow->second.bits}.bytes())}});
+    }
+    if (const auto shadow = argument_shadows_.find(first + i); shadow != argument_shadows_.end())
+      draft_.emit(StoreShadow{place,
+                              shadow->second.as(false),
+                              {static_cast<std::uint8_t>(8 * Width{shadow->second.bits}.bytes())}});
   }
   return rest;
 }
@@ -248,12 +257,13 @@ void Body::resolve(Expr pointer, Expr key) {
   translation_.assume(outside_assumption);
   const Callee& callee = translation_.callee(*function);
   const std::optional<Pointee> declared = pointee_of(*current_);
-if (!declared) translation_.assume(large_enough_assumption);
-const Pointee pointee = declared.value_or(Pointee{-1});
-Call call{pointer, callee.method, {wrap(key, callee.parameters[0].width())}};
-for (const std::int64_t each : {pointee.size, pointee.element_size, pointee.count_offset, pointee.count_size})
-  call.arguments.push_back(logic_.number(each));
-draft_.emit(std::move(call));
+  if (!declared) translation_.assume(large_enough_assumption);
+  const Pointee pointee = declared.value_or(Pointee{-1});
+  Call call{pointer, callee.method, {wrap(key, callee.parameters[0].width())}};
+  for (const std::int64_t each :
+       {pointee.size, pointee.element_size, pointee.count_offset, pointee.count_size})
+    call.arguments.push_back(logic_.number(each));
+  draft_.emit(std::move(call));
 }
 
 void Body::note_undefined(const llvm::Function& function, const llvm::CallBase& call, const Parts& result) {
@@ -302,7 +312,10 @@ Parts Body::call_undefined(const llvm::CallBase& call, const llvm::Function& fun
         name +
         (ends_run
              ? ", which has no body, ends the run"
-: ", which has no body, returns any value and validly accesses only what its arguments reach" + std::string(function.hasFnAttribute(writes_globals_attribute) ? ", and the globals that are not static" : "")));
+             : ", which has no body, returns any value and validly accesses only what its arguments reach" +
+                   std::string(function.hasFnAttribute(writes_globals_attribute)
+                                   ? ", and the globals that are not static"
+                                   : "")));
   }
   if (is_library) draft_.guess(name);
   if (machine_.has_threads && name.starts_with("__atomic_"))
@@ -326,10 +339,11 @@ Parts Body::call_undefined(const llvm::CallBase& call, const llvm::Function& fun
                    "passing a function to " + name + ", which has no body,");
   }
   if (function.hasFnAttribute(writes_globals_attribute)) {
-  spill();
-  draft_.emit(Call{{}, translation_.callee(*function_.getParent()->getFunction(unseen_writes_function)).method, {}});
-}
-draft_.emit(Call{{}, translation_.callee(function).method, {}});
+    spill();
+    draft_.emit(Call{
+        {}, translation_.callee(*function_.getParent()->getFunction(unseen_writes_function)).method, {}});
+  }
+  draft_.emit(Call{{}, translation_.callee(function).method, {}});
   if (ends_run) {
     note_undefined(function, call, {});
     draft_.block();

@@ -3,8 +3,8 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "core/frontend/c/linking.hpp"
-#include "core/program/program.hpp"
 #include "core/frontend/c/passes/code.hpp"
+#include "core/program/program.hpp"
 
 namespace hector::c {
 namespace {
@@ -17,7 +17,16 @@ constexpr std::uint64_t builtin_trap = 8;
 constexpr std::uint64_t shift_trap = 20;
 constexpr std::uint64_t array_size_trap = 24;
 
-enum class Report : std::uint8_t { None, Overflow, DivisionOverflow, ShiftOverflow, ZeroDivisor, WideShift, CountOfZero, ArraySize };
+enum class Report : std::uint8_t {
+  None,
+  Overflow,
+  DivisionOverflow,
+  ShiftOverflow,
+  ZeroDivisor,
+  WideShift,
+  CountOfZero,
+  ArraySize
+};
 
 Report report_in(const llvm::BasicBlock& block) {
   const auto* call = llvm::dyn_cast_or_null<llvm::CallInst>(block.getTerminator()->getPrevNode());
@@ -28,8 +37,8 @@ Report report_in(const llvm::BasicBlock& block) {
   if (callee->getIntrinsicID() != llvm::Intrinsic::ubsantrap) return Report::None;
   const std::uint64_t kind = llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->getZExtValue();
   if (kind == division_trap) return Report::DivisionOverflow;
-if (kind == builtin_trap) return Report::CountOfZero;
-if (kind == array_size_trap) return Report::ArraySize;
+  if (kind == builtin_trap) return Report::CountOfZero;
+  if (kind == array_size_trap) return Report::ArraySize;
   return kind == shift_trap ? Report::ShiftOverflow : Report::Overflow;
 }
 
@@ -69,22 +78,25 @@ class Simplification {
     const bool is_needed = llvm::isa<llvm::Constant>(fine) ||
                            (report != Report::DivisionOverflow && report != Report::ZeroDivisor);
     if (is_needed) add_check(branch, fine, report);
-go_straight(branch, 0);
+    go_straight(branch, 0);
   }
 
   void add_check(llvm::BranchInst& branch, llvm::Value* fine, Report report) const {
-  Insertion code(branch);
-  switch (report) {
-    case Report::ArraySize: return code.check(fine, Fault::Memory, "makes a variable-length array whose size is not positive");
-    case Report::CountOfZero: return code.check(fine, Fault::Arithmetic, "counts the zeros at one end of 0");
-    case Report::ZeroDivisor:
-    case Report::WideShift: return code.check(fine, Fault::Arithmetic);
-    case Report::ShiftOverflow: return code.check(fine, reaches_only_sign_ ? Fault::SignBit : Fault::Overflow);
-    default: return code.check(fine, Fault::Overflow);
+    Insertion code(branch);
+    switch (report) {
+      case Report::ArraySize:
+        return code.check(fine, Fault::Memory, "makes a variable-length array whose size is not positive");
+      case Report::CountOfZero:
+        return code.check(fine, Fault::Arithmetic, "counts the zeros at one end of 0");
+      case Report::ZeroDivisor:
+      case Report::WideShift: return code.check(fine, Fault::Arithmetic);
+      case Report::ShiftOverflow:
+        return code.check(fine, reaches_only_sign_ ? Fault::SignBit : Fault::Overflow);
+      default: return code.check(fine, Fault::Overflow);
+    }
   }
-}
 
-// Clang also objects to shifting a negative value, which need not overflow. So the shift is marked, and
+  // Clang also objects to shifting a negative value, which need not overflow. So the shift is marked, and
   // checks itself.
   llvm::Value* shift_condition(llvm::BranchInst& branch) {
     auto* either = dyn_cast<llvm::PHINode>(branch.getCondition());
@@ -95,9 +107,10 @@ go_straight(branch, 0);
     llvm::Value* fine = either->getIncomingValue(1);
     const bool is_folded = llvm::isa<llvm::Constant>(fine);
     if (!is_folded) mark_shift(branch.getSuccessor(0));
-    const std::optional<int> excess = is_folded ? excess_of_folded_shift(*branch.getSuccessor(0)) : std::nullopt;
-reaches_only_sign_ = excess == 1;
-if (!is_folded || !llvm::isa<llvm::ConstantInt>(fine) || (excess && *excess <= 0))
+    const std::optional<int> excess =
+        is_folded ? excess_of_folded_shift(*branch.getSuccessor(0)) : std::nullopt;
+    reaches_only_sign_ = excess == 1;
+    if (!is_folded || !llvm::isa<llvm::ConstantInt>(fine) || (excess && *excess <= 0))
       fine = llvm::ConstantInt::getTrue(branch.getContext());
     either->replaceAllUsesWith(fine);
     either->eraseFromParent();
@@ -111,12 +124,14 @@ if (!is_folded || !llvm::isa<llvm::ConstantInt>(fine) || (excess && *excess <= 0
     if (block->front().getOpcode() == llvm::Instruction::Shl) block->front().setHasNoSignedWrap();
   }
 
-  // How many bits the result has too many; only 1 if it merely reaches the sign bit. The operands of a folded shift
-// are left only in the report of the next check, with a description of their type.
-static std::optional<int> excess_of_folded_shift(const llvm::BasicBlock& next) {
+  // How many bits the result has too many; only 1 if it merely reaches the sign bit. The operands of a folded
+  // shift
+  // are left only in the report of the next check, with a description of their type.
+  static std::optional<int> excess_of_folded_shift(const llvm::BasicBlock& next) {
     const auto* check = dyn_cast<llvm::BranchInst>(&next.front());
     if (check == nullptr || !check->isConditional() ||
-        report_in(*check->getSuccessor(1)) != Report::WideShift) return std::nullopt;
+        report_in(*check->getSuccessor(1)) != Report::WideShift)
+      return std::nullopt;
     const auto* report = llvm::cast<llvm::CallInst>(check->getSuccessor(1)->getTerminator()->getPrevNode());
     const auto* spilled = dyn_cast<llvm::StoreInst>(&check->getSuccessor(1)->front());
     const llvm::Value* left = report->getArgOperand(1);
@@ -131,11 +146,13 @@ static std::optional<int> excess_of_folded_shift(const llvm::BasicBlock& next) {
     };
     const auto* type =
         llvm::dyn_cast_or_null<llvm::ConstantInt>(member(member(report->getArgOperand(0), 1), 1));
-    if (value == nullptr || count == nullptr || type == nullptr || type->getZExtValue() >= 16) return std::nullopt;
+    if (value == nullptr || count == nullptr || type == nullptr || type->getZExtValue() >= 16)
+      return std::nullopt;
     const unsigned bits = 1U << (type->getZExtValue() / 2);
     const llvm::APInt shifted = value->getValue().zextOrTrunc(bits);
-const int excess = static_cast<int>(shifted.getSignificantBits() + count->getLimitedValue(bits)) - static_cast<int>(bits);
-return excess > 0 && shifted.isNegative() ? excess + 1 : excess;
+    const int excess = static_cast<int>(shifted.getSignificantBits() + count->getLimitedValue(bits)) -
+                       static_cast<int>(bits);
+    return excess > 0 && shifted.isNegative() ? excess + 1 : excess;
   }
 
   void go_straight(llvm::BranchInst& branch, unsigned successor) {
@@ -146,7 +163,7 @@ return excess > 0 && shifted.isNegative() ? excess + 1 : excess;
 
   llvm::Function& function_;
   std::vector<llvm::BasicBlock*> continuations_;
-bool reaches_only_sign_ = false;  // Of the shift that was looked at last.
+  bool reaches_only_sign_ = false;  // Of the shift that was looked at last.
 };
 
 }  // namespace

@@ -82,8 +82,8 @@ std::vector<std::string> command_for(const Unit& unit, const Compiling& compilin
   const auto add = [&](const std::vector<std::string>& more) {
     command.insert(command.end(), more.begin(), more.end());
   };
-if (purpose != Purpose::Excerpts && !compiling.is_competition) add({"--marks"});
-add({clang_program(), is_cpp ? "-std=gnu++17" : "-std=gnu11", "-Wno-everything"});
+  if (purpose != Purpose::Excerpts && !compiling.is_competition) add({"--marks"});
+  add({clang_program(), is_cpp ? "-std=gnu++17" : "-std=gnu11", "-Wno-everything"});
 #ifndef __x86_64__
   add({"--target=x86_64-linux-gnu"});
 #endif
@@ -99,12 +99,13 @@ add({clang_program(), is_cpp ? "-std=gnu++17" : "-std=gnu11", "-Wno-everything"}
   const std::string overflows = "signed-integer-overflow,shift-base";
   // No pass runs. At -O0, though, clang would leave out the bodies of inline functions and of extern
   // templates.
-  const std::string level = last_flag(unit, compiling, [](const std::string& flag) { return flag.starts_with("-O"); });
-if (level.empty() || level == "-O0") add({"-U__OPTIMIZE__"});
-if (level == "-Os" || level == "-Oz") add({"-D__OPTIMIZE_SIZE__"});
-if (purpose == Purpose::Excerpts || compiling.is_competition) add({"-fno-strict-aliasing"});
-add({"-O1",
-"-D__NO_INLINE__",
+  const std::string level =
+      last_flag(unit, compiling, [](const std::string& flag) { return flag.starts_with("-O"); });
+  if (level.empty() || level == "-O0") add({"-U__OPTIMIZE__"});
+  if (level == "-Os" || level == "-Oz") add({"-D__OPTIMIZE_SIZE__"});
+  if (purpose == Purpose::Excerpts || compiling.is_competition) add({"-fno-strict-aliasing"});
+  add({"-O1",
+       "-D__NO_INLINE__",
        "-g",
        "-gcolumn-info",
        "-fstandalone-debug",
@@ -136,7 +137,7 @@ add({"-O1",
   }
   add({"-fkeep-persistent-storage-variables", "-fsanitize=shift-exponent,integer-divide-by-zero"});
   if (!arithmetic_of(unit, compiling).wraps) add({"-fsanitize=" + overflows, "-fsanitize-trap=" + overflows});
-if (!compiling.is_competition) add({"-fsanitize=builtin,vla-bound", "-fsanitize-trap=builtin,vla-bound"});
+  if (!compiling.is_competition) add({"-fsanitize=builtin,vla-bound", "-fsanitize-trap=builtin,vla-bound"});
   return command;
 }
 
@@ -191,7 +192,8 @@ std::vector<Remark> remarks_in(const std::string& messages) {
   std::istringstream lines(messages);
   for (std::string line; std::getline(lines, line);) {
     const std::optional<Diagnostic> found = diagnostic_in(line, "warning");
-    if (found && line.ends_with("-overflow]")) remarks.push_back({found->file, found->position.line, line.ends_with("sign-overflow]")});
+    if (found && line.ends_with("-overflow]"))
+      remarks.push_back({found->file, found->position.line, line.ends_with("sign-overflow]")});
   }
   return remarks;
 }
@@ -202,8 +204,9 @@ Arithmetic arithmetic_of(const Unit& unit, const Compiling& compiling) {
   const std::string overflow = last_flag(unit, compiling, [](const std::string& flag) {
     return is_wrapping_flag(flag) || flag == "-fno-wrapv" || flag == "-fstrict-overflow";
   });
-  return {is_wrapping_flag(overflow),
-          last_flag(unit, compiling, [](const std::string& flag) { return flag.starts_with("-mfpmath="); }) == "-mfpmath=sse"};
+  return {is_wrapping_flag(overflow), last_flag(unit, compiling, [](const std::string& flag) {
+                                        return flag.starts_with("-mfpmath=");
+                                      }) == "-mfpmath=sse"};
 }
 
 std::optional<Language> language_of(const fs::path& file) {

@@ -19,12 +19,12 @@ std::optional<Language> language_of(const std::filesystem::path& file);
 struct Remark {
   std::string file;
   std::uint32_t line;
-bool is_sign_bit;  // It is only a shift into the sign bit.
+  bool is_sign_bit;  // It is only a shift into the sign bit.
 };
 
 struct Arithmetic {
-bool wraps = false;
-bool uses_sse = false;  // For floats, even in ILP32.
+  bool wraps = false;
+  bool uses_sse = false;  // For floats, even in ILP32.
 };
 
 Arithmetic arithmetic_of(const Unit& unit, const Compiling& compiling);

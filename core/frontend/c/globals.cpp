@@ -5,8 +5,8 @@
 
 #include <set>
 
-#include "core/frontend/c/translation.hpp"
 #include "core/frontend/c/passes/passes.hpp"
+#include "core/frontend/c/translation.hpp"
 
 namespace hector::c {
 namespace {
@@ -29,7 +29,8 @@ bool is_scalar(const llvm::Type* type) {
 }
 
 bool is_of_linker(llvm::StringRef name) {
-  return name.starts_with("__start_") || name.starts_with("__stop_") || name.ends_with("_array_start") || name.ends_with("_array_end");
+  return name.starts_with("__start_") || name.starts_with("__stop_") || name.ends_with("_array_start") ||
+         name.ends_with("_array_end");
 }
 
 const llvm::DIGlobalVariable* description_of(const llvm::GlobalVariable& global) {
@@ -116,7 +117,7 @@ Parts Translation::constant(const llvm::Constant& given) {
     return {{number(integer_of(real->getValue().bitcastToAPInt(), false)), bits}};
   if (const auto* alias = dyn_cast<llvm::GlobalAlias>(&given)) return constant(*alias->getAliasee());
   if (isa<llvm::GlobalIFunc>(given)) throw Unsupported{"this use of an ifunc"};
-if (const auto* global = dyn_cast<llvm::GlobalObject>(&given)) return {{object_for(*global), bits}};
+  if (const auto* global = dyn_cast<llvm::GlobalObject>(&given)) return {{object_for(*global), bits}};
   if (const auto* expression = dyn_cast<llvm::ConstantExpr>(&given))
     return {constant_expression(*expression)};
   Parts parts;
@@ -157,10 +158,11 @@ void Translation::add_pieces(const llvm::Constant& given, std::int64_t offset,
 Expr Translation::object_for(const llvm::GlobalObject& global) {
   if (const auto known = objects_.find(&global); known != objects_.end()) return known->second;
   StaticObject object{.name = global.getName().str(), .kind = ObjectKind::Code};
-if (global.isDeclaration() && isa<llvm::GlobalVariable>(global) && !machine.is_excerpt && is_of_linker(global.getName()))
-  throw Unsupported{object.name + ", which the linker defines,"};
-if (global.isDeclaration() && isa<llvm::GlobalVariable>(global) && is_of_another_verifier(object.name))
-  throw Unsupported{object.name + ", a variable of another verifier,"};
+  if (global.isDeclaration() && isa<llvm::GlobalVariable>(global) && !machine.is_excerpt &&
+      is_of_linker(global.getName()))
+    throw Unsupported{object.name + ", which the linker defines,"};
+  if (global.isDeclaration() && isa<llvm::GlobalVariable>(global) && is_of_another_verifier(object.name))
+    throw Unsupported{object.name + ", a variable of another verifier,"};
   if (global.hasExternalWeakLinkage()) {
     assume("the weak symbol " + object.name + " is not defined elsewhere");
     return logic.null();
@@ -302,8 +304,9 @@ Expr Translation::is_invalid(Expr pointer, Expr count, bool writes, Expr size) c
       less_equal(number(0), offset(pointer)) && less_equal(arithmetic(Op::Add, offset(pointer), count), size);
   if (is_known || !linked.has_outside) return !is_inside;
   Expr is_unbounded = equal(field_of(pointer, slot::kind), number(index(ObjectKind::Outside)));
-if (linked.module->getFunction(exact_outside_function) != nullptr) is_unbounded = is_unbounded && !equal(field_of(pointer, slot::tag), number(exact_tag));
-return !(is_inside || is_unbounded);
+  if (linked.module->getFunction(exact_outside_function) != nullptr)
+    is_unbounded = is_unbounded && !equal(field_of(pointer, slot::tag), number(exact_tag));
+  return !(is_inside || is_unbounded);
 }
 
 }  // namespace hector::c

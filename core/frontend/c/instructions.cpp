@@ -3,8 +3,8 @@
 
 #include "core/frontend/c/body.hpp"
 #include "core/frontend/c/library.hpp"
-#include "logic/rewrite.hpp"
 #include "core/frontend/c/passes/passes.hpp"
+#include "logic/rewrite.hpp"
 
 namespace hector::c {
 namespace {
@@ -202,17 +202,25 @@ void Body::store(Expr pointer, const Operand& value) {
 void Body::visitLoadInst(llvm::LoadInst& instruction) {
   const llvm::Value& address = *instruction.getPointerOperand();
   const bool is_variable = !variable_at(&address).empty();
-  if (!instruction.isVolatile() || points_to_ == nullptr || (is_variable && !instruction.hasMetadata(unassigned_metadata)))
+  if (!instruction.isVolatile() || points_to_ == nullptr ||
+      (is_variable && !instruction.hasMetadata(unassigned_metadata)))
     return define(plain_load(instruction, true));
   Parts value;
   for (const Field& each : translation_.fields_of(instruction.getType()))
-    value.push_back({draft_.temporary({each.slot.sort, {each.slot.width.bits, is_used_as_signed(instruction)}}), each.slot.width.bits});
+    value.push_back(
+        {draft_.temporary({each.slot.sort, {each.slot.width.bits, is_used_as_signed(instruction)}}),
+         each.slot.width.bits});
   const auto keep = [&](const Parts& given) {
-    for (std::size_t i = 0; i < value.size(); ++i) draft_.emit(Assign{value[i].expr, given[i].stored_in(value[i].expr.width())});
+    for (std::size_t i = 0; i < value.size(); ++i)
+      draft_.emit(Assign{value[i].expr, given[i].stored_in(value[i].expr.width())});
   };
-  read_volatile(address, is_variable ? Expr() : operand(&address).expr,
+  read_volatile(
+      address, is_variable ? Expr() : operand(&address).expr,
       logic_.number(static_cast<std::int64_t>(translation_.layout.getTypeStoreSize(instruction.getType()))),
-      [&] { keep(arbitrary(instruction.getType(), Origin::Kind::Choice, "a volatile object", is_used_as_signed(instruction))); },
+      [&] {
+        keep(arbitrary(instruction.getType(), Origin::Kind::Choice, "a volatile object",
+                       is_used_as_signed(instruction)));
+      },
       [&] { keep(plain_load(instruction, false)); });
   define(std::move(value));
 }
@@ -222,32 +230,36 @@ Parts Body::plain_load(llvm::LoadInst& instruction, bool may_go_to_variable) {
     return {{is_global_among_threads(variable) ? fetched(variable) : variable, bits_of(instruction)}};
   if (function_.isVarArg() && instruction.getType()->isIntegerTy(128))
     throw Unsupported{"an __int128 in a function with '...'"};
-const Expr pointer = operand(instruction.getPointerOperand()).expr;
+  const Expr pointer = operand(instruction.getPointerOperand()).expr;
   Parts value;
   for (Field each : translation_.fields_of(instruction.getType())) {
     each.slot.width.is_signed = is_used_as_signed(instruction);
     const bool is_whole = !instruction.getType()->isAggregateType() && each.slot.width.bits % 8 == 0;
-const Expr target = is_whole && may_go_to_variable ? destination(each.slot) : Expr();
-if (value.empty()) check_access_rules(instruction, pointer);
-value.push_back(load(advance(pointer, logic_.number(static_cast<std::int64_t>(each.offset))), each.slot, target));
-}
-return value;
+    const Expr target = is_whole && may_go_to_variable ? destination(each.slot) : Expr();
+    if (value.empty()) check_access_rules(instruction, pointer);
+    value.push_back(
+        load(advance(pointer, logic_.number(static_cast<std::int64_t>(each.offset))), each.slot, target));
+  }
+  return value;
 }
 
 void Body::visitStoreInst(llvm::StoreInst& instruction) {
   const Parts value = parts(instruction.getValueOperand());
   const llvm::Value* object = instruction.getPointerOperand()->stripInBoundsOffsets();
   const bool is_added = instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize);
-if (!is_added && (!isa<llvm::AllocaInst>(object) || declared_at(*object) != nullptr)) note_write();
+  if (!is_added && (!isa<llvm::AllocaInst>(object) || declared_at(*object) != nullptr)) note_write();
   if (const Expr variable = variable_at(instruction.getPointerOperand()); !variable.empty())
     return assign(variable, value[0]);
   const Expr pointer = operand(instruction.getPointerOperand()).expr;
   const std::vector<Field> fields = translation_.fields_of(instruction.getValueOperand()->getType());
-  either(instruction.isVolatile() ? is_device(*instruction.getPointerOperand(), pointer) : logic_.boolean(false), [] {}, [&] {
-check_access_rules(instruction, pointer);
-for (std::size_t i = 0; i < fields.size(); ++i)
-store(advance(pointer, logic_.number(static_cast<std::int64_t>(fields[i].offset))), value[i]);
-});
+  either(
+      instruction.isVolatile() ? is_device(*instruction.getPointerOperand(), pointer) : logic_.boolean(false),
+      [] {},
+      [&] {
+        check_access_rules(instruction, pointer);
+        for (std::size_t i = 0; i < fields.size(); ++i)
+          store(advance(pointer, logic_.number(static_cast<std::int64_t>(fields[i].offset))), value[i]);
+      });
 }
 
 void Body::visitAtomicRMWInst(llvm::AtomicRMWInst& instruction) {
@@ -303,10 +315,13 @@ Operand Body::divide(const llvm::BinaryOperator& instruction, const Operand& a, 
   const unsigned opcode = instruction.getOpcode();
   const bool is_signed = opcode == Opcode::SDiv || opcode == Opcode::SRem;
   draft_.check(!b.truth(), Fault::Arithmetic);
-  const Expr overflows = logic_.boolean(is_signed) && equal(a.as(true), logic_.number(Width{a.bits, true}.least())) && equal(b.as(true), logic_.number(-1));
-if (!function_.hasFnAttribute(wraps_attribute)) draft_.check(overflows, Fault::Overflow, false);
-if (!machine_.is_competition && !machine_.is_excerpt) draft_.check(overflows, Fault::Arithmetic, true, "divides the least integer by -1");
-return {arithmetic(opcode == Opcode::SDiv || opcode == Opcode::UDiv ? Op::Divide : Op::Modulo,
+  const Expr overflows = logic_.boolean(is_signed) &&
+                         equal(a.as(true), logic_.number(Width{a.bits, true}.least())) &&
+                         equal(b.as(true), logic_.number(-1));
+  if (!function_.hasFnAttribute(wraps_attribute)) draft_.check(overflows, Fault::Overflow, false);
+  if (!machine_.is_competition && !machine_.is_excerpt)
+    draft_.check(overflows, Fault::Arithmetic, true, "divides the least integer by -1");
+  return {arithmetic(opcode == Opcode::SDiv || opcode == Opcode::UDiv ? Op::Divide : Op::Modulo,
                      a.as(is_signed), b.as(is_signed)),
           a.bits};
 }
@@ -326,10 +341,10 @@ void Body::visitBinaryOperator(llvm::BinaryOperator& instruction) {
   const Operand a = operand(instruction.getOperand(0));
   const Operand b = operand(instruction.getOperand(1));
   const auto real = [&](FloatOp::Kind kind) {
-const Expr result = float_result(kind, a, b, {a.bits});
-check_excess_precision(kind, a, b, result);
-define(result);
-};
+    const Expr result = float_result(kind, a, b, {a.bits});
+    check_excess_precision(kind, a, b, result);
+    define(result);
+  };
   const auto integer = [&](Op op) {
     if (op >= Op::BitAnd || !instruction.hasNoSignedWrap()) return define(Parts{modular(op, a, b)});
     const Expr exact = arithmetic(op, a.as(true), b.as(true));
@@ -350,10 +365,11 @@ define(result);
       return define(distance(pointer(a), pointer(b), machine_.pointer));
     }
     case Opcode::Mul:
-// Clang has this flag only where it computes the size of a variable-length array.
-if (points_to_ != nullptr && instruction.hasNoUnsignedWrap() && !function_.hasFnAttribute(ir_attribute))
-  draft_.check(!within(arithmetic(Op::Multiply, a.as(false), b.as(false)), {a.bits}), Fault::Memory, true, wrapping_array);
-return integer(Op::Multiply);
+      // Clang has this flag only where it computes the size of a variable-length array.
+      if (points_to_ != nullptr && instruction.hasNoUnsignedWrap() && !function_.hasFnAttribute(ir_attribute))
+        draft_.check(!within(arithmetic(Op::Multiply, a.as(false), b.as(false)), {a.bits}), Fault::Memory,
+                     true, wrapping_array);
+      return integer(Op::Multiply);
     case Opcode::And: return integer(Op::BitAnd);
     case Opcode::Or: return integer(Op::BitOr);
     case Opcode::Xor: return integer(Op::BitXor);
@@ -380,12 +396,13 @@ void Body::visitICmpInst(llvm::ICmpInst& instruction) {
     return define(instruction.getPredicate() == llvm::CmpInst::ICMP_EQ ? same : !same);
   }
   const auto same = [&] { return a.is_pointer() ? are_equal_pointers(instruction, a, b) : are_equal(a, b); };
-if (machine_.is_competition && a.is_pointer() && !a.expr.is(Op::Null) && !b.expr.is(Op::Null) && !function_.hasFnAttribute(model_attribute))
-  translation_.assume("no pointer is compared with one to another object past its end or its lifetime");
-switch (instruction.getUnsignedPredicate()) {
-case llvm::CmpInst::ICMP_EQ: return define(same());
-case llvm::CmpInst::ICMP_NE: return define(!same());
-case llvm::CmpInst::ICMP_ULE: return define(is_at_most(a, b, is_signed));
+  if (machine_.is_competition && a.is_pointer() && !a.expr.is(Op::Null) && !b.expr.is(Op::Null) &&
+      !function_.hasFnAttribute(model_attribute))
+    translation_.assume("no pointer is compared with one to another object past its end or its lifetime");
+  switch (instruction.getUnsignedPredicate()) {
+    case llvm::CmpInst::ICMP_EQ: return define(same());
+    case llvm::CmpInst::ICMP_NE: return define(!same());
+    case llvm::CmpInst::ICMP_ULE: return define(is_at_most(a, b, is_signed));
     case llvm::CmpInst::ICMP_UGT: return define(!is_at_most(a, b, is_signed));
     case llvm::CmpInst::ICMP_UGE: return define(is_at_most(b, a, is_signed));
     default: return define(!is_at_most(b, a, is_signed));
@@ -435,7 +452,7 @@ void Body::visitCastInst(llvm::CastInst& instruction) {
     case Opcode::FPExt: return define(float_result(FloatOp::Convert, a, a, {bits}));
     case Opcode::FPToUI:
     case Opcode::FPToSI: return define(to_integer(instruction, a));
-case Opcode::UIToFP:
+    case Opcode::UIToFP:
     case Opcode::SIToFP:
       return define(float_operation({FloatOp::FromInteger, 0}, {bits}, a.as(opcode == Opcode::SIToFP),
                                     logic_.number(0)));

@@ -89,19 +89,20 @@ Parts Body::call_intrinsic(const llvm::CallBase& call, const llvm::Function& fun
   for (const Parts& argument : arguments) std::ranges::copy(argument, std::back_inserter(given));
   const bool has_vectors =
       std::ranges::any_of(call.args(), [](const llvm::Use& each) { return each->getType()->isVectorTy(); });
-  if ((function.getIntrinsicID() == Intrinsic::ctlz || function.getIntrinsicID() == Intrinsic::cttz) && !has_vectors && machine_.is_competition)
-  draft_.check(given[1].truth() && !given[0].truth(), Fault::Unsupported, true, "counting the zeros of 0");
-if (Parts result = given.empty() || has_vectors ? Parts() : computed(call, given); !result.empty())
+  if ((function.getIntrinsicID() == Intrinsic::ctlz || function.getIntrinsicID() == Intrinsic::cttz) &&
+      !has_vectors && machine_.is_competition)
+    draft_.check(given[1].truth() && !given[0].truth(), Fault::Unsupported, true, "counting the zeros of 0");
+  if (Parts result = given.empty() || has_vectors ? Parts() : computed(call, given); !result.empty())
     return result;
   const bool has_real_rules = points_to_ != nullptr;
-switch (const Intrinsic::ID id = function.getIntrinsicID()) {
+  switch (const Intrinsic::ID id = function.getIntrinsicID()) {
     case Intrinsic::memcpy:
     case Intrinsic::memcpy_inline:
       check_copy_apart(given[0].expr, given[1].expr, given[2].as(false));
       [[fallthrough]];
     case Intrinsic::memmove:
-  call.isVolatile() ? copy_volatile(call, given) : copy(given[0], given[1], given[2]);
-  break;
+      call.isVolatile() ? copy_volatile(call, given) : copy(given[0], given[1], given[2]);
+      break;
     case Intrinsic::memset: fill(given[0], given[1], given[2]); break;
     case Intrinsic::lifetime_start:
     case Intrinsic::lifetime_end: {
@@ -128,18 +129,19 @@ switch (const Intrinsic::ID id = function.getIntrinsicID()) {
       copy(given[0], given[1], {logic_.number(machine_.pointer.bits == 32 ? 4 : 24), 32});
       break;
     case Intrinsic::trap:
-case Intrinsic::debugtrap:
+    case Intrinsic::debugtrap:
     case Intrinsic::ubsantrap:
       if (has_real_rules) draft_.check(logic_.boolean(true), Fault::Assertion, true, "reaches a trap");
-if (!has_real_rules) translation_.assume("a trap ends its run");
-draft_.block();
-break;
-case Intrinsic::assume:
-if (has_real_rules) draft_.check(!given[0].truth(), Fault::Assertion, true, "breaks what __builtin_assume claims");
-if (!has_real_rules) translation_.assume("what __builtin_assume claims is true");
-draft_.emit_if(given[0].truth(), Skip{});
-break;
-case Intrinsic::vaend:
+      if (!has_real_rules) translation_.assume("a trap ends its run");
+      draft_.block();
+      break;
+    case Intrinsic::assume:
+      if (has_real_rules)
+        draft_.check(!given[0].truth(), Fault::Assertion, true, "breaks what __builtin_assume claims");
+      if (!has_real_rules) translation_.assume("what __builtin_assume claims is true");
+      draft_.emit_if(given[0].truth(), Skip{});
+      break;
+    case Intrinsic::vaend:
     case Intrinsic::prefetch:
     case Intrinsic::invariant_start:
     case Intrinsic::experimental_noalias_scope_decl: break;

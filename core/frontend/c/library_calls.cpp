@@ -83,8 +83,8 @@ class PrintExpansion {
 
   // Null unless the next argument has this type.
   llvm::Value* take(const llvm::Type* type) {
-    const bool fits =
-        next_ < call_.arg_size() && call_.getArgOperand(next_)->getType() == type && !call_.isByValArgument(next_);
+    const bool fits = next_ < call_.arg_size() && call_.getArgOperand(next_)->getType() == type &&
+                      !call_.isByValArgument(next_);
     return fits ? call_.getArgOperand(next_++) : nullptr;
   }
 
@@ -129,7 +129,8 @@ class PrintExpansion {
     };
     const bool is_long = format.starts_with("L");
     if (consume_any(is_long || format.starts_with("l") ? 1 : 0, "aefgAEFG"))
-      return take_number(is_long ? llvm::Type::getX86_FP80Ty(call_.getContext()) : code_.getDoubleTy(), 64) != nullptr;
+      return take_number(is_long ? llvm::Type::getX86_FP80Ty(call_.getContext()) : code_.getDoubleTy(), 64) !=
+             nullptr;
     const unsigned bits = read_bits(format);
     return consume_any(0, "diouxX") && take_number(code_.getIntNTy(std::max(bits, 32U)), bits) != nullptr;
   }
@@ -138,13 +139,15 @@ class PrintExpansion {
     std::vector<llvm::Type*> types;
     for (const llvm::Value* argument : arguments) types.push_back(argument->getType());
     return code_.CreateCall(
-        call_.getModule()->getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)), arguments);
+        call_.getModule()->getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)),
+        arguments);
   }
 
   void emit(const Printed& printed) {
     llvm::Value* value = printed.value;
     if (printed.precision != nullptr) {
-      if (!constant_text(*value)) emit_call("__hector_print_string", code_.getVoidTy(), {value, printed.precision});
+      if (!constant_text(*value))
+        emit_call("__hector_print_string", code_.getVoidTy(), {value, printed.precision});
       return;
     }
     if (llvm::isa<llvm::Constant>(value)) return;
@@ -179,7 +182,8 @@ void prepare_printing(llvm::Module& module, bool may_expand) {
   }
 }
 
-// Whether a value is computed from something that the program takes from outside. A wrong "no" only costs time.
+// Whether a value is computed from something that the program takes from outside. A wrong "no" only costs
+// time.
 class OutsideValues {
  public:
   bool contains(const llvm::Value& value) {
@@ -188,7 +192,8 @@ class OutsideValues {
     if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&value))
       return is_filled_from_outside(*load->getPointerOperand()->stripInBoundsConstantOffsets());
     if (const auto* parameter = llvm::dyn_cast<llvm::Argument>(&value)) return is_passed(*parameter);
-    if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&value); call != nullptr && gives_input(*call)) return true;
+    if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&value); call != nullptr && gives_input(*call))
+      return true;
     const auto* instruction = llvm::dyn_cast<llvm::Instruction>(&value);
     return instruction != nullptr && llvm::any_of(instruction->operands(), is_outside);
   }
@@ -199,8 +204,8 @@ class OutsideValues {
     if (callee == nullptr || !callee->isDeclaration() || callee->isIntrinsic()) return false;
     const llvm::StringRef name = callee->getName();
     return name.starts_with("__VERIFIER_nondet_") || name.ends_with("_scanf") || name.ends_with("fscanf") ||
-           llvm::is_contained({"time", "clock", "clock_gettime", "gettimeofday", "timespec_get", "getpid", "getenv",
-                               "getrandom", "getentropy", "scanf", "read", "fread", "fgets"},
+           llvm::is_contained({"time", "clock", "clock_gettime", "gettimeofday", "timespec_get", "getpid",
+                               "getenv", "getrandom", "getentropy", "scanf", "read", "fread", "fgets"},
                               name);
   }
 
@@ -209,7 +214,8 @@ class OutsideValues {
     return llvm::any_of(place.users(), [&](const llvm::User* user) {
       const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
       const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
-      return (store != nullptr && contains(*store->getValueOperand())) || (call != nullptr && gives_input(*call));
+      return (store != nullptr && contains(*store->getValueOperand())) ||
+             (call != nullptr && gives_input(*call));
     });
   }
 
@@ -217,8 +223,8 @@ class OutsideValues {
     const llvm::Function& function = *parameter.getParent();
     return llvm::all_of(function.users(), [&](const llvm::User* user) {
       const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
-      return call != nullptr && call->getCalledOperand() == &function && parameter.getArgNo() < call->arg_size() &&
-             contains(*call->getArgOperand(parameter.getArgNo()));
+      return call != nullptr && call->getCalledOperand() == &function &&
+             parameter.getArgNo() < call->arg_size() && contains(*call->getArgOperand(parameter.getArgNo()));
     });
   }
 
@@ -243,7 +249,8 @@ bool are_seeds_from_outside(const llvm::Module& module) {
 
 // Without optimisation every parameter is stored once, whether or not it is read.
 bool is_ever_loaded(const llvm::Argument& parameter) {
-  const auto* store = parameter.hasOneUse() ? llvm::dyn_cast<llvm::StoreInst>(parameter.user_back()) : nullptr;
+  const auto* store =
+      parameter.hasOneUse() ? llvm::dyn_cast<llvm::StoreInst>(parameter.user_back()) : nullptr;
   if (store == nullptr) return !parameter.use_empty();
   return !store->getPointerOperand()->hasOneUse();
 }
@@ -269,10 +276,13 @@ void prepare_library_calls(llvm::Function& entry, const Compiling& compiling) {
   if (are_seeds_from_outside(module)) affirm(module, "__hector_seeds_from_outside");
   // The start-up code keeps `exit` only for a program with handlers, and flushing these streams is one.
   if (mentions(module, "setbuf setvbuf fmemopen"))
-    module.getOrInsertFunction("atexit", llvm::Type::getInt32Ty(module.getContext()), llvm::PointerType::get(module.getContext(), 0));
+    module.getOrInsertFunction("atexit", llvm::Type::getInt32Ty(module.getContext()),
+                               llvm::PointerType::get(module.getContext(), 0));
   if (mentions(module, "program_invocation"))
     llvm::appendToGlobalCtors(
-        module, llvm::cast<llvm::Function>(module.getOrInsertFunction("__hector_name_program", nothing).getCallee()), 0);
+        module,
+        llvm::cast<llvm::Function>(module.getOrInsertFunction("__hector_name_program", nothing).getCallee()),
+        0);
 }
 
 }  // namespace hector::c

@@ -18,11 +18,11 @@
 #include "core/frontend/c/library.hpp"
 #include "core/frontend/c/library_calls.hpp"
 #include "core/frontend/c/model_calls.hpp"
+#include "core/frontend/c/passes/passes.hpp"
+#include "core/frontend/c/passes/points_to.hpp"
 #include "core/frontend/c/threading.hpp"
 #include "core/frontend/rows/rows.hpp"
 #include "logic/spelling.hpp"
-#include "core/frontend/c/passes/passes.hpp"
-#include "core/frontend/c/passes/points_to.hpp"
 
 namespace hector::c {
 namespace {
@@ -91,7 +91,7 @@ void link_models(llvm::Module& module, const Compiling* with_rows = nullptr) {
 
 llvm::Function& find_entry(llvm::Module& module, const std::optional<Snippet>& given) {
   const bool is_fuzzer = module.getFunction("main") == nullptr && module.getFunction(fuzzer_entry) != nullptr;
-const std::string name = given ? std::string(given->text()) : (is_fuzzer ? fuzzer_entry : "main");
+  const std::string name = given ? std::string(given->text()) : (is_fuzzer ? fuzzer_entry : "main");
   if (llvm::Function* exact = module.getFunction(name); exact != nullptr && !exact->isDeclaration())
     return *exact;
   std::vector<std::string> known;
@@ -115,9 +115,11 @@ bool has_outside(const llvm::Module& module) {
   for (const llvm::Function& function : module) {
     if (!function.isDeclaration() || function.use_empty()) continue;
     const llvm::StringRef name = function.getName();
-    const bool is_input = name.starts_with("__VERIFIER_nondet_") || name.starts_with(argument_prefix) || name == "__hector_choose";
-if (name == "__hector_outside" || name == exact_outside_function || name == scramble_function) return true;
-if ((is_built_in(function) || name.starts_with("__hector_")) && !is_input) continue;
+    const bool is_input = name.starts_with("__VERIFIER_nondet_") || name.starts_with(argument_prefix) ||
+                          name == "__hector_choose";
+    if (name == "__hector_outside" || name == exact_outside_function || name == scramble_function)
+      return true;
+    if ((is_built_in(function) || name.starts_with("__hector_")) && !is_input) continue;
     for (const llvm::User* user : function.users()) {
       const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
       if (call == nullptr ? !llvm::isa<llvm::Function>(user)
@@ -145,7 +147,8 @@ void apply_rules(Linked& linked, const Compiling& compiling, const Budget& budge
   llvm::Module& module = *linked.module;
   if (compiling.is_competition && module.getFunction(expose_function) == nullptr) return;
   linked.points_to = std::make_shared<const PointsTo>(module, budget);
-  if (add_orders(module, *linked.points_to)) linked.points_to = std::make_shared<const PointsTo>(module, budget);
+  if (add_orders(module, *linked.points_to))
+    linked.points_to = std::make_shared<const PointsTo>(module, budget);
   const PointsTo& points_to = *linked.points_to;
   prepare_accesses(module, points_to);
   if (compiling.is_competition) return;
@@ -163,7 +166,8 @@ void describe_functions(llvm::Module& module, const Unit& unit, const Compiling&
     if (function.isDeclaration()) continue;
     if (is_ir) function.addFnAttr(ir_attribute);
     if (!is_ir && arithmetic.wraps) function.addFnAttr(wraps_attribute);
-    if (!is_ir && !compiling.is_competition && model_of(module) == DataModel::Ilp32 && !arithmetic.uses_sse) function.addFnAttr(x87_attribute);
+    if (!is_ir && !compiling.is_competition && model_of(module) == DataModel::Ilp32 && !arithmetic.uses_sse)
+      function.addFnAttr(x87_attribute);
   }
 }
 
@@ -221,12 +225,12 @@ Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry,
     module->setIsNewDbgInfoFormat(true);
     linked.remarks.insert(linked.remarks.end(), compiled.remarks.begin(), compiled.remarks.end());
     for (llvm::Function& function : *module) simplify_checks(function);
-check_subscripts(*module);
-describe_functions(*module, unit, compiling);
-// It could add to the loader's lists.
-if (llvm::StringRef(module->getModuleInlineAsm()).contains("section") && !compiling.is_competition)
-  linked.unsupported.emplace_back("assembly that adds to a section");
-// It only keeps unused variables for formulae to name.
+    check_subscripts(*module);
+    describe_functions(*module, unit, compiling);
+    // It could add to the loader's lists.
+    if (llvm::StringRef(module->getModuleInlineAsm()).contains("section") && !compiling.is_competition)
+      linked.unsupported.emplace_back("assembly that adds to a section");
+    // It only keeps unused variables for formulae to name.
     if (llvm::GlobalVariable* used = module->getNamedGlobal("llvm.compiler.used");
         used != nullptr && used->use_empty())
       used->eraseFromParent();
@@ -246,19 +250,21 @@ if (llvm::StringRef(module->getModuleInlineAsm()).contains("section") && !compil
   prepare_library_calls(*linked.entry, compiling);
   if (!compiling.rules.empty()) prepare_for_rules(linked);
   add_start(module, *linked.entry, compiling);
-linked.has_threads = begin_threading(module, *linked.entry, compiling.is_competition);
-request_models(module);
-link_models(module, &compiling);
-complete_models(module, compiling.is_competition);
-if (!compiling.is_competition) add_unseen_writes(module, compiling);
-linked.has_outside = has_outside(module);
-const bool has_declared_pointees = linked.has_outside && !compiling.is_competition && linked.entry->getName() != "main";
-link_hooks(module, {{resolve_function, linked.has_outside}, {outside_check_function, has_declared_pointees},
-                    {expose_function, module.getFunction("__hector_lazy_table") != nullptr}});
-if (linked.has_threads) finish_threading(module);
-if (has_declared_pointees) declare_pointees(module);
-apply_rules(linked, compiling, budget);
-return linked;
+  linked.has_threads = begin_threading(module, *linked.entry, compiling.is_competition);
+  request_models(module);
+  link_models(module, &compiling);
+  complete_models(module, compiling.is_competition);
+  if (!compiling.is_competition) add_unseen_writes(module, compiling);
+  linked.has_outside = has_outside(module);
+  const bool has_declared_pointees =
+      linked.has_outside && !compiling.is_competition && linked.entry->getName() != "main";
+  link_hooks(module, {{resolve_function, linked.has_outside},
+                      {outside_check_function, has_declared_pointees},
+                      {expose_function, module.getFunction("__hector_lazy_table") != nullptr}});
+  if (linked.has_threads) finish_threading(module);
+  if (has_declared_pointees) declare_pointees(module);
+  apply_rules(linked, compiling, budget);
+  return linked;
 }
 
 }  // namespace hector::c

@@ -37,9 +37,9 @@ struct Linked {
   bool has_outside = false;  // Some pointer or memory may come from outside.
   bool has_threads = false;
   bool is_excerpt = false;
-  std::shared_ptr<const Members> members = {};  // If rules are to be woven in.
-  std::vector<std::string> unsupported = {};    // What keeps any run from being followed.
-std::shared_ptr<const PointsTo> points_to = {};  // Null for an excerpt.
+  std::shared_ptr<const Members> members = {};     // If rules are to be woven in.
+  std::vector<std::string> unsupported = {};       // What keeps any run from being followed.
+  std::shared_ptr<const PointsTo> points_to = {};  // Null for an excerpt.
 };
 
 // Throws InputError, and LimitReached.

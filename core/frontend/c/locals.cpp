@@ -119,8 +119,11 @@ void Body::declare(const llvm::AllocaInst& instruction) {
 }
 
 Allocate Body::allocation_of(const llvm::AllocaInst& instruction, Expr size) const {
-  return {.target = locals_.at(&instruction).variable, .size = size, .kind = index(ObjectKind::Stack),
-          .alignment = static_cast<std::uint32_t>(instruction.getAlign().value()), .tag = tag_of(instruction),
+  return {.target = locals_.at(&instruction).variable,
+          .size = size,
+          .kind = index(ObjectKind::Stack),
+          .alignment = static_cast<std::uint32_t>(instruction.getAlign().value()),
+          .tag = tag_of(instruction),
           .is_unwritten = starts_unwritten(instruction)};
 }
 
@@ -140,9 +143,7 @@ bool Body::starts_arbitrary(const llvm::AllocaInst& instruction, const llvm::Ins
 
 void Body::bring_to_life(const llvm::AllocaInst& instruction, const llvm::Instruction& from) {
   const Local& local = locals_.at(&instruction);
-  if (local.in_memory)
-    return draft_.emit(
-        allocation_of(instruction, local.size));
+  if (local.in_memory) return draft_.emit(allocation_of(instruction, local.size));
   if (!starts_arbitrary(instruction, from)) return;
   spill(local.variable);
   const std::uint32_t origin = translation_.origin(
@@ -169,8 +170,9 @@ void Body::visitAllocaInst(llvm::AllocaInst& instruction) {
   const Expr size =
       arithmetic(Op::Multiply, if_then_else(less_equal(logic_.number(0), length), length, logic_.number(0)),
                  logic_.number(translation_.size_of(instruction.getAllocatedType())));
-  if (points_to_ != nullptr) draft_.check(!within(size, machine_.pointer), Fault::Memory, true, wrapping_array);
-draft_.emit(allocation_of(instruction, size));
+  if (points_to_ != nullptr)
+    draft_.check(!within(size, machine_.pointer), Fault::Memory, true, wrapping_array);
+  draft_.emit(allocation_of(instruction, size));
   if (chain_.empty() || is_variable_length_array(instruction)) return;
   const std::uint8_t bits = machine_.pointer.bits;
   const Expr link = allocate_on_stack(logic_.number(std::int64_t{2} * machine_.pointer.bytes()));

@@ -11,7 +11,8 @@ namespace {
 using llvm::dyn_cast;
 
 bool is_pointer_tag(unsigned tag) {
-  return tag == llvm::dwarf::DW_TAG_pointer_type || tag == llvm::dwarf::DW_TAG_reference_type || tag == llvm::dwarf::DW_TAG_rvalue_reference_type;
+  return tag == llvm::dwarf::DW_TAG_pointer_type || tag == llvm::dwarf::DW_TAG_reference_type ||
+         tag == llvm::dwarf::DW_TAG_rvalue_reference_type;
 }
 
 const llvm::DICompositeType* record_in(const llvm::DIType* type) {
@@ -60,10 +61,13 @@ const llvm::DIType* bare_type(const llvm::DIType* type) {
   return type;
 }
 
-bool is_pointer_type(const llvm::DIType* type) { return bare_type(type) != nullptr && is_pointer_tag(bare_type(type)->getTag()); }
+bool is_pointer_type(const llvm::DIType* type) {
+  return bare_type(type) != nullptr && is_pointer_tag(bare_type(type)->getTag());
+}
 
 const llvm::DIType* pointed_type(const llvm::DIType* pointer) {
-  return is_pointer_type(pointer) ? llvm::cast<llvm::DIDerivedType>(bare_type(pointer))->getBaseType() : nullptr;
+  return is_pointer_type(pointer) ? llvm::cast<llvm::DIDerivedType>(bare_type(pointer))->getBaseType()
+                                  : nullptr;
 }
 
 std::vector<std::vector<std::string>> tags_of(llvm::DINodeArray annotations, llvm::StringRef first_word) {
@@ -71,7 +75,9 @@ std::vector<std::vector<std::string>> tags_of(llvm::DINodeArray annotations, llv
   if (!annotations) return tags;
   for (const llvm::MDOperand& each : annotations->operands()) {
     const auto* pair = dyn_cast<llvm::MDNode>(each);
-    const auto* text = pair != nullptr && pair->getNumOperands() == 2 ? dyn_cast<llvm::MDString>(pair->getOperand(1)) : nullptr;
+    const auto* text = pair != nullptr && pair->getNumOperands() == 2
+                           ? dyn_cast<llvm::MDString>(pair->getOperand(1))
+                           : nullptr;
     llvm::SmallVector<llvm::StringRef> words;
     if (text != nullptr) text->getString().split(words, ' ');
     if (words.size() > 1 && words[0] == first_word) tags.emplace_back(words.begin() + 1, words.end());
@@ -83,7 +89,8 @@ const llvm::DICompositeType* Members::record_of(llvm::StructType& type) const {
   if (!type.hasName() || !type.isSized()) return nullptr;
   const llvm::StringRef qualified = type.getName().split('.').second.split('.').first;
   const llvm::DICompositeType* record = records_.lookup(qualified.substr(qualified.rfind(':') + 1));
-  return record != nullptr && record->getSizeInBits() == layout_.getTypeAllocSizeInBits(&type) ? record : nullptr;
+  return record != nullptr && record->getSizeInBits() == layout_.getTypeAllocSizeInBits(&type) ? record
+                                                                                               : nullptr;
 }
 
 Members::Members(const llvm::Module& module) : layout_(module.getDataLayout()) {

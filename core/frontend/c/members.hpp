@@ -25,10 +25,10 @@ class Members {
   // The bytes of the member or global variable there, if that is a scalar.
   std::optional<std::int64_t> scalar_at(const llvm::Value& address) const;
 
- // Null if debug information has no struct of that name and size.
-const llvm::DICompositeType* record_of(llvm::StructType& type) const;
+  // Null if debug information has no struct of that name and size.
+  const llvm::DICompositeType* record_of(llvm::StructType& type) const;
 
-private:
+ private:
   const llvm::DataLayout& layout_;
   llvm::StringMap<const llvm::DICompositeType*> records_;
   llvm::StringSet<> obscure_;

@@ -174,8 +174,9 @@ void Body::check_free(Expr pointer, std::int64_t tag) {
   const Expr kind = translation_.field_of(pointer, slot::kind);
   const Expr is_block =
       equal(offset(pointer), logic_.number(0)) && less_equal(logic_.number(index(ObjectKind::Heap)), kind);
-  const Expr is_outside =
-      logic_.boolean(machine_.unresolved != 0) && equal(kind, logic_.number(index(ObjectKind::Outside))) && (logic_.boolean(points_to_ == nullptr) || equal(offset(pointer), logic_.number(0)));
+  const Expr is_outside = logic_.boolean(machine_.unresolved != 0) &&
+                          equal(kind, logic_.number(index(ObjectKind::Outside))) &&
+                          (logic_.boolean(points_to_ == nullptr) || equal(offset(pointer), logic_.number(0)));
   draft_.check(!(equal(pointer, logic_.null()) || is_block || is_outside), Fault::Free);
   if (function_.getParent()->getFunction("__hector_allocate") != nullptr)
     draft_.check(is_block && !equal(translation_.field_of(pointer, slot::tag), logic_.number(tag)),

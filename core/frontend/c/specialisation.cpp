@@ -30,7 +30,8 @@ bool is_from_library(const llvm::GlobalValue& global) {
 
 bool replaces_any(const llvm::Module& module, llvm::StringRef words) {
   return llvm::any_of(module, [&](const llvm::Function& function) {
-    return !function.hasLocalLinkage() && !is_from_library(function) && matches_any(function.getName(), words);
+    return !function.hasLocalLinkage() && !is_from_library(function) &&
+           matches_any(function.getName(), words);
   });
 }
 
@@ -129,7 +130,8 @@ bool mentions(const llvm::Module& module, llvm::StringRef words) {
 
 void specialise_models(llvm::Module& models, llvm::Module& program) {
   // It shares static variables with these two, so it must be linked together with them.
-  if (mentions(program, "=__hector_arguments =__hector_environment") && !mentions(program, "__hector_is_competition"))
+  if (mentions(program, "=__hector_arguments =__hector_environment") &&
+      !mentions(program, "__hector_is_competition"))
     program.getOrInsertFunction("__hector_expose", models.getFunction("__hector_expose")->getFunctionType());
   Specialiser(models, program).run();
 }

@@ -31,7 +31,8 @@ bool is_checked(const llvm::Module& module, const Remark& remark) {
   const llvm::Function* check = module.getFunction(check_function);
   return check != nullptr && std::ranges::any_of(check->users(), [&](const llvm::User* user) {
            const llvm::DebugLoc& place = llvm::cast<llvm::Instruction>(user)->getDebugLoc();
-           return llvm::isa<llvm::Constant>(user->getOperand(0)) && place && place.getLine() == remark.line && is_at(place->getFile(), remark);
+           return llvm::isa<llvm::Constant>(user->getOperand(0)) && place && place.getLine() == remark.line &&
+                  is_at(place->getFile(), remark);
          });
 }
 
@@ -178,8 +179,8 @@ void Translation::report_folded_overflows(Draft& draft) {
     }
     if (initialised == nullptr) {
       const std::string place = remark.file + ":" + std::to_string(remark.line);
-(remark.is_sign_bit ? machine.folded_sign_bits : machine.folded_overflows).push_back(place);
-continue;
+      (remark.is_sign_bit ? machine.folded_sign_bits : machine.folded_overflows).push_back(place);
+      continue;
     }
     draft.set_source(debug.segment(initialised->getFile(), remark.line, 0).range);
     draft.check(logic.boolean(true), remark.is_sign_bit ? Fault::SignBit : Fault::Overflow, false);
@@ -222,7 +223,7 @@ std::shared_ptr<const Program> Translation::run() {
     if (callees_.contains(&function) || function.hasFnAttribute(model_attribute) || function.isIntrinsic())
       continue;
     if (function.getName().starts_with("__hector_") && !is_built_in(function)) continue;
-if (function.isDeclaration() && is_built_in(function)) {
+    if (function.isDeclaration() && is_built_in(function)) {
       machine.built_in.push_back(function.getName().str());
     } else if (!program.methods_by_name.contains(source_name(function))) {
       add_stub(add_method(function));

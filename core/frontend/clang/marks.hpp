@@ -21,9 +21,9 @@ constexpr const char* widen = "__hector_widen";
 // (variable, literal, bytes) copies a compound literal to the variable that stands for it, and gives that.
 constexpr const char* literal = "__hector_literal";
 
-// Debug information has these as annotations. On a function, the first is followed by a parameter and its count,
-// which is a parameter or a number; `#1` is the first parameter. On a flexible array member, the second is
-// followed by the member that counts it.
+// Debug information has these as annotations. On a function, the first is followed by a parameter and its
+// count, which is a parameter or a number; `#1` is the first parameter. On a flexible array member, the
+// second is followed by the member that counts it.
 constexpr const char* buffer_tag = "hector-buffer";
 constexpr const char* counted_tag = "hector-counted";
 

@@ -9,7 +9,9 @@ constexpr std::uint64_t block_alignment = 16;
 constexpr std::uint64_t longest_string = (std::uint64_t{1} << 29U) - 1;
 constexpr unsigned most_objects = 200;
 
-bool writes(const Access& access) { return access.mode == Access::Mode::Out || access.mode == Access::Mode::InOut; }
+bool writes(const Access& access) {
+  return access.mode == Access::Mode::Out || access.mode == Access::Mode::InOut;
+}
 
 // The object that a member points to, if the row makes one.
 const Term* object_in(const Term& term) {
@@ -46,7 +48,8 @@ llvm::Value* Lowering::count_of(const Access& access) {
 
 llvm::Value* Lowering::measure(llvm::Value* text, const Type& type, llvm::Value* limit) {
   if (type.size[layout_] > 1)
-    return call_named(code_, "__hector_row_wide_length", word_, {text, limit != nullptr ? limit : word(SIZE_MAX)});
+    return call_named(code_, "__hector_row_wide_length", word_,
+                      {text, limit != nullptr ? limit : word(SIZE_MAX)});
   return limit != nullptr ? call_named(code_, "__hector_length_within", word_, {text, limit})
                           : call_named(code_, "__hector_length", word_, {text});
 }
@@ -94,7 +97,8 @@ void Lowering::check_writable(const Access& access) {
 void Lowering::write_string(llvm::Value* text, std::uint32_t unit, llvm::Value* length) {
   llvm::Value* end = code_.CreateMul(length, word(unit));
   primitive("__hector_write_any", {text, end});
-  code_.CreateAlignedStore(code_.getIntN(8 * unit, 0), code_.CreateGEP(code_.getInt8Ty(), text, end), llvm::Align(1));
+  code_.CreateAlignedStore(code_.getIntN(8 * unit, 0), code_.CreateGEP(code_.getInt8Ty(), text, end),
+                           llvm::Align(1));
 }
 
 void Lowering::write(const Access& access) {
@@ -111,7 +115,8 @@ void Lowering::write(const Access& access) {
     };
     if (element.kind == Type::Kind::String && access.count) {
       when(code_.CreateIsNotNull(room), [&] {
-        llvm::Value* length = filled != nullptr ? at_most(code_.CreateSub(room, word(1))) : choose_below(room);
+        llvm::Value* length =
+            filled != nullptr ? at_most(code_.CreateSub(room, word(1))) : choose_below(room);
         write_string(pointer, element.size[layout_], length);
         if (access.pointer.kind != Term::Kind::Parameter) return;
         llvm::Value*& kept = lengths_[access.pointer.number];
@@ -140,7 +145,8 @@ void Lowering::fill_members(llvm::Value* object, const Type& type, const Term* b
       if (member.inline_bytes != 0 && is_named) {
         llvm::Value* end = choose_below(word(member.inline_bytes));
         code_.CreateStore(code_.getInt8(0), code_.CreateGEP(code_.getInt8Ty(), member_at(node, member), end));
-      } else if (member.value && !is_link(member, type) && (is_named || is_owned || member.type->kind != Type::Kind::Pointer)) {
+      } else if (member.value && !is_link(member, type) &&
+                 (is_named || is_owned || member.type->kind != Type::Kind::Pointer)) {
         llvm::Value* value = value_as(*member.value, *member.type);
         code_.CreateAlignedStore(value, member_at(node, member), llvm::Align(1));
       }
@@ -157,8 +163,9 @@ void Lowering::fill_members(llvm::Value* object, const Type& type, const Term* b
           return choose(code_.getInt1Ty());
         },
         [&] {
-          llvm::Value* next = call_named(code_, "__hector_object", code_.getPtrTy(),
-                                         {word(type.size[layout_]), word(block_alignment), code_.getInt32(part_tag)});
+          llvm::Value* next =
+              call_named(code_, "__hector_object", code_.getPtrTy(),
+                         {word(type.size[layout_]), word(block_alignment), code_.getInt32(part_tag)});
           code_.CreateStore(next, member_at(load(node), *link));
           code_.CreateStore(next, node);
         });
@@ -192,11 +199,13 @@ llvm::Value* Lowering::make_object(const Term& term) {
                            choose_below(code_.CreateAdd(load(lengths_.at(buffer_->number)), word(1))));
   ++sink_.depth;
   if (element.kind != Type::Kind::Struct || unit > 1) approximate();
-  llvm::Value* count = !term.operands.empty() ? size(evaluate(term.operands[0])) : word(is_string ? longest_string : 1);
+  llvm::Value* count =
+      !term.operands.empty() ? size(evaluate(term.operands[0])) : word(is_string ? longest_string : 1);
   llvm::Value* length = is_string ? choose_below(count) : nullptr;
   const bool has_elements = term.operands.size() > 1;
   // An array of pointers ends with NULL, unless it is a block.
-  llvm::Value* held = has_elements && term.storage != Storage::Block ? code_.CreateAdd(count, word(1)) : count;
+  llvm::Value* held =
+      has_elements && term.storage != Storage::Block ? code_.CreateAdd(count, word(1)) : count;
   if (is_string && term.storage != Storage::Static) held = code_.CreateAdd(length, word(1));
   llvm::Value* all = bytes(held, element);
   const auto make = [&](const char* how, std::int64_t tag) {
@@ -207,18 +216,22 @@ llvm::Value* Lowering::make_object(const Term& term) {
     case Storage::New: object = make("__hector_allocate", surroundings_.tag_of(element)); break;
     case Storage::Block: object = make("__hector_allocate", 0); break;
     case Storage::Part: object = make("__hector_object", part_tag); break;
-    case Storage::Constant: object = make(is_string ? "__hector_read_only_object" : "__hector_object", 0); break;
+    case Storage::Constant:
+      object = make(is_string ? "__hector_read_only_object" : "__hector_object", 0);
+      break;
     case Storage::Static:
       object = surroundings_.static_object(term, function_.getName().str(),
                                            llvm::cast<llvm::ConstantInt>(all)->getZExtValue());
       if (term.operands.empty()) release_parts(object, element);
       break;
   }
-  if (term.storage != Storage::Part && term.storage != Storage::Constant) primitive("__hector_write_any", {object, all});
+  if (term.storage != Storage::Part && term.storage != Storage::Constant)
+    primitive("__hector_write_any", {object, all});
   if (is_string) {
     llvm::Value* end = code_.CreateGEP(code_.getIntNTy(8 * unit), object, length);
-    term.storage == Storage::Constant ? require(code_.CreateIsNull(code_.CreateLoad(code_.getIntNTy(8 * unit), end)))
-                                      : void(code_.CreateStore(code_.getIntN(8 * unit, 0), end));
+    term.storage == Storage::Constant
+        ? require(code_.CreateIsNull(code_.CreateLoad(code_.getIntNTy(8 * unit), end)))
+        : void(code_.CreateStore(code_.getIntN(8 * unit, 0), end));
   }
   if (has_elements && !skips_elements_) fill_elements(object, count, term);
   if (term.operands.empty()) fill_members(object, element, nullptr);
@@ -227,7 +240,8 @@ llvm::Value* Lowering::make_object(const Term& term) {
 }
 
 void Lowering::release_part(llvm::Value* part, const Type& type) {
-  when(code_.CreateICmpEQ(call_named(code_, "__hector_tag", code_.getInt64Ty(), {part}), code_.getInt64(part_tag)),
+  when(code_.CreateICmpEQ(call_named(code_, "__hector_tag", code_.getInt64Ty(), {part}),
+                          code_.getInt64(part_tag)),
        [&] {
          release_parts(part, type);
          primitive("__hector_release", {part});
@@ -244,9 +258,11 @@ void Lowering::release_parts(llvm::Value* object, const Type& type) {
   const auto release_members = [&](llvm::Value* node) {
     for (const Member& member : type.members) {
       const Term* made = member.value ? object_in(*member.value) : nullptr;
-      if (made == nullptr || made->storage != Term::Storage::Part || !surroundings_.is_named(type, member, layout_))
+      if (made == nullptr || made->storage != Term::Storage::Part ||
+          !surroundings_.is_named(type, member, layout_))
         continue;
-      is_link(member, type) ? void(link = &member) : release_part(pointer_in(node, member), *made->type->target);
+      is_link(member, type) ? void(link = &member)
+                            : release_part(pointer_in(node, member), *made->type->target);
     }
   };
   release_members(object);
@@ -268,11 +284,13 @@ void Lowering::release(const Access& access) {
   const Term& given = access.pointer;
   const Type* owner = given.kind == Term::Kind::Member ? given.operands[0].type->target : nullptr;
   if_given(access, [&](llvm::Value* pointer) {
-    when(code_.CreateIsNull(pointer), [&] { stop("__hector_invalid", "passes NULL to " + function_.getName().str()); });
+    when(code_.CreateIsNull(pointer),
+         [&] { stop("__hector_invalid", "passes NULL to " + function_.getName().str()); });
     if (owner == nullptr || surroundings_.is_named(*owner, owner->members[given.number], layout_))
       release_parts(pointer, element);
-    primitive("__hector_free",
-              {pointer, code_.getInt32(element.kind == Type::Kind::Void ? 0 : surroundings_.tag_of(element))});
+    primitive(
+        "__hector_free",
+        {pointer, code_.getInt32(element.kind == Type::Kind::Void ? 0 : surroundings_.tag_of(element))});
   });
 }
 

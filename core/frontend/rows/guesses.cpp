@@ -22,7 +22,8 @@ const llvm::Function* callee_of(const llvm::CallBase& call) {
 bool is_private(const llvm::Value& address) {
   return llvm::all_of(address.users(), [&](const llvm::User* user) {
     if (llvm::isa<llvm::GetElementPtrInst>(user)) return is_private(*user);
-    if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(user)) return store->getValueOperand() != &address;
+    if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(user))
+      return store->getValueOperand() != &address;
     const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
     if (call == nullptr) return llvm::isa<llvm::LoadInst, llvm::ICmpInst>(user);
     const llvm::Function* callee = callee_of(*call);
@@ -77,8 +78,9 @@ class Taint {
     const Row& row = *found->second.row;
     const std::optional<Access>& access = row.parameters[argument].access;
     return (access && (access->mode == Access::Mode::Out || access->mode == Access::Mode::Free)) ||
-           llvm::any_of(row.clauses,
-                        [](const Clause& each) { return each.access && each.access->mode == Access::Mode::Free; });
+           llvm::any_of(row.clauses, [](const Clause& each) {
+             return each.access && each.access->mode == Access::Mode::Free;
+           });
   }
 
   // False if the use depends on what is approximate.
@@ -124,8 +126,9 @@ llvm::Function* conditional_guess(llvm::Module& module, const llvm::Function& gu
   const std::string name = "__hector_guess_if." + guessed.getName().str();
   if (llvm::Function* known = module.getFunction(name)) return known;
   llvm::IRBuilder<> code(module.getContext());
-  auto* function = llvm::Function::Create(llvm::FunctionType::get(code.getVoidTy(), {code.getInt1Ty()}, false),
-                                          llvm::GlobalValue::InternalLinkage, name, module);
+  auto* function =
+      llvm::Function::Create(llvm::FunctionType::get(code.getVoidTy(), {code.getInt1Ty()}, false),
+                             llvm::GlobalValue::InternalLinkage, name, module);
   function->addFnAttr(c::model_attribute);
   const auto block = [&] { return llvm::BasicBlock::Create(module.getContext(), "", function); };
   code.SetInsertPoint(block());
@@ -143,7 +146,8 @@ llvm::Function* conditional_guess(llvm::Module& module, const llvm::Function& gu
 void defer(llvm::CallBase& call, const Taint& taint) {
   llvm::Module& module = *call.getModule();
   const auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(&call);
-  llvm::IRBuilder<> code(invoke != nullptr ? &*invoke->getNormalDest()->getFirstInsertionPt() : call.getNextNode());
+  llvm::IRBuilder<> code(invoke != nullptr ? &*invoke->getNormalDest()->getFirstInsertionPt()
+                                           : call.getNextNode());
   code.SetCurrentDebugLocation(call.getDebugLoc());
   llvm::Type* flag = code.getInt1Ty();
   llvm::GlobalVariable* told = module.getNamedGlobal(approximated_variable);
@@ -170,9 +174,9 @@ llvm::CallInst* call_named(llvm::IRBuilder<>& code, const std::string& name, llv
                            llvm::ArrayRef<llvm::Value*> arguments) {
   std::vector<llvm::Type*> types;
   for (const llvm::Value* argument : arguments) types.push_back(argument->getType());
-  return code.CreateCall(
-      code.GetInsertBlock()->getModule()->getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)),
-      arguments);
+  return code.CreateCall(code.GetInsertBlock()->getModule()->getOrInsertFunction(
+                             name, llvm::FunctionType::get(result, types, false)),
+                         arguments);
 }
 
 void defer_guesses(llvm::Module& module, const Functions& functions) {

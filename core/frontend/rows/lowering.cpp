@@ -21,7 +21,8 @@ bool is_natural(const Term& term) {
 
 }  // namespace
 
-Lowering::Lowering(Surroundings& surroundings, const Function& described, llvm::Function& function, bool defers)
+Lowering::Lowering(Surroundings& surroundings, const Function& described, llvm::Function& function,
+                   bool defers)
     : surroundings_(surroundings),
       row_(*described.row),
       layout_(surroundings.is_lp64 ? Layout::Lp64 : described.layout),
@@ -84,7 +85,9 @@ void Lowering::require(llvm::Value* condition) {
   primitive("__hector_require", {code_.CreateZExt(condition, code_.getInt32Ty())});
 }
 
-void Lowering::guess() { primitive("__hector_guess", {code_.CreateGlobalString(function_.getName(), ".str")}); }
+void Lowering::guess() {
+  primitive("__hector_guess", {code_.CreateGlobalString(function_.getName(), ".str")});
+}
 
 void Lowering::approximate() {
   if (sink_.is_exact) return;
@@ -132,8 +135,9 @@ void Lowering::fail(const Clause& clause, const std::vector<std::int64_t>& error
   } else if (returns_error || sets_errno) {
     number = choose(code_.getInt32Ty());
     const bool is_negative = !errors.empty() && errors[0] < 0;
-    require(code_.CreateAnd(code_.CreateICmpSGE(number, code_.getInt32(is_negative ? -last_error_number : 1)),
-                            code_.CreateICmpSLE(number, code_.getInt32(is_negative ? -1 : last_error_number))));
+    require(
+        code_.CreateAnd(code_.CreateICmpSGE(number, code_.getInt32(is_negative ? -last_error_number : 1)),
+                        code_.CreateICmpSLE(number, code_.getInt32(is_negative ? -1 : last_error_number))));
     llvm::Value* is_listed = code_.getInt1(errors.empty());
     for (const std::int64_t each : errors)
       is_listed = code_.CreateOr(code_.CreateICmpEQ(number, code_.getInt32(each)), is_listed);
@@ -151,9 +155,8 @@ void Lowering::fail(const Clause& clause, const std::vector<std::int64_t>& error
 
 // A negative descriptor and an empty path fail in the row's own way.
 void Lowering::fail_for_arguments() {
-  const auto usual = std::ranges::find_if(row_.clauses, [](const Clause& each) {
-    return is_failure(each) && !each.is_silent;
-  });
+  const auto usual = std::ranges::find_if(
+      row_.clauses, [](const Clause& each) { return is_failure(each) && !each.is_silent; });
   if (usual == row_.clauses.end()) return;
   const Clause certain{Clause::Kind::Fails, usual->terms};
   for (std::size_t i = 0; i < row_.parameters.size(); ++i) {
@@ -165,7 +168,8 @@ void Lowering::fail_for_arguments() {
     } else if (parameter.access && parameter.access->element->role == Type::Role::Path &&
                parameter.access->mode == Access::Mode::In) {
       if_given(*parameter.access, [&](llvm::Value* path) {
-        when(code_.CreateIsNull(code_.CreateLoad(code_.getInt8Ty(), path)), [&] { fail(certain, {ENOENT}, true); });
+        when(code_.CreateIsNull(code_.CreateLoad(code_.getInt8Ty(), path)),
+             [&] { fail(certain, {ENOENT}, true); });
       });
     }
   }
@@ -204,17 +208,21 @@ void Lowering::apply(const Clause& clause) {
       release(*clause.access);
       break;
     case Kind::Requires:
-      when(truth(clause.terms[0]), [] {}, [&] {
-        guess_if_approximate(needs_guess_);
-        stop("__hector_invalid", "calls " + name + " where it requires " + std::string(clause.terms[0].range.text()));
-      });
+      when(
+          truth(clause.terms[0]), [] {},
+          [&] {
+            guess_if_approximate(needs_guess_);
+            stop("__hector_invalid",
+                 "calls " + name + " where it requires " + std::string(clause.terms[0].range.text()));
+          });
       break;
     case Kind::Unsupported: stop("__hector_unsupported", "this use of " + name); break;
     case Kind::Fails: fail(clause, clause.errors, true); break;
     case Kind::MayFail:
       // A lack of memory follows the rule for malloc.
       when(clause.errors == std::vector<std::int64_t>{ENOMEM}
-               ? code_.CreateIsNotNull(call_named(code_, "__hector_allocation_fails", code_.getInt32Ty(), {word(1)}))
+               ? code_.CreateIsNotNull(
+                     call_named(code_, "__hector_allocation_fails", code_.getInt32Ty(), {word(1)}))
                : choose(code_.getInt1Ty()),
            [&] { fail(clause, clause.errors, false); });
       break;
@@ -257,9 +265,9 @@ Outputs Lowering::run() {
   if (row_.result->kind != Type::Kind::Void) result_ = local(type_of(*row_.result));
   if (!row_.is_built_in)
     primitive("__hector_assuming",
-              {code_.CreateGlobalString(
-                  function_.getName().str() + " does only what its row in " + row_.name.source->name() + " says",
-                  ".str")});
+              {code_.CreateGlobalString(function_.getName().str() + " does only what its row in " +
+                                            row_.name.source->name() + " says",
+                                        ".str")});
   const auto for_accesses = [&](auto action) {
     for (const Parameter& parameter : row_.parameters) {
       if (parameter.access) action(*parameter.access);
@@ -277,10 +285,10 @@ Outputs Lowering::run() {
   const auto checked = std::ranges::find_if(clauses, [](const Clause& each) {
     return each.kind != Clause::Kind::Fails && each.kind != Clause::Kind::Unsupported;
   });
-  const auto written = std::max(
-      checked, std::find_if(clauses.rbegin(), clauses.rend(), [](const Clause& each) {
-                 return is_failure(each) || each.kind == Clause::Kind::Returns;
-               }).base());
+  const auto written =
+      std::max(checked, std::find_if(clauses.rbegin(), clauses.rend(), [](const Clause& each) {
+                          return is_failure(each) || each.kind == Clause::Kind::Returns;
+                        }).base());
   for (auto clause = clauses.begin();; ++clause) {
     for (const bool is_early : {true, false}) {
       if (clause != (is_early ? checked : written)) continue;

@@ -16,7 +16,8 @@ constexpr std::int64_t format_version = 1;
 constexpr std::int64_t largest_struct = 1 << 20;
 constexpr std::int64_t largest_error = 4095;  // MAX_ERRNO in Linux.
 constexpr std::array<std::string_view, 4> modes{"in", "out", "inout", "free"};
-constexpr std::array<std::string_view, 7> specifiers{"signed", "unsigned", "char", "short", "int", "long", "double"};
+constexpr std::array<std::string_view, 7> specifiers{"signed", "unsigned", "char",  "short",
+                                                     "int",    "long",     "double"};
 
 ByLayout sized(std::uint32_t lp64, std::uint32_t ilp32) { return {{lp64, ilp32, ilp32, ilp32}}; }
 
@@ -122,8 +123,9 @@ void Reader::declare(std::string_view kind, const Range& name, const std::string
            std::ranges::any_of(basic_types(), [&](const Type& each) { return each.name == key; });
   };
   if (!is_built_in_ && kind == "type" && is_basic()) throw InputError(name, "this name is reserved");
-  const bool is_new = is_built_in_ && kind == "function" ? !table_.functions_.contains(key)
-                                                         : declared_.insert(std::string(kind) + ' ' + key).second;
+  const bool is_new = is_built_in_ && kind == "function"
+                          ? !table_.functions_.contains(key)
+                          : declared_.insert(std::string(kind) + ' ' + key).second;
   if (!is_new) throw InputError(name, "the " + std::string(kind) + " '" + key + "' is already described");
 }
 
@@ -156,7 +158,8 @@ std::vector<std::int64_t> Reader::error_numbers() {
     } else {
       throw InputError(at, unknown_name("error", at.text(), keys_of(table_.constants_)));
     }
-    if (numbers.back() == 0 || std::abs(numbers.back()) > largest_error || (numbers.back() < 0) != (numbers[0] < 0))
+    if (numbers.back() == 0 || std::abs(numbers.back()) > largest_error ||
+        (numbers.back() < 0) != (numbers[0] < 0))
       throw InputError(at, "error numbers are all from 1 to 4095, or all from -4095 to -1");
   } while (peek().kind != Token::Kind::End && !is_at(";") && !is_at("if") && !is_at("inexactly"));
   return numbers;
@@ -183,8 +186,9 @@ void Reader::read_integer_type() {
   if (peek().kind == Token::Kind::Number) {
     Type& made = table_.all_types_.emplace_back(
         Type{Type::Kind::Integer, std::string(name.text()), by_layout(), named->is_signed});
-    if (named->kind != Type::Kind::Integer ||
-        std::ranges::any_of(made.size.bytes, [](std::uint32_t each) { return !std::has_single_bit(each) || each > 8; }))
+    if (named->kind != Type::Kind::Integer || std::ranges::any_of(made.size.bytes, [](std::uint32_t each) {
+          return !std::has_single_bit(each) || each > 8;
+        }))
       throw InputError(at, "only an integer can be given sizes, each of 1, 2, 4 or 8 bytes");
     named = &made;
   }
@@ -222,7 +226,8 @@ void Reader::read_member(Type& owner) {
   expect("at");
   member.offset = by_layout();
   for (std::size_t i = 0; i < owner.size.bytes.size(); ++i) {
-    if (member.offset.bytes.at(i) + std::max(member.inline_bytes, held->size.bytes.at(i)) > owner.size.bytes.at(i))
+    if (member.offset.bytes.at(i) + std::max(member.inline_bytes, held->size.bytes.at(i)) >
+        owner.size.bytes.at(i))
       throw InputError(name, "this member does not fit in its struct");
   }
   if (member.inline_bytes == 0 && accept("=")) member.value = value(*held);
@@ -259,7 +264,8 @@ const Type* Reader::type() {
   }
   auto found = table_.types_.find(name);
   if (found == table_.types_.end()) found = table_.types_.find("struct " + name);
-  if (found == table_.types_.end()) throw InputError(start, unknown_name("type", name, keys_of(table_.types_)));
+  if (found == table_.types_.end())
+    throw InputError(start, unknown_name("type", name, keys_of(table_.types_)));
   const Type* made = found->second;
   while (accept("*")) made = table_.pointer_to(made);
   return made;
@@ -279,9 +285,9 @@ void Reader::read_row() {
   for (bool has_more = accept(":"); has_more && peek().kind != Token::Kind::End; has_more = accept(";")) {
     if (read_names(row)) continue;
     const Clause& added = row.clauses.emplace_back(clause());
-    is_complete = is_complete || (!added.condition && (added.kind == Clause::Kind::Returns ||
-                                                       added.kind == Clause::Kind::Fails ||
-                                                       added.kind == Clause::Kind::Ends));
+    is_complete = is_complete || (!added.condition &&
+                                  (added.kind == Clause::Kind::Returns || added.kind == Clause::Kind::Fails ||
+                                   added.kind == Clause::Kind::Ends));
   }
   if (peek().kind != Token::Kind::End) refuse(row.clauses.empty() ? "':'" : "';'");
   if (!is_complete) throw InputError(row.name, "this row needs a clause 'returns' with no condition");
@@ -307,13 +313,15 @@ void Reader::read_parameters(Row& row) {
     const auto is_mention = [&](const Token& each) { return each.range.text() == name.text(); };
     if (!given && held->kind == Type::Kind::Pointer && held->target->kind != Type::Kind::Void &&
         std::none_of(tokens_.begin() + static_cast<std::ptrdiff_t>(next_), tokens_.end(), is_mention))
-      throw InputError(at, "say what is done through this pointer, as in 'in string' or 'out int'; write "
-                           "'void*' for one that is not followed");
+      throw InputError(at,
+                       "say what is done through this pointer, as in 'in string' or 'out int'; write "
+                       "'void*' for one that is not followed");
     row.parameters.push_back({std::string(name.text()), given ? table_.pointer_to(held) : held});
     if (!given) continue;
     pending.emplace_back(*given, next_);
     pointers.push_back(*in_scope(name));
-    for (std::size_t open = 0; peek().kind != Token::Kind::End && (open > 0 || !(is_at(",") || is_at(")"))); ++next_)
+    for (std::size_t open = 0; peek().kind != Token::Kind::End && (open > 0 || !(is_at(",") || is_at(")")));
+         ++next_)
       open += static_cast<std::size_t>(is_at("(")) - static_cast<std::size_t>(is_at(")"));
   }
   expect(")");
@@ -359,7 +367,8 @@ Access Reader::access(Mode mode, const Type* element, Term pointer) {
     throw InputError(at, "a stream can only be 'in FILE'; call a function such as fclose to change it");
   const bool is_unsized = element->kind == Type::Kind::Void || element->kind == Type::Kind::Opaque ||
                           (element->kind == Type::Kind::String && mode == Mode::Out);
-  if (is_unsized && mode != Mode::Free && !made.count) throw InputError(at, "this needs a count, as in 'NAME[size]'");
+  if (is_unsized && mode != Mode::Free && !made.count)
+    throw InputError(at, "this needs a count, as in 'NAME[size]'");
   return made;
 }
 
@@ -440,9 +449,10 @@ Clause Reader::clause() {
     made.kind = at.text() == "ends" ? Kind::Ends : Kind::Unsupported;
   } else {
     throw InputError(at, unknown_name("clause", at.text(),
-                                      {"in", "out", "inout", "free", "requires", "ensures", "fails", "may fail",
-                                       "returns", "sets", "calls", "keeps", "clobbers errno", "exact", "guess",
-                                       "ends", "unsupported", "also", "large", "time64"}));
+                                      {"in",      "out",         "inout",          "free",    "requires",
+                                       "ensures", "fails",       "may fail",       "returns", "sets",
+                                       "calls",   "keeps",       "clobbers errno", "exact",   "guess",
+                                       "ends",    "unsupported", "also",           "large",   "time64"}));
   }
   if (accept("if")) made.condition = test();
   return made;

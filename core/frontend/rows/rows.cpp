@@ -40,15 +40,18 @@ bool fits(const llvm::Function& declared, const llvm::FunctionType& described) {
 }
 
 // Null if the program has another function of that name in mind.
-llvm::Function* redeclare(llvm::Function& declared, const Function& described, const Surroundings& surroundings) {
+llvm::Function* redeclare(llvm::Function& declared, const Function& described,
+                          const Surroundings& surroundings) {
   const Row& row = *described.row;
   const Layout layout = surroundings.is_lp64 ? Layout::Lp64 : described.layout;
   std::vector<llvm::Type*> parameters;
   for (const Parameter& each : row.parameters) parameters.push_back(surroundings.type_of(*each.type, layout));
-  auto* type = llvm::FunctionType::get(surroundings.type_of(*row.result, layout), parameters, row.is_variadic);
+  auto* type =
+      llvm::FunctionType::get(surroundings.type_of(*row.result, layout), parameters, row.is_variadic);
   if (!fits(declared, *type)) {
     if (row.is_built_in) return nullptr;
-    throw InputError(row.name, "the program calls " + declared.getName().str() + " with other parameters than these");
+    throw InputError(row.name,
+                     "the program calls " + declared.getName().str() + " with other parameters than these");
   }
   auto* made = llvm::Function::Create(type, llvm::GlobalValue::ExternalLinkage, "", surroundings.module);
   made->addFnAttr(c::model_attribute);
@@ -81,7 +84,8 @@ Surroundings::Surroundings(llvm::Module& program, const llvm::Module& models, co
       if (!step.isStruct()) continue;
       const llvm::StructLayout& record = *layout.getStructLayout(step.getStructType());
       named_.emplace(record.getSizeInBytes(),
-                     record.getElementOffset(llvm::cast<llvm::Constant>(step.getOperand())->getUniqueInteger().getZExtValue()));
+                     record.getElementOffset(
+                         llvm::cast<llvm::Constant>(step.getOperand())->getUniqueInteger().getZExtValue()));
     }
   };
   for (const llvm::Function& function : module) {
@@ -110,7 +114,8 @@ llvm::Type* Surroundings::type_of(const Type& type, Layout layout) const {
 
 bool Surroundings::is_named(const Type& owner, const Member& member, Layout layout) const {
   // The first member of a global needs no offset.
-  return names_all_ || member.offset[layout] == 0 || named_.contains({owner.size[layout], member.offset[layout]});
+  return names_all_ || member.offset[layout] == 0 ||
+         named_.contains({owner.size[layout], member.offset[layout]});
 }
 
 std::int64_t Surroundings::tag_of(const Type& type) {
@@ -121,8 +126,9 @@ std::int64_t Surroundings::tag_of(const Type& type) {
 llvm::GlobalVariable* Surroundings::variable(const std::string& name) {
   const auto described = table_.variables().find(name);
   const bool is_described = described != table_.variables().end();
-  llvm::Type* type = is_described ? type_of(*described->second.type, is_lp64 ? Layout::Lp64 : Layout::Ilp32)
-                                  : llvm::Type::getIntNTy(module.getContext(), name == approximated_variable ? 1 : 32);
+  llvm::Type* type = is_described
+                         ? type_of(*described->second.type, is_lp64 ? Layout::Lp64 : Layout::Ilp32)
+                         : llvm::Type::getIntNTy(module.getContext(), name == approximated_variable ? 1 : 32);
   llvm::GlobalVariable*& known = variables_[name];
   if (known != nullptr) return known;
   known = module.getGlobalVariable(name);
@@ -131,9 +137,10 @@ llvm::GlobalVariable* Surroundings::variable(const std::string& name) {
   const llvm::GlobalValue* model = models_.getNamedValue(name);
   if (!known->isDeclaration() || (model != nullptr && !model->isDeclaration())) return known;
   const bool is_number = is_described && type->isIntegerTy();
-  auto* defined = new llvm::GlobalVariable(
-      module, type, false, llvm::GlobalValue::ExternalLinkage,
-      is_number ? llvm::ConstantInt::getSigned(type, described->second.first_value) : llvm::Constant::getNullValue(type));
+  auto* defined =
+      new llvm::GlobalVariable(module, type, false, llvm::GlobalValue::ExternalLinkage,
+                               is_number ? llvm::ConstantInt::getSigned(type, described->second.first_value)
+                                         : llvm::Constant::getNullValue(type));
   defined->setThreadLocal(!is_described || described->second.is_thread_local);
   defined->setAlignment(llvm::Align(16));
   defined->takeName(known);
@@ -142,7 +149,8 @@ llvm::GlobalVariable* Surroundings::variable(const std::string& name) {
   return known = defined;
 }
 
-llvm::GlobalVariable* Surroundings::static_object(const Term& term, const std::string& name, std::uint64_t bytes) {
+llvm::GlobalVariable* Surroundings::static_object(const Term& term, const std::string& name,
+                                                  std::uint64_t bytes) {
   llvm::GlobalVariable*& known = statics_[{&term, bytes}];
   if (known != nullptr) return known;
   llvm::Type* type = llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()), bytes);
@@ -157,8 +165,8 @@ void define_functions(llvm::Module& module, const llvm::Module& models, const Co
   const bool uses_built_in = !compiling.is_competition;
   if (compiling.libraries.empty() &&
       !(uses_built_in && llvm::any_of(module.global_objects(), [&](const llvm::GlobalObject& each) {
-        return is_missing(each, models) && is_system_symbol(each.getName());
-      })))
+          return is_missing(each, models) && is_system_symbol(each.getName());
+        })))
     return;
   const Table table(compiling.libraries);
   Surroundings surroundings(module, models, table);

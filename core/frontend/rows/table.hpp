@@ -55,7 +55,8 @@ struct Term {
     Interval,
     Either,
     Descriptor,
-    Object,  // Points to operands[0] elements, or to one, in `storage`. Each is operands[1], if that is given.
+    Object,  // Points to operands[0] elements, or to one, in `storage`. Each is operands[1], if that is
+             // given.
   };
   enum class Storage : std::uint8_t { New, Block, Part, Static, Constant };
 

@@ -61,9 +61,10 @@ void Reader::expect_sort(const Term& term, Sort sort) {
   const bool is_open = sort_of(term) == Sort::Open && (term.kind != Kind::Any || sort != Sort::Pointer) &&
                        (term.kind != Kind::Next || sort != Sort::Float);
   if (is_open || sort_of(term) == sort) return;
-  throw InputError(term.range, sort == Sort::Pointer ? "expected a pointer, such as NULL or 'new TYPE'"
-                                                     : (sort == Sort::Float ? "expected a float, such as 'any'"
-                                                                            : "expected an integer"));
+  throw InputError(term.range,
+                   sort == Sort::Pointer
+                       ? "expected a pointer, such as NULL or 'new TYPE'"
+                       : (sort == Sort::Float ? "expected a float, such as 'any'" : "expected an integer"));
 }
 
 void Reader::expect_place(const Term& term) {
@@ -93,9 +94,10 @@ Term Reader::interval() {
   Term low = is_at("..") ? Term{Kind::Open, peek().range} : binary(0);
   const Range dots = peek().range;
   if (!accept("..")) return low;
-  const bool is_open = peek().kind == Token::Kind::End ||
-                       std::ranges::any_of(std::array{";", ",", ")", "]", "if", "or", "with", "silently", "inexactly"},
-                                           [&](const char* each) { return is_at(each); });
+  const bool is_open =
+      peek().kind == Token::Kind::End ||
+      std::ranges::any_of(std::array{";", ",", ")", "]", "if", "or", "with", "silently", "inexactly"},
+                          [&](const char* each) { return is_at(each); });
   Term made = joining(Kind::Interval, std::move(low), is_open ? Term{Kind::Open, dots} : binary(0));
   for (const Term& bound : made.operands) expect_sort(bound, Sort::Number);
   return made;
@@ -104,7 +106,8 @@ Term Reader::interval() {
 Term Reader::binary(std::size_t level) {
   if (level == operators.size()) return unary();
   Term made = binary(level + 1);
-  while (peek().kind == Token::Kind::Sign && std::ranges::count(operators.at(level), peek().range.text()) != 0) {
+  while (peek().kind == Token::Kind::Sign &&
+         std::ranges::count(operators.at(level), peek().range.text()) != 0) {
     const std::string sign(tokens_[next_++].range.text());
     made = joining(Kind::Binary, std::move(made), binary(level + 1));
     made.name = sign;
@@ -138,12 +141,14 @@ Term Reader::unary() {
   Term operand = unary();
   --depth_;
   Term made{Kind::Unary, spanning(start, operand.range), nullptr, 0, std::string(start.text())};
-  if (made.name == "-" && operand.kind == Kind::Number) return {Kind::Number, made.range, nullptr, -operand.number};
+  if (made.name == "-" && operand.kind == Kind::Number)
+    return {Kind::Number, made.range, nullptr, -operand.number};
   if (made.name == "*") {
     const Type& target = target_of(operand);
     made.kind = Kind::Target;
-    made.type = target.kind == Type::Kind::String ? table_.types_.at(target.size[Layout::Lp64] == 1 ? "char" : "int")
-                                                  : &target;
+    made.type = target.kind == Type::Kind::String
+                    ? table_.types_.at(target.size[Layout::Lp64] == 1 ? "char" : "int")
+                    : &target;
     if (made.type->kind > Type::Kind::Pointer || made.type->kind == Type::Kind::Void)
       throw InputError(made.range, "only a number or a pointer can be read through '*'");
   } else if (made.name == "&") {
@@ -209,10 +214,10 @@ Term Reader::object(Term made) {
     if (element.kind == Type::Kind::Pointer && accept("of"))
       expect_sort(made.operands.emplace_back(unary()), Sort::Pointer);
   }
-  const bool has_fixed_size = made.operands.empty() ? element.kind != Type::Kind::String
-                                                    : made.operands[0].kind == Kind::Number &&
-                                                          made.operands[0].number > 0 &&
-                                                          made.operands[0].number <= UINT16_MAX;
+  const bool has_fixed_size = made.operands.empty()
+                                  ? element.kind != Type::Kind::String
+                                  : made.operands[0].kind == Kind::Number && made.operands[0].number > 0 &&
+                                        made.operands[0].number <= UINT16_MAX;
   if (made.storage == Term::Storage::Static && !has_fixed_size)
     throw InputError(at, "a static object needs a constant count from 1 to 65535, as in 'static string[64]'");
   if (&element == owner_ && (made.storage != Term::Storage::Part || !made.operands.empty()))

@@ -23,7 +23,8 @@ bool only_refuses(llvm::Function& model) {
 // The front end knows the functions of <math.h> by their types too.
 bool is_built_in(const std::string& name, llvm::LLVMContext& context) {
   return std::ranges::any_of(
-      std::array{llvm::Type::getDoubleTy(context), llvm::Type::getFloatTy(context), llvm::Type::getX86_FP80Ty(context)},
+      std::array{llvm::Type::getDoubleTy(context), llvm::Type::getFloatTy(context),
+                 llvm::Type::getX86_FP80Ty(context)},
       [&](llvm::Type* type) {
         llvm::Module scratch("", context);
         return c::is_built_in(*llvm::Function::Create(llvm::FunctionType::get(type, {type}, false),
@@ -35,8 +36,8 @@ bool is_built_in(const std::string& name, llvm::LLVMContext& context) {
 
 std::map<std::string, Treatment> tiers_of(const std::vector<std::string>& names, const Compiling& compiling) {
   llvm::LLVMContext context;
-  const std::unique_ptr<llvm::Module> models = llvm::cantFail(
-      llvm::getLazyBitcodeModule({library_bitcode(compiling.data_model.value_or(DataModel::Lp64)), "models"}, context));
+  const std::unique_ptr<llvm::Module> models = llvm::cantFail(llvm::getLazyBitcodeModule(
+      {library_bitcode(compiling.data_model.value_or(DataModel::Lp64)), "models"}, context));
   const Table table(compiling.libraries);
   const auto treatment = [&](const std::string& name) -> Treatment {
     if (is_built_in(name, context)) return {Tier::Model};

@@ -26,7 +26,8 @@ void Reader::load_line(std::size_t begin, std::size_t end) {
     Token::Kind kind = Token::Kind::Sign;
     std::size_t stop = at + 1;
     if (is_letter(text[at])) {
-      kind = std::isdigit(static_cast<unsigned char>(text[at])) != 0 ? Token::Kind::Number : Token::Kind::Word;
+      kind =
+          std::isdigit(static_cast<unsigned char>(text[at])) != 0 ? Token::Kind::Number : Token::Kind::Word;
       while (stop < end && is_letter(text[stop])) ++stop;
     } else if (text[at] == '"') {
       kind = Token::Kind::Text;
@@ -37,7 +38,8 @@ void Reader::load_line(std::size_t begin, std::size_t end) {
       stop = at + sign->size();
     }
     const Range range{&source_, static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(stop)};
-    if (stop > end) throw InputError(Range{&source_, range.begin, range.begin + 1}, "this string does not end");
+    if (stop > end)
+      throw InputError(Range{&source_, range.begin, range.begin + 1}, "this string does not end");
     if (std::isgraph(static_cast<unsigned char>(text[at])) == 0)
       throw InputError(range, "a table cannot have this character outside a comment");
     if (tokens_.size() == most_tokens) throw InputError(range, "this entry is too long");
@@ -64,7 +66,9 @@ const Reader::Token& Reader::peek(std::size_t ahead) const {
   return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
 }
 
-bool Reader::is_at(std::string_view text, std::size_t ahead) const { return peek(ahead).range.text() == text; }
+bool Reader::is_at(std::string_view text, std::size_t ahead) const {
+  return peek(ahead).range.text() == text;
+}
 
 bool Reader::accept(std::string_view text) {
   if (!is_at(text)) return false;

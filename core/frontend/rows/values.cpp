@@ -30,8 +30,8 @@ llvm::Value* Lowering::size(Value count) {
   llvm::Value* narrow = code_.CreateIntCast(count.value, word_, count.is_signed);
   if (bits <= word_->getBitWidth()) return narrow;
   llvm::Value* largest = word(word_->getBitMask());
-  return code_.CreateSelect(code_.CreateICmpULE(count.value, code_.CreateZExt(largest, count.value->getType())),
-                            narrow, largest);
+  return code_.CreateSelect(
+      code_.CreateICmpULE(count.value, code_.CreateZExt(largest, count.value->getType())), narrow, largest);
 }
 
 llvm::Value* Lowering::bytes(llvm::Value* count, const Type& element) {
@@ -58,7 +58,8 @@ llvm::Value* Lowering::address(const Term& place) {
   if (place.kind == Term::Kind::Sibling) return member_at(owner_, owner_type_->members[place.number]);
   const Term& pointer = place.operands[0];
   llvm::Value* object = evaluate(pointer).value;
-  return place.kind == Term::Kind::Member ? member_at(object, pointer.type->target->members[place.number]) : object;
+  return place.kind == Term::Kind::Member ? member_at(object, pointer.type->target->members[place.number])
+                                          : object;
 }
 
 llvm::Value* Lowering::compare(llvm::CmpInst::Predicate predicate, Value left, Value right) {
@@ -76,7 +77,8 @@ Lowering::Value Lowering::interval(const Term& term, const Type* wanted) {
                                          : Value{choose(code_.getInt64Ty())};
   for (std::size_t i = 0; i < term.operands.size(); ++i) {
     if (term.operands[i].kind != Term::Kind::Open)
-      require(compare(i == 0 ? llvm::CmpInst::ICMP_SGE : llvm::CmpInst::ICMP_SLE, chosen, evaluate(term.operands[i])));
+      require(compare(i == 0 ? llvm::CmpInst::ICMP_SGE : llvm::CmpInst::ICMP_SLE, chosen,
+                      evaluate(term.operands[i])));
   }
   approximate();
   return chosen;
@@ -85,9 +87,9 @@ Lowering::Value Lowering::interval(const Term& term, const Type* wanted) {
 Lowering::Value Lowering::alternatives(const Term& term, const Type* wanted) {
   const Term* first = &term;
   while (first->kind == Term::Kind::Either) first = first->operands.data();
-  const bool is_pointer = first->kind == Term::Kind::Pointer || first->kind == Term::Kind::Rest ||
-                          (first->kind != Term::Kind::Size && first->type != nullptr &&
-                           first->type->kind == Type::Kind::Pointer);
+  const bool is_pointer =
+      first->kind == Term::Kind::Pointer || first->kind == Term::Kind::Rest ||
+      (first->kind != Term::Kind::Size && first->type != nullptr && first->type->kind == Type::Kind::Pointer);
   const Type own{is_pointer ? Type::Kind::Pointer : Type::Kind::Integer, "", {{8, 8, 8, 8}}, true};
   const Type& type = wanted != nullptr ? *wanted : own;
   approximate();
@@ -97,8 +99,9 @@ Lowering::Value Lowering::alternatives(const Term& term, const Type* wanted) {
     return {code_.CreateSelect(is_first, value_as(term.operands[0], type), value_as(term.operands[1], type)),
             type.is_signed};
   llvm::Value* chosen = local(type_of(type));
-  when(is_first, [&] { code_.CreateStore(value_as(term.operands[0], type), chosen); },
-       [&] { code_.CreateStore(value_as(term.operands[1], type), chosen); });
+  when(
+      is_first, [&] { code_.CreateStore(value_as(term.operands[0], type), chosen); },
+      [&] { code_.CreateStore(value_as(term.operands[1], type), chosen); });
   return {load(chosen), type.is_signed};
 }
 
@@ -109,7 +112,8 @@ Lowering::Value Lowering::binary(const Term& term) {
     llvm::Value* outcome = local(code_.getInt1Ty());
     llvm::Value* left = truth(term.operands[0]);
     code_.CreateStore(left, outcome);
-    when(sign == "&&" ? left : code_.CreateNot(left), [&] { code_.CreateStore(truth(term.operands[1]), outcome); });
+    when(sign == "&&" ? left : code_.CreateNot(left),
+         [&] { code_.CreateStore(truth(term.operands[1]), outcome); });
     return {load(outcome), false};
   }
   const Value left = evaluate(term.operands[0]);
@@ -127,7 +131,8 @@ Lowering::Value Lowering::binary(const Term& term) {
   }
   const auto is_small = [](Value each) {
     const auto* known = llvm::dyn_cast<llvm::ConstantInt>(each.value);
-    return known != nullptr ? known->getValue().isSignedIntN(31) : each.value->getType()->getIntegerBitWidth() <= 32;
+    return known != nullptr ? known->getValue().isSignedIntN(31)
+                            : each.value->getType()->getIntegerBitWidth() <= 32;
   };
   llvm::Type* common = code_.getIntNTy(is_small(left) && is_small(right) ? 64 : 128);
   const std::map<std::string, llvm::Instruction::BinaryOps> operations{
@@ -154,12 +159,14 @@ llvm::Value* Lowering::call(const Term& term, llvm::Type* result) {
     llvm::Type* type = each.value->getType();
     if (type->isIntegerTy(1) || type->isIntegerTy(128)) type = word_;
     types.push_back(type);
-    arguments.push_back(type->isIntegerTy() ? code_.CreateIntCast(each.value, type, each.is_signed) : each.value);
+    arguments.push_back(type->isIntegerTy() ? code_.CreateIntCast(each.value, type, each.is_signed)
+                                            : each.value);
   }
   sink_ = outer;
   guess_if_approximate(needs_guess_);
   if (!is_direct)
-    return code_.CreateCall(llvm::FunctionType::get(result, types, false), evaluate(term.operands[0]).value, arguments);
+    return code_.CreateCall(llvm::FunctionType::get(result, types, false), evaluate(term.operands[0]).value,
+                            arguments);
   const llvm::GlobalValue* named = surroundings_.module.getNamedValue(term.name);
   const auto* function = llvm::dyn_cast_or_null<llvm::Function>(named);
   if (named == nullptr ||
@@ -177,7 +184,8 @@ Lowering::Value Lowering::evaluate(const Term& term, const Type* wanted) {
   llvm::Type* open_type = wanted != nullptr ? type_of(*wanted) : word_;
   switch (term.kind) {
     case Kind::Number: return {code_.getInt64(term.number)};
-    case Kind::Pointer: return {code_.CreateIntToPtr(llvm::ConstantInt::getSigned(word_, term.number), code_.getPtrTy())};
+    case Kind::Pointer:
+      return {code_.CreateIntToPtr(llvm::ConstantInt::getSigned(word_, term.number), code_.getPtrTy())};
     case Kind::Text: return {code_.CreateGlobalString(term.name, ".str")};
     case Kind::Parameter: return {function_.getArg(term.number), term.type->is_signed};
     case Kind::Result: return {load(result_), term.type->is_signed};
@@ -186,16 +194,19 @@ Lowering::Value Lowering::evaluate(const Term& term, const Type* wanted) {
     case Kind::Errno:
     case Kind::Member:
     case Kind::Target:
-      return {code_.CreateAlignedLoad(type_of(*term.type), address(term), llvm::Align(1)), term.type->is_signed};
+      return {code_.CreateAlignedLoad(type_of(*term.type), address(term), llvm::Align(1)),
+              term.type->is_signed};
     case Kind::Address: return {address(term.operands[0])};
     case Kind::Rest: return {rest()};
     case Kind::Next:
-      if (open_type->isPointerTy()) return {call_named(code_, "__hector_row_next_pointer", open_type, {rest()})};
+      if (open_type->isPointerTy())
+        return {call_named(code_, "__hector_row_next_pointer", open_type, {rest()})};
       return {call_named(code_, "__hector_row_next_int", code_.getInt32Ty(), {rest()})};
     case Kind::Length: {
       const Term& text = term.operands[0];
       const bool is_known = text.kind == Kind::Parameter && lengths_.contains(text.number);
-      return {is_known ? load(lengths_.at(text.number)) : measure(evaluate(text).value, *text.type->target), false};
+      return {is_known ? load(lengths_.at(text.number)) : measure(evaluate(text).value, *text.type->target),
+              false};
     }
     case Kind::Size: return {code_.getInt64(term.type->size[layout_])};
     case Kind::Unary: {

@@ -50,7 +50,8 @@ std::string allocation_of(const Recording::Outside& object) {
     case Recording::Outside::Kind::String: return fmt::format("hector_own_bytes({})", object.end);
     case Recording::Outside::Kind::Table: return fmt::format("hector_table({})", object.end);
     default:
-      return fmt::format("(char*)__builtin_calloc({}U, 1) + {}", object.end - object.begin + right_margin, -object.begin);
+      return fmt::format("(char*)__builtin_calloc({}U, 1) + {}", object.end - object.begin + right_margin,
+                         -object.begin);
   }
 }
 
@@ -58,7 +59,8 @@ std::string allocation_of(const Recording::Outside& object) {
 std::string process_variables(const Recording& recording) {
   std::string text;
   if (recording.environment != 0)
-    text += fmt::format("  extern char** environ;\n  environ = (char**)hector_outside[{}];\n", recording.environment);
+    text += fmt::format("  extern char** environ;\n  environ = (char**)hector_outside[{}];\n",
+                        recording.environment);
   if (recording.program_name != 0) {
     text += fmt::format(R"(  extern char *program_invocation_name, *program_invocation_short_name;
   program_invocation_name = program_invocation_short_name = hector_outside[{}];
@@ -110,12 +112,14 @@ class Harness {
   std::string symptom() {
     if (is_leak()) return "LeakSanitizer reports the block when the program ends.";
     if (result_.part == initialisation_part) {
-      if (machine_.pointer.bits == 32) recording_.gaps.insert("A report, since MemorySanitizer needs x86-64.");
+      if (machine_.pointer.bits == 32)
+        recording_.gaps.insert("A report, since MemorySanitizer needs x86-64.");
       return "MemorySanitizer stops the program there, or where the value is first passed to a function.";
     }
     const std::string& detail = program_.locations[result_.counterexample->path.back().location].detail;
     if (result_.part.starts_with("valid-") && !detail.empty())
-      recording_.gaps.insert(fmt::format("A report, unless a sanitizer or this file sees that the run {}.", detail));
+      recording_.gaps.insert(
+          fmt::format("A report, unless a sanitizer or this file sees that the run {}.", detail));
     if (result_.part == "valid-deref")
       recording_.gaps.insert("A report, if the access strays so far that it lands in another object.");
     if (result_.part.starts_with("valid-")) return "AddressSanitizer stops the program there.";
@@ -148,8 +152,8 @@ class Harness {
 
   void add_memory() {
     std::string filling;
-    body_ += fmt::format("\n// The recorded run.\n\nchar* hector_outside[{}];\n",
-                         recording_.outside.size() + 1);
+    body_ +=
+        fmt::format("\n// The recorded run.\n\nchar* hector_outside[{}];\n", recording_.outside.size() + 1);
     for (std::size_t i = 1; i <= recording_.outside.size(); ++i) {
       filling += fmt::format("  hector_outside[{}] = {};\n", i, allocation_of(recording_.outside[i - 1]));
     }
@@ -313,7 +317,8 @@ HECTOR_BARE void __cyg_profile_func_enter(void* function, __attribute__((unused)
   }
 
   void add_library() {
-    const std::string models = library_text(program_, [&](const std::string& name) { return is_taken(name); });
+    const std::string models =
+        library_text(program_, [&](const std::string& name) { return is_taken(name); });
     if (models.empty()) return;
     recording_.gaps.insert(
         "The program's output. Its input and output are replayed, so it prints nothing and touches no file.");

@@ -71,14 +71,16 @@ void LibraryInputs::add_object(const ConcreteState& state, const Allocate& alloc
   }
   // Only a table of pointers needs an alignment.
   const bool is_table = allocate.alignment > 1;
-  recording_.outside.push_back({.end = interpreter_.value(state, allocate.size).word(),
-                                .kind = is_table ? Recording::Outside::Kind::Table : Recording::Outside::Kind::String});
+  recording_.outside.push_back(
+      {.end = interpreter_.value(state, allocate.size).word(),
+       .kind = is_table ? Recording::Outside::Kind::Table : Recording::Outside::Kind::String});
   outside_[id] = recording_.outside.size();
   if (is_table && maker == environment_maker) recording_.environment = outside_[id];
   if (maker == name_maker) recording_.program_name = outside_[id];
 }
 
-// A harness starts with zeros. A byte that differs from its first value has been written, and needs no record.
+// A harness starts with zeros. A byte that differs from its first value has been written, and needs no
+// record.
 void LibraryInputs::keep_bytes(const ConcreteState& state, const Datum& pointer, std::int64_t count,
                                Recording::Contents& into) {
   const Object& object = state.heap[object_of(pointer)];
@@ -110,7 +112,8 @@ void LibraryInputs::follow(const ConcreteState& state, const Edge& edge) {
     note_read(state, value(load->pointer), load->target.width().bytes());
   } else if (const auto* copy = std::get_if<CopyBytes>(&edge.action)) {
     const Datum from = value(copy->value);
-    if (object_of(from) == std::exchange(blank_, ObjectId::Null) && replayed_.contains(std::string(running_call(state))))
+    if (object_of(from) == std::exchange(blank_, ObjectId::Null) &&
+        replayed_.contains(std::string(running_call(state))))
       keep_bytes(state, from, value(copy->count).word(), recording_.library_bytes.emplace_back());
     else
       note_read(state, from, value(copy->count).word());

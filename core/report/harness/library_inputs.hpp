@@ -27,12 +27,14 @@ class LibraryInputs {
   std::size_t number_of(ObjectId id) const;
 
  private:
-  // The function of the library that the program has called and that is still running. Empty if there is none.
+  // The function of the library that the program has called and that is still running. Empty if there is
+  // none.
   std::string_view running_call(const ConcreteState& state) const;
   std::string_view table_maker(const ConcreteState& state) const;
   void add_object(const ConcreteState& state, const Allocate& allocate);
   void note_read(const ConcreteState& state, const Datum& pointer, std::int64_t count);
-  void keep_bytes(const ConcreteState& state, const Datum& pointer, std::int64_t count, Recording::Contents& into);
+  void keep_bytes(const ConcreteState& state, const Datum& pointer, std::int64_t count,
+                  Recording::Contents& into);
 
   const Program& program_;
   const Interpreter& interpreter_;
@@ -40,8 +42,8 @@ class LibraryInputs {
   Recording& recording_;
   std::map<ObjectId, std::size_t> outside_;  // Their numbers.
   std::map<ObjectId, std::size_t> owned_;    // Their places in `Recording::library_bytes`.
-  // The latest object, while it is on the stack and nothing has been written to it. `__hector_write_any` copies
-  // from such a one.
+  // The latest object, while it is on the stack and nothing has been written to it. `__hector_write_any`
+  // copies from such a one.
   ObjectId blank_ = ObjectId::Null;
   std::size_t kept_bytes_ = 0;
 };

@@ -18,8 +18,9 @@ constexpr std::string_view model_mark = "MODEL ";
 // A harness has all of a part, or nothing of it.
 constexpr std::array library_parts{harness_streams, harness_environment, harness_random, harness_clock};
 
-constexpr std::array wrapped_allocators{"calloc",   "realloc", "reallocarray", "aligned_alloc", "posix_memalign",
-                                        "memalign", "valloc",  "pvalloc",      "strdup",        "strndup"};
+constexpr std::array wrapped_allocators{"calloc",         "realloc",  "reallocarray", "aligned_alloc",
+                                        "posix_memalign", "memalign", "valloc",       "pvalloc",
+                                        "strdup",         "strndup"};
 // The forms of `new` have this name in the source. Only those with std::nothrow can fail.
 constexpr std::array new_operators{"operator new", "operator new[]"};
 
@@ -51,7 +52,9 @@ std::vector<std::string_view> parts_for(const Program& program) {
   std::vector<std::string_view> parts;
   for (const std::string_view part : library_parts) {
     const std::set<std::string> models = models_of(part);
-    const auto is_model = [&](const Method& method) { return method.is_hidden && models.contains(method.name); };
+    const auto is_model = [&](const Method& method) {
+      return method.is_hidden && models.contains(method.name);
+    };
     if (std::ranges::any_of(program.methods, is_model)) parts.push_back(part);
   }
   return parts;
@@ -61,7 +64,8 @@ std::vector<std::string_view> parts_for(const Program& program) {
 std::string true_mentions(const Machine& machine) {
   std::string list = "static const char* const hector_mentioned[] = {\n";
   for (const std::string& name : machine.built_in) {
-    if (name.starts_with(c::mention_prefix)) list += fmt::format("    {},\n", c_string(name.substr(c::mention_prefix.size())));
+    if (name.starts_with(c::mention_prefix))
+      list += fmt::format("    {},\n", c_string(name.substr(c::mention_prefix.size())));
   }
   return list + "    0};\n";
 }
@@ -78,7 +82,8 @@ std::set<std::string> replayed_functions(const Program& program) {
 std::string library_text(const Program& program, const std::function<bool(const std::string&)>& is_taken) {
   const std::vector<std::string_view> parts = parts_for(program);
   if (parts.empty()) return "";
-  std::string text = "\n#define HECTOR_HARNESS\n#define __hector_errno (*__errno_location())\n" + true_mentions(*program.machine);
+  std::string text = "\n#define HECTOR_HARNESS\n#define __hector_errno (*__errno_location())\n" +
+                     true_mentions(*program.machine);
   // A model is weak only where the program has its name, since it would otherwise yield to a sanitizer's.
   const auto add = [&](std::string_view line) {
     if (line.starts_with(model_mark))

@@ -141,7 +141,8 @@ class Recorder {
       if (parameter.sort == Sort::Ref) {
         const std::uint64_t bytes = copied_bytes(callee, parameter);
         touch(given, static_cast<std::int64_t>(bytes));
-        const std::size_t number = std::max(number_of(object_of(given)), library_.number_of(object_of(given)));
+        const std::size_t number =
+            std::max(number_of(object_of(given)), library_.number_of(object_of(given)));
         made_.arguments.push_back({bytes != 0 ? Type::Kind::Struct : Type::Kind::Pointer, machine_.pointer,
                                    static_cast<std::int64_t>(number), bytes});
       } else {

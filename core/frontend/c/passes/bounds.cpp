@@ -11,8 +11,8 @@
 namespace hector::c {
 namespace {
 
-// With `is_end`, the companion is the offset after the array, and otherwise that of its start. An end of 0 says
-// that the pointer is not narrowed.
+// With `is_end`, the companion is the offset after the array, and otherwise that of its start. An end of 0
+// says that the pointer is not narrowed.
 Companions::Rules bound_rules(llvm::IntegerType* word, bool is_end) {
   return {
       [word](llvm::Type* type) { return type->isPointerTy() ? llvm::ConstantInt::get(word, 0) : nullptr; },
@@ -39,38 +39,41 @@ void check_subscripts(llvm::Module& module) {
   for (llvm::CallBase* call : calls_to(module, mark::subscript)) {
     Insertion code(*call);
     llvm::Value* index = call->getArgOperand(0);
-    code.check(code.CreateAnd(code.CreateICmpSGE(index, code.getInt64(0)), code.CreateICmpSLT(index, call->getArgOperand(1))),
+    code.check(code.CreateAnd(code.CreateICmpSGE(index, code.getInt64(0)),
+                              code.CreateICmpSLT(index, call->getArgOperand(1))),
                Fault::Memory, "uses an index that leaves its row or its member array");
     call->eraseFromParent();
   }
   for (llvm::CallBase* call : calls_to(module, mark::literal)) {
-    Insertion(*call).CreateMemMove(call->getArgOperand(0), {}, call->getArgOperand(1), {}, call->getArgOperand(2));
+    Insertion(*call).CreateMemMove(call->getArgOperand(0), {}, call->getArgOperand(1), {},
+                                   call->getArgOperand(2));
     pass_through(*call);
   }
 }
 
 void check_member_bounds(llvm::Module& module, const PointsTo& points_to) {
   if (calls_to(module, mark::narrow).empty()) return;
-    llvm::IntegerType* word = module.getDataLayout().getIntPtrType(module.getContext());
-    Companions starts(module, points_to, bound_rules(word, false));
-    Companions ends(module, points_to, bound_rules(word, true));
-    for (bool has_grown = true; has_grown;) has_grown = starts.spread() && ends.spread();
-    for (llvm::Instruction* each : starts.instructions()) {
-      for (const auto& [pointer, count, writes] : memory_accesses(*each)) {
-        if (count == nullptr || !ends.has(pointer)) continue;
-        llvm::Value* start = starts.of(pointer);
-        llvm::Value* end = ends.of(pointer);
-        Insertion code(*each);
-        llvm::Value* offset = code.offset_of(pointer);
-        llvm::Value* bytes = code.CreateZExtOrTrunc(count, word);
-        llvm::Value* is_inside = code.CreateAnd({code.CreateICmpSGE(offset, start), code.CreateICmpSLE(offset, end),
-                                                 code.CreateICmpULE(bytes, code.CreateSub(end, offset))});
-        code.check(code.CreateOr({code.CreateIsNull(end), code.CreateIsNull(bytes), is_inside}), Fault::Memory,
-                   "makes an access that leaves its member array");
-      }
+  llvm::IntegerType* word = module.getDataLayout().getIntPtrType(module.getContext());
+  Companions starts(module, points_to, bound_rules(word, false));
+  Companions ends(module, points_to, bound_rules(word, true));
+  for (bool has_grown = true; has_grown;) has_grown = starts.spread() && ends.spread();
+  for (llvm::Instruction* each : starts.instructions()) {
+    for (const auto& [pointer, count, writes] : memory_accesses(*each)) {
+      if (count == nullptr || !ends.has(pointer)) continue;
+      llvm::Value* start = starts.of(pointer);
+      llvm::Value* end = ends.of(pointer);
+      Insertion code(*each);
+      llvm::Value* offset = code.offset_of(pointer);
+      llvm::Value* bytes = code.CreateZExtOrTrunc(count, word);
+      llvm::Value* is_inside =
+          code.CreateAnd({code.CreateICmpSGE(offset, start), code.CreateICmpSLE(offset, end),
+                          code.CreateICmpULE(bytes, code.CreateSub(end, offset))});
+      code.check(code.CreateOr({code.CreateIsNull(end), code.CreateIsNull(bytes), is_inside}), Fault::Memory,
+                 "makes an access that leaves its member array");
     }
-    starts.finish();
-    ends.finish();
+  }
+  starts.finish();
+  ends.finish();
 }
 
 void drop_bound_marks(llvm::Module& module) {

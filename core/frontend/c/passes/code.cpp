@@ -15,7 +15,8 @@ llvm::StringRef primitive_of(const llvm::Value& value) {
 
 bool is_copy(const llvm::Instruction& instruction) {
   const llvm::StringRef name = primitive_of(instruction);
-  return llvm::isa<llvm::MemTransferInst, llvm::VACopyInst>(instruction) || name == "memcpy" || name == "memmove";
+  return llvm::isa<llvm::MemTransferInst, llvm::VACopyInst>(instruction) || name == "memcpy" ||
+         name == "memmove";
 }
 
 llvm::SmallVector<MemoryAccess, 2> memory_accesses(const llvm::Instruction& instruction) {
@@ -23,7 +24,9 @@ llvm::SmallVector<MemoryAccess, 2> memory_accesses(const llvm::Instruction& inst
   const auto number = [&](std::uint64_t value) -> llvm::Value* {
     return llvm::ConstantInt::get(layout.getIntPtrType(instruction.getContext()), value);
   };
-  const auto size = [&](const llvm::Value* value) { return number(layout.getTypeStoreSize(value->getType())); };
+  const auto size = [&](const llvm::Value* value) {
+    return number(layout.getTypeStoreSize(value->getType()));
+  };
   const auto operand = [&](unsigned i) { return instruction.getOperand(i); };
   if (llvm::isa<llvm::LoadInst>(instruction)) return {{operand(0), size(&instruction), false}};
   if (llvm::isa<llvm::StoreInst>(instruction)) return {{operand(1), size(operand(0)), true}};
@@ -34,15 +37,18 @@ llvm::SmallVector<MemoryAccess, 2> memory_accesses(const llvm::Instruction& inst
   const auto& call = llvm::cast<llvm::CallBase>(instruction);
   // Old programs declare the library's functions with other types.
   const auto takes = [&](llvm::StringRef kinds) {
-    return call.arg_size() >= kinds.size() && llvm::all_of(llvm::seq<unsigned>(kinds.size()), [&](unsigned i) {
-             return kinds[i] == 'p' ? operand(i)->getType()->isPointerTy() : operand(i)->getType()->isIntegerTy();
+    return call.arg_size() >= kinds.size() &&
+           llvm::all_of(llvm::seq<unsigned>(kinds.size()), [&](unsigned i) {
+             return kinds[i] == 'p' ? operand(i)->getType()->isPointerTy()
+                                    : operand(i)->getType()->isIntegerTy();
            });
   };
   llvm::Value* list = number(layout.getPointerSize() == 4 ? 4 : 24);
   if (llvm::isa<llvm::VAStartInst>(call)) return {{operand(0), list, true}};
   if (llvm::isa<llvm::VACopyInst>(call)) return {{operand(1), list, false}, {operand(0), list, true}};
   if (is_copy(call) && takes("ppi")) return {{operand(1), operand(2), false}, {operand(0), operand(2), true}};
-  if ((llvm::isa<llvm::MemSetInst>(call) || name == "memset") && takes("pii")) return {{operand(0), operand(2), true}};
+  if ((llvm::isa<llvm::MemSetInst>(call) || name == "memset") && takes("pii"))
+    return {{operand(0), operand(2), true}};
   if (name == "__hector_read" || name == "__hector_check_read") return {{operand(0), operand(1), false}};
   if (name == "__hector_write_any" || name == "__hector_check_write") return {{operand(0), operand(1), true}};
   if ((name == "free" || name == "__hector_free" || name == "__hector_release") && takes("p"))
@@ -81,7 +87,8 @@ void Insertion::move_after(llvm::Instruction& previous) {
   SetCurrentDebugLocation(previous.getDebugLoc());
 }
 
-llvm::CallInst* Insertion::call(const llvm::Twine& name, llvm::ArrayRef<llvm::Value*> arguments, llvm::Type* result) {
+llvm::CallInst* Insertion::call(const llvm::Twine& name, llvm::ArrayRef<llvm::Value*> arguments,
+                                llvm::Type* result) {
   std::vector<llvm::Type*> types;
   for (const llvm::Value* argument : arguments) types.push_back(argument->getType());
   auto* type = llvm::FunctionType::get(result != nullptr ? result : getVoidTy(), types, false);
@@ -94,7 +101,9 @@ void Insertion::check(llvm::Value* fine, Fault fault, llvm::StringRef detail) {
       ->setMetadata(detail_metadata, llvm::MDNode::get(Context, llvm::MDString::get(Context, detail)));
 }
 
-void Insertion::require(llvm::Value* condition) { call("__hector_require", {CreateZExt(condition, getInt32Ty())}); }
+void Insertion::require(llvm::Value* condition) {
+  call("__hector_require", {CreateZExt(condition, getInt32Ty())});
+}
 
 llvm::IntegerType* Insertion::word() const {
   return GetInsertBlock()->getModule()->getDataLayout().getIntPtrType(Context);

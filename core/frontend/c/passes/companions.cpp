@@ -25,7 +25,8 @@ bool Companions::is_variable(const llvm::Value& address) {
   const auto [entry, is_new] = is_variable_.try_emplace(&address, false);
   if (!is_new) return entry->second;
   if (const auto* local = dyn_cast<llvm::AllocaInst>(&address))
-    entry->second = local->isStaticAlloca() && !local->isArrayAllocation() && is_only_accessed(address, local->getAllocatedType());
+    entry->second = local->isStaticAlloca() && !local->isArrayAllocation() &&
+                    is_only_accessed(address, local->getAllocatedType());
   if (const auto* global = dyn_cast<llvm::GlobalVariable>(&address))
     entry->second = !global->isDeclaration() && is_only_accessed(address, global->getValueType());
   return entry->second;
@@ -48,15 +49,18 @@ bool Companions::receives(const llvm::Instruction& instruction) {
 }
 
 bool Companions::hand_on(const llvm::Instruction& instruction) {
-  if (isa<llvm::StoreInst>(instruction) && has(instruction.getOperand(0)) && is_variable(*instruction.getOperand(1)))
+  if (isa<llvm::StoreInst>(instruction) && has(instruction.getOperand(0)) &&
+      is_variable(*instruction.getOperand(1)))
     return holders_.insert(instruction.getOperand(1)).second;
-  if (isa<llvm::ReturnInst>(instruction) && instruction.getNumOperands() != 0 && has(instruction.getOperand(0)))
+  if (isa<llvm::ReturnInst>(instruction) && instruction.getNumOperands() != 0 &&
+      has(instruction.getOperand(0)))
     return holders_.insert(instruction.getFunction()).second;
   const auto* call = dyn_cast<llvm::CallBase>(&instruction);
   if (call == nullptr) return false;
   bool has_grown = false;
   for (const llvm::Function* callee : points_to_.callees(*call)) {
-    for (unsigned i = 0; !callee->isDeclaration() && i < std::min<std::size_t>(call->arg_size(), callee->arg_size()); ++i) {
+    for (unsigned i = 0;
+         !callee->isDeclaration() && i < std::min<std::size_t>(call->arg_size(), callee->arg_size()); ++i) {
       const llvm::Value* given = call->getArgOperand(i);
       if (has(given) && given->getType() == callee->getArg(i)->getType() && !call->isByValArgument(i))
         has_grown = values_.insert(callee->getArg(i)).second || has_grown;
@@ -68,7 +72,8 @@ bool Companions::hand_on(const llvm::Instruction& instruction) {
 bool Companions::spread() {
   bool has_grown = false;
   for (const llvm::Instruction* each : instructions_) {
-    if (!each->getType()->isVoidTy() && !has(each) && receives(*each) && rules_.neutral(each->getType()) != nullptr)
+    if (!each->getType()->isVoidTy() && !has(each) && receives(*each) &&
+        rules_.neutral(each->getType()) != nullptr)
       has_grown = values_.insert(each).second;
     has_grown = hand_on(*each) || has_grown;
   }
@@ -86,12 +91,14 @@ llvm::Value* Companions::make(llvm::Value& value) {
   llvm::Constant* neutral = rules_.neutral(value.getType());
   if (auto* parameter = dyn_cast<llvm::Argument>(&value)) return receive_argument(*parameter, neutral);
   auto& instruction = llvm::cast<llvm::Instruction>(value);
-  if (has_defined_callee(instruction)) return receive_result(llvm::cast<llvm::CallBase>(instruction), neutral);
+  if (has_defined_callee(instruction))
+    return receive_result(llvm::cast<llvm::CallBase>(instruction), neutral);
   Insertion code(instruction);
   if (auto* phi = dyn_cast<llvm::PHINode>(&instruction)) {
     llvm::PHINode* companion = code.CreatePHI(neutral->getType(), phi->getNumIncomingValues());
     pending_.emplace_back([this, phi, companion] {
-      for (const llvm::Use& each : phi->incoming_values()) companion->addIncoming(of(each), phi->getIncomingBlock(each));
+      for (const llvm::Use& each : phi->incoming_values())
+        companion->addIncoming(of(each), phi->getIncomingBlock(each));
     });
     return companion;
   }
@@ -104,8 +111,9 @@ llvm::Value* Companions::make(llvm::Value& value) {
 }
 
 llvm::GlobalVariable* Companions::add_global(llvm::Constant* first_value, bool is_thread_local) {
-  auto* global = new llvm::GlobalVariable(module_, first_value->getType(), false, llvm::GlobalValue::InternalLinkage,
-                                          first_value, "__hector_companion");
+  auto* global =
+      new llvm::GlobalVariable(module_, first_value->getType(), false, llvm::GlobalValue::InternalLinkage,
+                               first_value, "__hector_companion");
   global->setThreadLocal(is_thread_local);
   return global;
 }
@@ -117,10 +125,12 @@ llvm::GlobalVariable* Companions::carrier(std::optional<unsigned> position, llvm
 }
 
 // With no value, or one of another type, the neutral companion is stored.
-void Companions::store_before(llvm::Instruction& next, llvm::Value* value, llvm::Value* place, llvm::Constant* neutral) {
+void Companions::store_before(llvm::Instruction& next, llvm::Value* value, llvm::Value* place,
+                              llvm::Constant* neutral) {
   if (!stored_.insert({&next, place}).second) return;
   pending_.emplace_back([this, &next, value, place, neutral] {
-    llvm::Value* companion = value != nullptr && rules_.neutral(value->getType()) == neutral ? of(value) : neutral;
+    llvm::Value* companion =
+        value != nullptr && rules_.neutral(value->getType()) == neutral ? of(value) : neutral;
     Insertion(next).CreateStore(companion, place)->setNoSanitizeMetadata();
   });
 }
@@ -137,7 +147,8 @@ llvm::Value* Companions::companion_of_variable(llvm::Value& variable, llvm::Cons
   variables_[&variable] = companion;
   if (rules_.prepare) rules_.prepare(variable, *companion);
   for (llvm::User* user : variable.users()) {
-    if (auto* store = dyn_cast<llvm::StoreInst>(user)) store_before(*store, store->getValueOperand(), companion, neutral);
+    if (auto* store = dyn_cast<llvm::StoreInst>(user))
+      store_before(*store, store->getValueOperand(), companion, neutral);
   }
   return companion;
 }
@@ -146,7 +157,8 @@ llvm::Value* Companions::receive_argument(llvm::Argument& parameter, llvm::Const
   const unsigned position = parameter.getArgNo();
   llvm::GlobalVariable* place = carrier(position, neutral);
   for (llvm::CallBase* call : callers_.lookup(parameter.getParent()))
-    store_before(*call, position < call->arg_size() ? call->getArgOperand(position) : nullptr, place, neutral);
+    store_before(*call, position < call->arg_size() ? call->getArgOperand(position) : nullptr, place,
+                 neutral);
   Insertion code(parameter.getParent()->getEntryBlock().front());
   code.SetCurrentDebugLocation({});
   return code.CreateLoad(neutral->getType(), place);

@@ -15,7 +15,8 @@ namespace hector::c {
 class Companions {
  public:
   struct Rules {
-    // The zero that is the companion of a value of this type which has no other. Null for a type that cannot have one.
+    // The zero that is the companion of a value of this type which has no other. Null for a type that cannot
+    // have one.
     std::function<llvm::Constant*(llvm::Type*)> neutral;
     // Both are for an instruction that is not just a copy. The second adds code behind it.
     std::function<bool(const Companions&, const llvm::Instruction&)> has_companion;

@@ -34,7 +34,8 @@ bool is_in_own_frame(const llvm::Value* address) {
 }  // namespace
 
 bool Effect::add(const Effect& other) {
-  bool has_grown = (other.is_shared && !is_shared) || (other.synchronises && !synchronises) || (other.may_end && !may_end) || (other.may_fail && !may_fail);
+  bool has_grown = (other.is_shared && !is_shared) || (other.synchronises && !synchronises) ||
+                   (other.may_end && !may_end) || (other.may_fail && !may_fail);
   synchronises = synchronises || other.synchronises;
   is_shared = is_shared || other.is_shared;
   may_end = may_end || other.may_end;
@@ -48,14 +49,15 @@ bool Effect::shares_data_with(const Effect& other) const {
   const auto orders = [](const Effect& one, const Effect& another) {
     return one.synchronises && (another.synchronises || another.is_shared);
   };
-  return orders(*this, other) || orders(other, *this) || may_meet(writes, other.writes) || may_meet(writes, other.reads) ||
-         may_meet(reads, other.writes);
+  return orders(*this, other) || orders(other, *this) || may_meet(writes, other.writes) ||
+         may_meet(writes, other.reads) || may_meet(reads, other.writes);
 }
 
 Summaries::Summaries(const llvm::Module& module, const PointsTo& points_to)
     : points_to_(points_to),
       // The order of writes to errno is of no account in a program that cannot read it.
-      ignored_(module.getFunction("__errno_location") == nullptr ? module.getNamedGlobal("__hector_errno") : nullptr),
+      ignored_(module.getFunction("__errno_location") == nullptr ? module.getNamedGlobal("__hector_errno")
+                                                                 : nullptr),
       has_threads_(module.getFunction(spawn_function) != nullptr) {
   for (const llvm::Function* function : points_to.functions()) {
     Effect& effect = effects_[function];
@@ -68,7 +70,8 @@ Summaries::Summaries(const llvm::Module& module, const PointsTo& points_to)
       }
       effect.add(own_effect(each));
       const auto* call = llvm::dyn_cast<llvm::CallBase>(&each);
-      for (const llvm::Function* callee : call != nullptr ? points_to.callees(*call) : llvm::ArrayRef<llvm::Function*>()) {
+      for (const llvm::Function* callee :
+           call != nullptr ? points_to.callees(*call) : llvm::ArrayRef<llvm::Function*>()) {
         if (!callee->isDeclaration()) callees.insert(callee);
       }
     }
@@ -106,13 +109,16 @@ void Summaries::drop_frame(const llvm::Function* function, Effect& effect) const
   }
 }
 
-void Summaries::add_undefined_call(const llvm::CallBase& call, const llvm::Function& callee, Effect& effect) const {
+void Summaries::add_undefined_call(const llvm::CallBase& call, const llvm::Function& callee,
+                                   Effect& effect) const {
   effect.may_end = effect.may_end || callee.doesNotReturn();
-  if (llvm::none_of(call.args(), [](const llvm::Use& each) { return each->getType()->isPointerTy(); })) return;
+  if (llvm::none_of(call.args(), [](const llvm::Use& each) { return each->getType()->isPointerTy(); }))
+    return;
   for (std::size_t i = 0; i < points_to_.sites(); ++i) {
     const Site& site = points_to_[static_cast<SiteId>(i)];
     const auto* global = llvm::dyn_cast_or_null<llvm::GlobalVariable>(site.value);
-    if (site.has_escaped && (global == nullptr || !global->isConstant())) add_extent(effect.writes, static_cast<SiteId>(i), {Offsets::any()});
+    if (site.has_escaped && (global == nullptr || !global->isConstant()))
+      add_extent(effect.writes, static_cast<SiteId>(i), {Offsets::any()});
   }
 }
 
@@ -127,16 +133,20 @@ Effect Summaries::own_effect(const llvm::Instruction& instruction) const {
     effect.may_fail = effect.may_fail || !llvm::isa<llvm::AllocaInst, llvm::GlobalVariable>(access.pointer);
     effect.is_shared = effect.is_shared || !is_in_own_frame(access.pointer);
     for (const auto& [site, extent] : points_to_.extents(access)) {
-      if (ignored_ == nullptr || points_to_[site].value != ignored_) add_extent(access.writes ? effect.writes : effect.reads, site, extent);
+      if (ignored_ == nullptr || points_to_[site].value != ignored_)
+        add_extent(access.writes ? effect.writes : effect.reads, site, extent);
     }
   }
   const llvm::StringRef name = primitive_of(instruction);
   const bool is_own = !instruction.getFunction()->hasFnAttribute(model_attribute);
-  effect.may_fail = effect.may_fail || instruction.isIntDivRem() || llvm::isa<llvm::UnreachableInst>(instruction) ||
-                    name == check_function || name == "__hector_fail" || name == "reach_error" ||
-                    (is_own && (instruction.isShift() || (llvm::isa<llvm::OverflowingBinaryOperator>(instruction) && instruction.hasNoSignedWrap())));
+  effect.may_fail =
+      effect.may_fail || instruction.isIntDivRem() || llvm::isa<llvm::UnreachableInst>(instruction) ||
+      name == check_function || name == "__hector_fail" || name == "reach_error" ||
+      (is_own && (instruction.isShift() || (llvm::isa<llvm::OverflowingBinaryOperator>(instruction) &&
+                                            instruction.hasNoSignedWrap())));
   effect.may_end = name == "__hector_end" || name == "__VERIFIER_assume";
-  effect.synchronises = has_threads_ && (name.starts_with("__hector_enter") || name == spawn_function || name == "__hector_join");
+  effect.synchronises = has_threads_ && (name.starts_with("__hector_enter") || name == spawn_function ||
+                                         name == "__hector_join");
   if (call == nullptr) return effect;
   if (name == scramble_function) add_undefined_call(*call, *call->getCalledFunction(), effect);
   for (const llvm::Function* callee : points_to_.callees(*call)) {

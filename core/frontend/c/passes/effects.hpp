@@ -1,5 +1,5 @@
-// What an instruction may read and write, with all that it calls. Two instructions whose effects do not conflict
-// give the same result in either order.
+// What an instruction may read and write, with all that it calls. Two instructions whose effects do not
+// conflict give the same result in either order.
 #pragma once
 
 #include "core/frontend/c/passes/points_to.hpp"
@@ -19,7 +19,9 @@ struct Effect {
   bool add(const Effect& other);
   bool shares_data_with(const Effect& other) const;
   // Whether one may end the run before the other has had its chance to fail.
-  bool may_hide(const Effect& other) const { return (may_end && other.may_fail) || (may_fail && other.may_end); }
+  bool may_hide(const Effect& other) const {
+    return (may_end && other.may_fail) || (may_fail && other.may_end);
+  }
 };
 
 class Summaries {

@@ -8,9 +8,10 @@ namespace hector::c {
 // For each byte of the type, whether a scalar lies there.
 std::vector<bool> occupied_bytes(llvm::Type* type, const llvm::DataLayout& layout);
 
-// Where a struct's bytes may be read one by one, its padding counts as written once a member has been selected.
-// `is_tainted` says, by site, which objects may have unwritten bytes at all.
+// Where a struct's bytes may be read one by one, its padding counts as written once a member has been
+// selected. `is_tainted` says, by site, which objects may have unwritten bytes at all.
 void mark_padding_as_written(llvm::Module& module, const PointsTo& points_to,
-                             const std::vector<llvm::Instruction*>& instructions, const std::vector<bool>& is_tainted);
+                             const std::vector<llvm::Instruction*>& instructions,
+                             const std::vector<bool>& is_tainted);
 
 }  // namespace hector::c

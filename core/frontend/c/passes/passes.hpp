@@ -18,15 +18,16 @@ constexpr const char* exact_outside_function = "__hector_outside_block";  // (by
 constexpr const char* scramble_function = "__hector_scramble";            // (pointer)
 constexpr const char* order_function = "__hector_order";                  // Chooses the operand that goes on.
 constexpr const char* rejoin_function = "__hector_rejoin";
-constexpr const char* load_shadow_function = "__hector_load_shadow";          // (pointer)
-constexpr const char* store_shadow_function = "__hector_store_shadow";        // (pointer, shadow)
-constexpr const char* argument_shadow_function = "__hector_argument_shadow";  // (position, shadow), for `...`.
+constexpr const char* load_shadow_function = "__hector_load_shadow";    // (pointer)
+constexpr const char* store_shadow_function = "__hector_store_shadow";  // (pointer, shadow)
+constexpr const char* argument_shadow_function =
+    "__hector_argument_shadow";  // (position, shadow), for `...`.
 // Models that only the passes call.
 constexpr const char* expose_function = "__hector_expose";
 constexpr const char* outside_check_function = "__hector_check_outside";
 
-// start.cpp. Adds `start_function`, which does what the loader does and calls the entry. Throws InputError for a
-// promise that does not fit the entry.
+// start.cpp. Adds `start_function`, which does what the loader does and calls the entry. Throws InputError
+// for a promise that does not fit the entry.
 void add_start(llvm::Module& module, llvm::Function& entry, const Compiling& compiling);
 
 // outside.cpp.
@@ -45,12 +46,14 @@ void declare_pointees(llvm::Module& module);
 // Calls the models that must come before an access to a lazy table, or to an object from outside.
 void prepare_accesses(llvm::Module& module, const PointsTo& points_to);
 
-// unseen.cpp. Writes that no source shows. One run in two has none, and the other is a guess from its first on.
+// unseen.cpp. Writes that no source shows. One run in two has none, and the other is a guess from its first
+// on.
 constexpr const char* unseen_mode = "__hector_has_unseen_writes";  // A global variable.
 constexpr const char* unseen_writes_function = "__hector_unseen_writes";
 constexpr const char* writes_globals_attribute = "hector-writes-globals";  // Of a function without a body.
 constexpr const char* unassigned_metadata = "hector.unassigned";           // Of a read.
-// Marks the functions without a body that may write the program's globals, and makes the function that does so.
+// Marks the functions without a body that may write the program's globals, and makes the function that does
+// so.
 void add_unseen_writes(llvm::Module& module, const Compiling& compiling);
 // Marks the volatile reads of static objects that the program never assigns.
 void mark_unassigned_volatiles(llvm::Module& module, const PointsTo& points_to);

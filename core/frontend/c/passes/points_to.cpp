@@ -22,7 +22,9 @@ using SiteKind = Site::Kind;
 constexpr SiteId unresolved_site{2};
 constexpr SiteId fixed_site{3};
 
-std::int64_t saturated(Wide value) { return static_cast<std::int64_t>(std::clamp<Wide>(value, -Offsets::far, Offsets::far)); }
+std::int64_t saturated(Wide value) {
+  return static_cast<std::int64_t>(std::clamp<Wide>(value, -Offsets::far, Offsets::far));
+}
 
 // Whether anything was added.
 bool include(Targets& known, const Targets& more) {
@@ -43,9 +45,11 @@ Targets shifted_by(Targets targets, const Offsets& bytes) {
 // Whether the array at this address is a member that others follow. Its subscripts are then checked.
 bool is_inner_array(const llvm::Value* address) {
   const auto* member = dyn_cast<llvm::GEPOperator>(address);
-  const auto* record = member != nullptr ? dyn_cast<llvm::StructType>(member->getSourceElementType()) : nullptr;
+  const auto* record =
+      member != nullptr ? dyn_cast<llvm::StructType>(member->getSourceElementType()) : nullptr;
   if (record == nullptr || member->getNumIndices() != 2) return false;
-  const std::uint64_t later = record->getNumElements() - 1 - llvm::cast<llvm::ConstantInt>(member->getOperand(2))->getZExtValue();
+  const std::uint64_t later =
+      record->getNumElements() - 1 - llvm::cast<llvm::ConstantInt>(member->getOperand(2))->getZExtValue();
   // A last array may be only the struct's padding.
   return later > 1 || (later == 1 && !record->elements().back()->isArrayTy());
 }
@@ -78,16 +82,20 @@ bool Extent::may_overlap(const Extent& other) const {
 Targets PointsTo::moved(Targets targets, const llvm::GEPOperator& step) const {
   Offsets sum;
   llvm::Type* outer = nullptr;
-  for (auto each = llvm::gep_type_begin(step); each != llvm::gep_type_end(step); outer = each.getIndexedType(), ++each) {
+  for (auto each = llvm::gep_type_begin(step); each != llvm::gep_type_end(step);
+       outer = each.getIndexedType(), ++each) {
     const auto* known = dyn_cast<llvm::ConstantInt>(each.getOperand());
     if (llvm::StructType* record = each.getStructTypeOrNull(); record != nullptr && known != nullptr) {
-      sum = sum + Offsets{static_cast<std::int64_t>(layout_.getStructLayout(record)->getElementOffset(known->getZExtValue()))};
+      sum = sum + Offsets{static_cast<std::int64_t>(
+                      layout_.getStructLayout(record)->getElementOffset(known->getZExtValue()))};
       continue;
     }
-    const std::int64_t size = each.isStruct() ? 1 : saturated(each.getSequentialElementStride(layout_).getKnownMinValue());
+    const std::int64_t size =
+        each.isStruct() ? 1 : saturated(each.getSequentialElementStride(layout_).getKnownMinValue());
     if (known != nullptr && known->getBitWidth() <= 64) {
       sum = sum + Offsets{saturated(Wide{known->getSExtValue()} * size)};
-    } else if (outer != nullptr && outer->isArrayTy() && outer->getArrayNumElements() != 0 && is_inner_array(step.getPointerOperand())) {
+    } else if (outer != nullptr && outer->isArrayTy() && outer->getArrayNumElements() != 0 &&
+               is_inner_array(step.getPointerOperand())) {
       sum = sum + Offsets{0, size, 0, saturated(Wide{size} * (outer->getArrayNumElements() - 1))};
     } else {
       sum = sum + Offsets::any(size);
@@ -100,7 +108,8 @@ Targets PointsTo::targets(const llvm::Value* value) const {
   if (!isa<llvm::Constant>(value)) return targets_.lookup(value);
   if (const auto* alias = dyn_cast<llvm::GlobalAlias>(value)) return targets(alias->getAliasee());
   if (const auto site = by_value_.find(value); site != by_value_.end()) return {{site->second, {}}};
-  if (const auto* step = dyn_cast<llvm::GEPOperator>(value)) return moved(targets(step->getPointerOperand()), *step);
+  if (const auto* step = dyn_cast<llvm::GEPOperator>(value))
+    return moved(targets(step->getPointerOperand()), *step);
   Targets all;
   if (isa<llvm::GlobalValue>(value)) return all;
   const unsigned opcode = llvm::Operator::getOpcode(value);
@@ -113,7 +122,8 @@ Targets PointsTo::targets(const llvm::Value* value) const {
 
 std::vector<std::pair<SiteId, Extent>> PointsTo::extents(const MemoryAccess& access) const {
   const auto* count = llvm::dyn_cast_or_null<llvm::ConstantInt>(access.count);
-  const auto bytes = static_cast<std::int64_t>(count != nullptr ? count->getLimitedValue(Offsets::far) : Offsets::far);
+  const auto bytes =
+      static_cast<std::int64_t>(count != nullptr ? count->getLimitedValue(Offsets::far) : Offsets::far);
   std::vector<std::pair<SiteId, Extent>> found;
   for (const auto& [site, offsets] : targets(access.pointer))
     found.emplace_back(home(site), Extent{access.count != nullptr ? offsets : Offsets::any(), bytes});
@@ -121,7 +131,8 @@ std::vector<std::pair<SiteId, Extent>> PointsTo::extents(const MemoryAccess& acc
 }
 
 bool PointsTo::may_reach(const llvm::Value* pointer, Site::Kind kind) const {
-  return llvm::any_of(targets(pointer), [&](const auto& target) { return (*this)[target.first].kind == kind; });
+  return llvm::any_of(targets(pointer),
+                      [&](const auto& target) { return (*this)[target.first].kind == kind; });
 }
 
 std::optional<SiteId> PointsTo::site_of(const llvm::Value& allocation) const {
@@ -134,14 +145,16 @@ llvm::ArrayRef<llvm::Function*> PointsTo::callees(const llvm::CallBase& call) co
   return found == callees_.end() ? llvm::ArrayRef<llvm::Function*>() : found->second;
 }
 
-// A worklist of instructions. One is visited again when an operand, an object that it reads or the result of a
-// callee has gained a target.
+// A worklist of instructions. One is visited again when an operand, an object that it reads or the result of
+// a callee has gained a target.
 class PointsTo::Solver {
  public:
   Solver(PointsTo& result, llvm::Module& module) : result_(result), module_(module) {}
 
   void run(const Budget& budget) {
-    for (const SiteKind kind : {SiteKind::Outside, SiteKind::Arguments, SiteKind::Unresolved, SiteKind::Fixed}) add({kind});
+    for (const SiteKind kind :
+         {SiteKind::Outside, SiteKind::Arguments, SiteKind::Unresolved, SiteKind::Fixed})
+      add({kind});
     escape(outside);
     for (const llvm::Function& function : module_) add({SiteKind::Function, &function});
     for (const llvm::GlobalVariable& global : module_.globals())
@@ -210,8 +223,9 @@ class PointsTo::Solver {
     auto* record = dyn_cast<llvm::StructType>(type);
     for (unsigned i = 0; i < value.getNumOperands(); ++i) {
       const llvm::Constant& part = *value.getAggregateElement(i);
-      const std::uint64_t inner = record != nullptr ? result_.layout_.getStructLayout(record)->getElementOffset(i)
-                                                    : result_.layout_.getTypeAllocSize(part.getType()) * i;
+      const std::uint64_t inner = record != nullptr
+                                      ? result_.layout_.getStructLayout(record)->getElementOffset(i)
+                                      : result_.layout_.getTypeAllocSize(part.getType()) * i;
       initialise(site, offset + static_cast<std::int64_t>(inner), part);
     }
   }
@@ -255,10 +269,14 @@ class PointsTo::Solver {
       for (const auto& [place, targets] : std::vector(contents_[index(source)].cells)) {
         if (!place.may_overlap(origin)) continue;
         for (const auto& [site, extent] : result_.extents(to)) {
-          const bool is_exact = origin.start.stride == 0 && place.start.stride == 0 && origin.bytes < Offsets::far;
+          const bool is_exact =
+              origin.start.stride == 0 && place.start.stride == 0 && origin.bytes < Offsets::far;
           const Offsets inner{place.start.residue - origin.start.residue};
-          write(site, is_exact && inner.residue >= 0 && extent.start.residue + inner.residue < largest_exact_copy
-                          ? Extent{extent.start + inner, place.bytes} : extent, targets);
+          write(site,
+                is_exact && inner.residue >= 0 && extent.start.residue + inner.residue < largest_exact_copy
+                    ? Extent{extent.start + inner, place.bytes}
+                    : extent,
+                targets);
         }
       }
     }
@@ -272,7 +290,8 @@ class PointsTo::Solver {
     for (const MemoryAccess& access : accesses) {
       if (!access.writes) give(instruction, resolved(read(instruction, access), instruction));
       if (!access.writes) continue;
-      const Targets stored = operand(isa<llvm::StoreInst>(instruction) ? 0 : instruction.getNumOperands() - 1);
+      const Targets stored =
+          operand(isa<llvm::StoreInst>(instruction) ? 0 : instruction.getNumOperands() - 1);
       for (const auto& [site, extent] : result_.extents(access)) write(site, extent, stored);
     }
     if (const auto* local = dyn_cast<llvm::AllocaInst>(&instruction)) {
@@ -287,7 +306,8 @@ class PointsTo::Solver {
   }
 
   Targets resolved(Targets loaded, const llvm::Instruction& load) {
-    if (loaded.erase(unresolved_site) != 0 && (load.getType()->isPointerTy() || load.getType()->isAggregateType()))
+    if (loaded.erase(unresolved_site) != 0 &&
+        (load.getType()->isPointerTy() || load.getType()->isAggregateType()))
       include(loaded, from_outside(load));
     return loaded;
   }
@@ -323,7 +343,8 @@ class PointsTo::Solver {
       if (i < callee.arg_size()) {
         give(*callee.getArg(i), result_.targets(given));
       } else {
-        write(arguments, {Offsets::any()}, call.isByValArgument(i) ? read(call, {given, nullptr, false}) : result_.targets(given));
+        write(arguments, {Offsets::any()},
+              call.isByValArgument(i) ? read(call, {given, nullptr, false}) : result_.targets(given));
       }
     }
   }
@@ -338,7 +359,8 @@ class PointsTo::Solver {
       const Site site = result_[target.first];
       if (site.kind != SiteKind::Function) continue;
       auto& callee = *const_cast<llvm::Function*>(llvm::cast<llvm::Function>(site.value));
-      const bool is_primitive = callee.isDeclaration() && (is_built_in(callee) || callee.getName().starts_with("__hector_"));
+      const bool is_primitive =
+          callee.isDeclaration() && (is_built_in(callee) || callee.getName().starts_with("__hector_"));
       if (!is_primitive || call.isIndirectCall()) add_callee(call, callee);
       if (is_primitive) {
         visit_primitive(call, callee.getName());
@@ -366,10 +388,14 @@ class PointsTo::Solver {
   }
 
   void visit_primitive(llvm::CallBase& call, llvm::StringRef name) {
-    const auto argument = [&](unsigned i) { return i < call.arg_size() ? result_.targets(call.getArgOperand(i)) : Targets(); };
+    const auto argument = [&](unsigned i) {
+      return i < call.arg_size() ? result_.targets(call.getArgOperand(i)) : Targets();
+    };
     const auto allocate = [&](SiteKind kind) {
-      const auto* alignment = call.arg_size() > 1 ? dyn_cast<llvm::ConstantInt>(call.getArgOperand(1)) : nullptr;
-      const SiteId site = add({kind, &call, alignment != nullptr ? alignment->getZExtValue() : Site().alignment});
+      const auto* alignment =
+          call.arg_size() > 1 ? dyn_cast<llvm::ConstantInt>(call.getArgOperand(1)) : nullptr;
+      const SiteId site =
+          add({kind, &call, alignment != nullptr ? alignment->getZExtValue() : Site().alignment});
       give(call, {{site, {}}});
       return site;
     };
@@ -383,7 +409,8 @@ class PointsTo::Solver {
       const SiteId table = allocate(SiteKind::LazyTable);
       llvm::Function* expose = module_.getFunction(expose_function);
       enter(expose);
-      if (expose != nullptr) give(*expose->getArg(0), {{table, Offsets::any(result_.layout_.getPointerSize())}});
+      if (expose != nullptr)
+        give(*expose->getArg(0), {{table, Offsets::any(result_.layout_.getPointerSize())}});
     } else if (name == spawn_function) {
       pass(call, *module_.getFunction(thread_function));
     } else if (name == "__hector_exit") {
@@ -395,8 +422,12 @@ class PointsTo::Solver {
     } else if (isa<llvm::VAStartInst>(call)) {
       for (const auto& [site, extent] : result_.extents(memory_accesses(call)[0]))
         write(site, extent, {{arguments, Offsets::any(result_.layout_.getPointerSize())}});
-    } else if (name == mark::narrow || name == mark::widen || name.starts_with("llvm.") || name.starts_with("mem")) {
-      if (!call.getType()->isVoidTy()) give(call, call.getIntrinsicID() == llvm::Intrinsic::ptrmask ? shifted_by(argument(0), Offsets::any(result_.layout_.getPointerSize())) : argument(0));
+    } else if (name == mark::narrow || name == mark::widen || name.starts_with("llvm.") ||
+               name.starts_with("mem")) {
+      if (!call.getType()->isVoidTy())
+        give(call, call.getIntrinsicID() == llvm::Intrinsic::ptrmask
+                       ? shifted_by(argument(0), Offsets::any(result_.layout_.getPointerSize()))
+                       : argument(0));
     } else if (call.getType()->isPointerTy() || call.getType()->isAggregateType()) {
       give(call, from_outside(call));
     }

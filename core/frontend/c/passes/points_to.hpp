@@ -1,5 +1,6 @@
-// What each value of a linked program may point to: Andersen's inclusion analysis, with an allocation site for
-// each object and a strided interval for each offset. It ignores the order of statements and calling contexts.
+// What each value of a linked program may point to: Andersen's inclusion analysis, with an allocation site
+// for each object and a strided interval for each offset. It ignores the order of statements and calling
+// contexts.
 //
 // It only decides where the front end may leave a check out, so its imprecision costs time and not truth.
 // Integers are followed like pointers, through casts, memory and arithmetic.
@@ -30,7 +31,9 @@ struct Offsets {
   Offsets operator+(const Offsets& other) const;
   // A bound that moves goes to infinity, so that every ascending chain is short.
   Offsets widened(const Offsets& other) const;
-  bool are_multiples_of(std::int64_t divisor) const { return residue % divisor == 0 && stride % divisor == 0; }
+  bool are_multiples_of(std::int64_t divisor) const {
+    return residue % divisor == 0 && stride % divisor == 0;
+  }
   bool operator==(const Offsets&) const = default;
 };
 

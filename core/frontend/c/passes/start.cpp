@@ -1,7 +1,6 @@
 // The function where every run starts. It does what glibc's loader does, and makes the entry's arguments.
 #include <llvm/IR/DebugInfoMetadata.h>
 
-
 #include "core/frontend/c/members.hpp"
 #include "core/frontend/c/passes/code.hpp"
 #include "core/frontend/c/passes/passes.hpp"
@@ -28,7 +27,8 @@ void add_pointers(llvm::Constant& value, std::vector<llvm::Constant*>& pointers)
 }
 
 // In the order of `section` after linking. GNU ld moves `old_section` into it, backwards.
-Prioritised listed_functions(llvm::Module& module, const char* list, llvm::StringRef section, llvm::StringRef old_section) {
+Prioritised listed_functions(llvm::Module& module, const char* list, llvm::StringRef section,
+                             llvm::StringRef old_section) {
   Prioritised functions;
   for (llvm::GlobalVariable& global : module.globals()) {
     llvm::StringRef name = global.getSection();
@@ -40,7 +40,8 @@ Prioritised listed_functions(llvm::Module& module, const char* list, llvm::Strin
     std::vector<llvm::Constant*> pointers;
     add_pointers(*global.getInitializer(), pointers);
     if (is_old) std::ranges::reverse(pointers);
-    for (llvm::Constant* each : pointers) functions.emplace(is_old ? default_priority - priority : priority, each);
+    for (llvm::Constant* each : pointers)
+      functions.emplace(is_old ? default_priority - priority : priority, each);
   }
   llvm::GlobalVariable* global = module.getNamedGlobal(list);
   if (global == nullptr || !global->hasInitializer()) return functions;
@@ -70,7 +71,7 @@ const llvm::DILocalVariable* parameter_of(const llvm::Argument& argument) {
 }
 
 const llvm::DIType* type_of(const llvm::Argument& argument) {
-return parameter_of(argument) != nullptr ? parameter_of(argument)->getType() : nullptr;
+  return parameter_of(argument) != nullptr ? parameter_of(argument)->getType() : nullptr;
 }
 
 class Start {
@@ -87,15 +88,17 @@ class Start {
     for (const auto& each : listed_functions(module_, "llvm.global_dtors", ".fini_array", ".dtors"))
       code_.call("atexit", {each.second}, code_.getInt32Ty());
     for (const auto& each : listed_functions(module_, "", ".preinit_array", "")) call_as_main(*each.second);
-    for (const auto& each : listed_functions(module_, "llvm.global_ctors", ".init_array", ".ctors")) call_as_main(*each.second);
+    for (const auto& each : listed_functions(module_, "llvm.global_ctors", ".init_array", ".ctors"))
+      call_as_main(*each.second);
     entry_.getName() == "main" ? call_main() : call_function();
     end();
   }
 
  private:
   static llvm::BasicBlock& first_block(llvm::Module& module) {
-    auto* start = llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), false),
-                                         llvm::GlobalValue::ExternalLinkage, start_function, module);
+    auto* start =
+        llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), false),
+                               llvm::GlobalValue::ExternalLinkage, start_function, module);
     start->addFnAttr(model_attribute);
     return *llvm::BasicBlock::Create(module.getContext(), "", start);
   }
@@ -105,15 +108,18 @@ class Start {
     // All that it tells is arbitrary anyway.
     for (llvm::CallBase* call : calls_to(module_, "__cpu_indicator_init")) call->eraseFromParent();
     for (llvm::GlobalIFunc& indirect : module_.ifuncs()) {
-      auto* chosen = new llvm::GlobalVariable(module_, code_.getPtrTy(), false, llvm::GlobalValue::InternalLinkage,
-                                              llvm::Constant::getNullValue(code_.getPtrTy()), indirect.getName() + ".chosen");
-      code_.CreateStore(code_.CreateCall(llvm::FunctionType::get(code_.getPtrTy(), false), indirect.getResolver()), chosen);
+      auto* chosen = new llvm::GlobalVariable(
+          module_, code_.getPtrTy(), false, llvm::GlobalValue::InternalLinkage,
+          llvm::Constant::getNullValue(code_.getPtrTy()), indirect.getName() + ".chosen");
+      code_.CreateStore(
+          code_.CreateCall(llvm::FunctionType::get(code_.getPtrTy(), false), indirect.getResolver()), chosen);
       for (llvm::GlobalAlias& alias : module_.aliases()) {
         if (alias.getAliasee() == &indirect) alias.replaceAllUsesWith(&indirect);
       }
       for (llvm::Use& use : llvm::make_early_inc_range(indirect.uses())) {
         auto* user = dyn_cast<llvm::Instruction>(use.getUser());
-        if (user != nullptr && !llvm::isa<llvm::PHINode>(user)) use.set(Insertion(*user).CreateLoad(code_.getPtrTy(), chosen));
+        if (user != nullptr && !llvm::isa<llvm::PHINode>(user))
+          use.set(Insertion(*user).CreateLoad(code_.getPtrTy(), chosen));
       }
     }
   }
@@ -122,15 +128,21 @@ class Start {
   Value* process_argument(unsigned position) {
     Value*& value = process_arguments_.at(position);
     if (value != nullptr) return value;
-    if (position == 1) return value = code_.call("__hector_arguments", {process_argument(0)}, code_.getPtrTy());
+    if (position == 1)
+      return value = code_.call("__hector_arguments", {process_argument(0)}, code_.getPtrTy());
     if (position == 2) return value = code_.call("__hector_environment", {}, code_.getPtrTy());
-    value = entry_.getName() == "main" && entry_.arg_size() > 0 ? arbitrary_argument(0, code_.getInt32Ty()) : code_.call("__hector_choose", {}, code_.getInt32Ty());
-    code_.require(code_.CreateAnd(code_.CreateICmpSGT(value, code_.getInt32(0)), code_.CreateICmpSLE(value, code_.getInt32(most_arguments()))));
+    value = entry_.getName() == "main" && entry_.arg_size() > 0
+                ? arbitrary_argument(0, code_.getInt32Ty())
+                : code_.call("__hector_choose", {}, code_.getInt32Ty());
+    code_.require(code_.CreateAnd(code_.CreateICmpSGT(value, code_.getInt32(0)),
+                                  code_.CreateICmpSLE(value, code_.getInt32(most_arguments()))));
     return value;
   }
 
   // Linux gives the arguments at most 6 MB, and each takes a pointer and a terminator.
-  std::uint32_t most_arguments() const { return (6U << 20U) / (module_.getDataLayout().getPointerSize() + 1); }
+  std::uint32_t most_arguments() const {
+    return (6U << 20U) / (module_.getDataLayout().getPointerSize() + 1);
+  }
 
   llvm::CallInst* arbitrary_argument(unsigned position, llvm::Type* type) {
     return code_.call(argument_prefix + std::to_string(position), {}, type);
@@ -139,17 +151,20 @@ class Start {
   // The loader passes main's arguments to each of its functions.
   Value* call_as_main(Value& callee) {
     auto* function = dyn_cast<llvm::Function>(callee.stripPointerCastsAndAliases());
-    if (function == nullptr) return code_.CreateCall(llvm::FunctionType::get(code_.getVoidTy(), false), &callee);
+    if (function == nullptr)
+      return code_.CreateCall(llvm::FunctionType::get(code_.getVoidTy(), false), &callee);
     std::vector<Value*> arguments;
     for (const llvm::Argument& parameter : function->args()) {
       llvm::Type* type = parameter.getType();
       const unsigned position = parameter.getArgNo();
       if (type->isPointerTy() && !is_ever_read(parameter)) {
         arguments.push_back(llvm::Constant::getNullValue(type));
-      } else if (position < process_arguments_.size() && (position == 0 ? type->isIntegerTy(32) : type->isPointerTy())) {
+      } else if (position < process_arguments_.size() &&
+                 (position == 0 ? type->isIntegerTy(32) : type->isPointerTy())) {
         arguments.push_back(process_argument(position));
       } else {
-        arguments.push_back(function == &entry_ ? arbitrary_argument(position, type) : code_.call("__hector_choose", {}, type));
+        arguments.push_back(function == &entry_ ? arbitrary_argument(position, type)
+                                                : code_.call("__hector_choose", {}, type));
       }
     }
     return code_.CreateCall(function, arguments);
@@ -157,7 +172,8 @@ class Start {
 
   void call_main() {
     if (!compiling_.promises.empty())
-      throw InputError(module_.getModuleIdentifier(), "--buffer, --string and --nonnull do not apply to main");
+      throw InputError(module_.getModuleIdentifier(),
+                       "--buffer, --string and --nonnull do not apply to main");
     Value* status = call_as_main(entry_);
     if (status->getType()->isIntegerTy() && compiling_.tracks_initialisation && !compiling_.is_competition)
       code_.call("__hector_use", {code_.CreateZExtOrTrunc(status, code_.getInt64Ty())});
@@ -169,9 +185,11 @@ class Start {
     for (const llvm::Argument& argument : entry_.args()) {
       const llvm::DILocalVariable* variable = parameter_of(argument);
       if (variable != nullptr && known.emplace_back(variable->getName()) == name) return argument;
-if ("#" + std::to_string(variable != nullptr ? variable->getArg() : argument.getArgNo() + 1) == name) return argument;
+      if ("#" + std::to_string(variable != nullptr ? variable->getArg() : argument.getArgNo() + 1) == name)
+        return argument;
     }
-    throw InputError(module_.getModuleIdentifier(), source_name(entry_) + ": " + unknown_name("parameter", name, known));
+    throw InputError(module_.getModuleIdentifier(),
+                     source_name(entry_) + ": " + unknown_name("parameter", name, known));
   }
 
   // By argument. The user's come first, and outrank the source's.
@@ -186,7 +204,8 @@ if ("#" + std::to_string(variable != nullptr ? variable->getArg() : argument.get
     for (const Promise& promise : all) {
       const llvm::Argument& argument = argument_named(promise.parameter);
       if (!argument.getType()->isPointerTy())
-        throw InputError(module_.getModuleIdentifier(), source_name(entry_) + ": the parameter '" + promise.parameter + "' is no pointer");
+        throw InputError(module_.getModuleIdentifier(),
+                         source_name(entry_) + ": the parameter '" + promise.parameter + "' is no pointer");
       const auto [entry, is_new] = by_argument.try_emplace(argument.getArgNo(), promise);
       if (entry->second.kind == Promise::Kind::NotNull) entry->second = promise;
     }
@@ -195,55 +214,72 @@ if ("#" + std::to_string(variable != nullptr ? variable->getArg() : argument.get
 
   Value* count_of(const Promise& promise, const std::vector<Value*>& arguments) {
     if (promise.kind == Promise::Kind::String) return code_.call("__hector_choose", {}, code_.word());
-    if (std::uint64_t number = 0; !llvm::StringRef(promise.count).getAsInteger(10, number)) return code_.getInt64(number);
+    if (std::uint64_t number = 0; !llvm::StringRef(promise.count).getAsInteger(10, number))
+      return code_.getInt64(number);
     const llvm::Argument& counter = argument_named(promise.count);
     if (!counter.getType()->isIntegerTy())
-      throw InputError(module_.getModuleIdentifier(), source_name(entry_) + ": the parameter '" + promise.count + "' is no integer");
+      throw InputError(module_.getModuleIdentifier(),
+                       source_name(entry_) + ": the parameter '" + promise.count + "' is no integer");
     Value* count = arguments[counter.getArgNo()];
     const auto* basic = llvm::dyn_cast_or_null<llvm::DIBasicType>(bare_type(type_of(counter)));
-    if (basic != nullptr && basic->getSignedness() == llvm::DIBasicType::Signedness::Signed) code_.require(code_.CreateIsNotNeg(count));
+    if (basic != nullptr && basic->getSignedness() == llvm::DIBasicType::Signedness::Signed)
+      code_.require(code_.CreateIsNotNeg(count));
     return count;
   }
 
-  Value* promised_object(const llvm::Argument& parameter, const Promise& promise, const std::vector<Value*>& arguments) {
+  Value* promised_object(const llvm::Argument& parameter, const Promise& promise,
+                         const std::vector<Value*>& arguments) {
     const llvm::DIType* element = bare_type(pointed_type(type_of(parameter)));
-    const std::uint64_t size = std::max<std::uint64_t>(element != nullptr ? element->getSizeInBits() / 8 : 1, 1);
+    const std::uint64_t size =
+        std::max<std::uint64_t>(element != nullptr ? element->getSizeInBits() / 8 : 1, 1);
     Value* count = code_.CreateZExtOrTrunc(count_of(promise, arguments), code_.getInt64Ty());
-    const std::uint64_t most = llvm::APInt::getSignedMaxValue(code_.word()->getBitWidth()).getZExtValue() / size;
+    const std::uint64_t most =
+        llvm::APInt::getSignedMaxValue(code_.word()->getBitWidth()).getZExtValue() / size;
     const bool is_string = promise.kind == Promise::Kind::String;
     code_.require(code_.CreateICmpULE(count, code_.getInt64(most - (is_string ? 1 : 0))));
-    Value* bytes = code_.CreateMul(code_.CreateTrunc(count, code_.word()), llvm::ConstantInt::get(code_.word(), size));
+    Value* bytes =
+        code_.CreateMul(code_.CreateTrunc(count, code_.word()), llvm::ConstantInt::get(code_.word(), size));
     // The fuzzer's input comes from the allocator.
-    const std::uint64_t alignment = entry_.getName() == fuzzer_entry ? largest_alignment : std::min(largest_alignment, size & -size);
-    Value* object = code_.call(exact_outside_function,
-                               {is_string ? code_.CreateAdd(bytes, llvm::ConstantInt::get(code_.word(), size)) : bytes, code_.getInt64(alignment)},
-                               code_.getPtrTy());
+    const std::uint64_t alignment =
+        entry_.getName() == fuzzer_entry ? largest_alignment : std::min(largest_alignment, size & -size);
+    Value* object =
+        code_.call(exact_outside_function,
+                   {is_string ? code_.CreateAdd(bytes, llvm::ConstantInt::get(code_.word(), size)) : bytes,
+                    code_.getInt64(alignment)},
+                   code_.getPtrTy());
     if (is_string)
-      code_.CreateAlignedStore(code_.getIntN(8 * std::min(size, largest_alignment), 0), code_.CreateGEP(code_.getInt8Ty(), object, bytes), llvm::Align());
+      code_.CreateAlignedStore(code_.getIntN(8 * std::min(size, largest_alignment), 0),
+                               code_.CreateGEP(code_.getInt8Ty(), object, bytes), llvm::Align());
     return object;
   }
 
   Value* pointer_argument(const llvm::Argument& parameter, bool is_promised) {
     if (!is_ever_read(parameter)) return llvm::Constant::getNullValue(parameter.getType());
-    if (parameter.hasPassPointeeByValueCopyAttr() || parameter.hasStructRetAttr()) return code_.call("__hector_outside", {}, parameter.getType());
+    if (parameter.hasPassPointeeByValueCopyAttr() || parameter.hasStructRetAttr())
+      return code_.call("__hector_outside", {}, parameter.getType());
     llvm::CallInst* pointer = arbitrary_argument(parameter.getArgNo(), parameter.getType());
     if (!compiling_.is_competition) declare_pointee(*pointer, type_of(parameter));
-    if (is_promised || parameter.hasNonNullAttr() || parameter.getDereferenceableBytes() != 0) code_.require(code_.CreateIsNotNull(pointer));
+    if (is_promised || parameter.hasNonNullAttr() || parameter.getDereferenceableBytes() != 0)
+      code_.require(code_.CreateIsNotNull(pointer));
     return pointer;
   }
 
   void call_function() {
     const std::map<unsigned, Promise> promised = promises();
-    const auto has_object = [&](unsigned position) { return promised.contains(position) && promised.at(position).kind != Promise::Kind::NotNull; };
+    const auto has_object = [&](unsigned position) {
+      return promised.contains(position) && promised.at(position).kind != Promise::Kind::NotNull;
+    };
     std::vector<Value*> arguments(entry_.arg_size());
     for (const llvm::Argument& parameter : entry_.args()) {
       const unsigned position = parameter.getArgNo();
       if (has_object(position)) continue;
-      arguments[position] = parameter.getType()->isPointerTy() ? pointer_argument(parameter, promised.contains(position))
-                                                               : arbitrary_argument(position, parameter.getType());
+      arguments[position] = parameter.getType()->isPointerTy()
+                                ? pointer_argument(parameter, promised.contains(position))
+                                : arbitrary_argument(position, parameter.getType());
     }
     for (const auto& [position, promise] : promised) {
-      if (has_object(position)) arguments[position] = promised_object(*entry_.getArg(position), promise, arguments);
+      if (has_object(position))
+        arguments[position] = promised_object(*entry_.getArg(position), promise, arguments);
     }
     for (const llvm::Argument& restricted : entry_.args()) {
       Value* pointer = arguments[restricted.getArgNo()];
@@ -256,18 +292,21 @@ if ("#" + std::to_string(variable != nullptr ? variable->getArg() : argument.get
     Value* result = code_.CreateCall(&entry_, arguments);
     if (result->getType()->isVoidTy() || !result->getType()->isSized()) return;
     // What a library function returns is its caller's to free.
-    code_.CreateStore(result, new llvm::GlobalVariable(module_, result->getType(), false, llvm::GlobalValue::InternalLinkage,
-                                                       llvm::Constant::getNullValue(result->getType()), "__hector_result"));
+    code_.CreateStore(result, new llvm::GlobalVariable(
+                                  module_, result->getType(), false, llvm::GlobalValue::InternalLinkage,
+                                  llvm::Constant::getNullValue(result->getType()), "__hector_result"));
   }
 
   void initialise_fuzzer() {
-    llvm::Function* function = entry_.getName() == fuzzer_entry ? module_.getFunction("LLVMFuzzerInitialize") : nullptr;
+    llvm::Function* function =
+        entry_.getName() == fuzzer_entry ? module_.getFunction("LLVMFuzzerInitialize") : nullptr;
     if (function == nullptr || function->isDeclaration()) return;
     std::vector<Value*> places;
     for (const unsigned position : {0U, 1U}) {
       Value* value = process_argument(position);
-      places.push_back(new llvm::GlobalVariable(module_, value->getType(), false, llvm::GlobalValue::InternalLinkage,
-                                                llvm::Constant::getNullValue(value->getType()), "__hector_fuzzer_argument"));
+      places.push_back(new llvm::GlobalVariable(
+          module_, value->getType(), false, llvm::GlobalValue::InternalLinkage,
+          llvm::Constant::getNullValue(value->getType()), "__hector_fuzzer_argument"));
       code_.CreateStore(value, places.back());
     }
     code_.call(function->getName(), places, code_.getInt32Ty());
@@ -275,12 +314,16 @@ if ("#" + std::to_string(variable != nullptr ? variable->getArg() : argument.get
 
   void end() {
     const llvm::Function* own_exit = module_.getFunction("exit");
-    const bool has_handlers = llvm::any_of(std::array{"atexit", "__cxa_atexit", "on_exit"}, [&](const char* name) { return module_.getFunction(name) != nullptr; });
-    if (has_handlers && (own_exit == nullptr || own_exit->isDeclaration())) code_.call("exit", {code_.getInt32(0)});
+    const bool has_handlers =
+        llvm::any_of(std::array{"atexit", "__cxa_atexit", "on_exit"},
+                     [&](const char* name) { return module_.getFunction(name) != nullptr; });
+    if (has_handlers && (own_exit == nullptr || own_exit->isDeclaration()))
+      code_.call("exit", {code_.getInt32(0)});
     code_.call("__hector_end");
     code_.CreateUnreachable();
     // Otherwise every `exit` would seem able to call any function.
-    if (llvm::Function* exit = module_.getFunction("exit"); exit != nullptr && exit->isDeclaration() && !has_handlers && compiling_.rules.empty())
+    if (llvm::Function* exit = module_.getFunction("exit");
+        exit != nullptr && exit->isDeclaration() && !has_handlers && compiling_.rules.empty())
       exit->replaceAllUsesWith(module_.getOrInsertFunction("_exit", exit->getFunctionType()).getCallee());
   }
 
@@ -293,6 +336,8 @@ if ("#" + std::to_string(variable != nullptr ? variable->getArg() : argument.get
 
 }  // namespace
 
-void add_start(llvm::Module& module, llvm::Function& entry, const Compiling& compiling) { Start(module, entry, compiling).run(); }
+void add_start(llvm::Module& module, llvm::Function& entry, const Compiling& compiling) {
+  Start(module, entry, compiling).run();
+}
 
 }  // namespace hector::c

@@ -31,8 +31,7 @@ bool may_write_globals(const llvm::Function& function, const Compiling& compilin
   const std::string name = source_name(function);
   return !function.doesNotReturn() && !function.onlyReadsMemory() && !function.hasExternalWeakLinkage() &&
          !is_error_function(name) && name.find("nondet") == std::string::npos &&
-         !llvm::is_contained(compiling.keep_globals, name) &&
-         !is_unmodelled_library_function(function.getName());
+         !llvm::is_contained(compiling.keep_globals, name) && !is_system_symbol(function.getName());
 }
 
 // The library's own have a definition, but no debug information.
