@@ -225,7 +225,7 @@ Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry,
     module->setIsNewDbgInfoFormat(true);
     linked.remarks.insert(linked.remarks.end(), compiled.remarks.begin(), compiled.remarks.end());
     for (llvm::Function& function : *module) simplify_checks(function);
-    check_subscripts(*module);
+    lower_local_marks(*module);
     describe_functions(*module, unit, compiling);
     // It could add to the loader's lists.
     if (llvm::StringRef(module->getModuleInlineAsm()).contains("section") && !compiling.is_competition)

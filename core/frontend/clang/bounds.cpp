@@ -57,6 +57,8 @@ class Bounds {
       slot = narrowed(expression, array);
     } else if (expression != nullptr && converts_to_record(*expression)) {
       slot = builder_.call(mark::widen, {expression}, expression->getType());
+    } else if (expression != nullptr && raises_alignment(*expression)) {
+      slot = builder_.call(mark::realign, {expression}, expression->getType());
     } else if (const Expr* member = addressed_member(*slot)) {
       slot = narrowed(expression, member);
     }
@@ -100,6 +102,15 @@ class Bounds {
     const auto* cast = dyn_cast<clang::CastExpr>(&expression);
     return cast != nullptr && cast->getCastKind() == clang::CK_BitCast && cast->getType()->isPointerType() &&
            cast->getType()->getPointeeType()->isRecordType();
+  }
+
+  // Clang would give an access through the result only the alignment that it knows the object to have.
+  bool raises_alignment(const Expr& expression) const {
+    const auto* cast = dyn_cast<clang::ExplicitCastExpr>(&expression);
+    if (cast == nullptr || cast->getCastKind() != clang::CK_BitCast || !cast->getType()->isPointerType())
+      return false;
+    const clang::QualType target = cast->getType()->getPointeeType();
+    return target->isScalarType() && context_.getTypeAlignInChars(target) > clang::CharUnits::One();
   }
 
   Expr* narrowed(Expr* pointer, const Expr* array) {

@@ -17,6 +17,8 @@ constexpr const char* subscript = "__hector_subscript";
 constexpr const char* narrow = "__hector_narrow";
 // (pointer) gives the pointer, which may again reach all of its object.
 constexpr const char* widen = "__hector_widen";
+// (pointer) gives the pointer, whose accesses then have the alignment of their own type.
+constexpr const char* realign = "__hector_realign";
 
 // (variable, literal, bytes) copies a compound literal to the variable that stands for it, and gives that.
 constexpr const char* literal = "__hector_literal";

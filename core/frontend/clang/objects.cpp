@@ -32,7 +32,17 @@ class Objects {
       : builder_(builder), context_(builder.context()), function_(function) {}
 
   // The literals of the function's outermost block live as long as the function anyway.
-  void run() { visit_children(*function_.getBody(), nullptr, false); }
+  void run() {
+    visit_children(*function_.getBody(), nullptr, false);
+    // A parameter `a[n]` is only a pointer, and `n` may be 0. Clang would check it as the size of an array.
+    for (clang::ParmVarDecl* parameter : function_.parameters()) {
+      const clang::VariableArrayType* array = context_.getAsVariableArrayType(parameter->getOriginalType());
+      if (array != nullptr && array->getSizeExpr() != nullptr &&
+          !array->getSizeExpr()->HasSideEffects(context_))
+        parameter->setTypeSourceInfo(
+            context_.getTrivialTypeSourceInfo(parameter->getType(), parameter->getLocation()));
+    }
+  }
 
  private:
   using Block = std::vector<clang::Stmt*>;

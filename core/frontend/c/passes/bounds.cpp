@@ -35,7 +35,8 @@ void pass_through(llvm::CallBase& call) {
 
 }  // namespace
 
-void check_subscripts(llvm::Module& module) {
+void lower_local_marks(llvm::Module& module) {
+  for (llvm::CallBase* call : calls_to(module, mark::realign)) pass_through(*call);
   for (llvm::CallBase* call : calls_to(module, mark::subscript)) {
     Insertion code(*call);
     llvm::Value* index = call->getArgOperand(0);

@@ -10,6 +10,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include <llvm/IR/IntrinsicInst.h>
 #include "core/frontend/c/passes/effects.hpp"
 #include "core/frontend/c/passes/passes.hpp"
 #include "core/frontend/clang/marks.hpp"
@@ -71,6 +72,7 @@ class Orders {
     const std::vector<Group> groups = groups_in(function_);
     // The points-to analysis knows nothing of the instructions that are added below.
     for (const Group& group : groups) {
+      hoist_places(group);
       for (Instruction* each = group.bounds.front(); each != group.bounds.back(); each = following(*each)) {
         if (!effects_.contains(each)) effects_[each] = std::make_shared<const Effect>(summaries_.of(*each));
       }
@@ -96,6 +98,27 @@ class Orders {
   const Effect& effect_of(const Instruction* instruction) const {
     const auto known = effects_.find(instruction);
     return known != effects_.end() ? *known->second : no_effect_;
+  }
+
+  // Clang finds the place for an operand's value just before the operand, and so inside the one before it.
+  static void hoist_places(const Group& group) {
+    for (std::size_t i = 1; i + 1 < group.bounds.size(); ++i) {
+      const auto is_place = [&](const Instruction* each) {
+        const auto is_early = [&](const llvm::Use& used) {
+          const auto* source = dyn_cast<Instruction>(used);
+          return source == nullptr || isa<llvm::AllocaInst>(source) ||
+                 (source->getParent() == group.bounds[0]->getParent() &&
+                  source->comesBefore(group.bounds[0]));
+        };
+        const auto* marker = llvm::dyn_cast_or_null<llvm::IntrinsicInst>(each);
+        const bool starts_life =
+            marker != nullptr && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start;
+        return (llvm::isa_and_nonnull<llvm::GetElementPtrInst>(each) || starts_life) &&
+               llvm::all_of(each->operands(), is_early);
+      };
+      while (is_place(group.bounds[i]->getPrevNode()))
+        group.bounds[i]->getPrevNode()->moveBefore(group.bounds[0]);
+    }
   }
 
   std::vector<Operand> operands_of(const Group& group) const {

@@ -62,8 +62,8 @@ void mark_unassigned_volatiles(llvm::Module& module, const PointsTo& points_to);
 bool add_orders(llvm::Module& module, const PointsTo& points_to);
 
 // bounds.cpp.
-// For one file, as it comes from the compiler.
-void check_subscripts(llvm::Module& module);
+// Turns the marks that need no analysis into plain code, in one file as it comes from the compiler.
+void lower_local_marks(llvm::Module& module);
 // Checks each access through a pointer into a member array against that array.
 void check_member_bounds(llvm::Module& module, const PointsTo& points_to);
 void drop_bound_marks(llvm::Module& module);
