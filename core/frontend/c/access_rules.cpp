@@ -215,7 +215,10 @@ void Body::read_volatile(const llvm::Value& address, Expr pointer, Expr count,
     as_input();
   };
   const auto as_guess = [&] {
-    draft_.guess("a write to a volatile object that the program never assigns");
+    const std::string what = "an unseen write to a volatile object that the program never assigns (--keeps-globals '*' rules that out)";
+// Such a pointer could lead anywhere, even to the program's own objects.
+if (current_->getType()->isPointerTy()) throw Unsupported{what};
+draft_.guess(what);
     as_checked_input();
   };
   either(pointer.empty() ? logic_.boolean(false) : is_device(address, pointer), as_input,

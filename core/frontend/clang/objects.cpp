@@ -40,7 +40,7 @@ class Objects {
       if (array != nullptr && array->getSizeExpr() != nullptr &&
           !array->getSizeExpr()->HasSideEffects(context_))
         parameter->setTypeSourceInfo(
-            context_.getTrivialTypeSourceInfo(parameter->getType(), parameter->getLocation()));
+            context_.getTrivialTypeSourceInfo(context_.getPointerType(array->getElementType()), parameter->getLocation()));
     }
   }
 

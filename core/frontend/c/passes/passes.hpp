@@ -56,7 +56,7 @@ constexpr const char* unassigned_metadata = "hector.unassigned";           // Of
 // so.
 void add_unseen_writes(llvm::Module& module, const Compiling& compiling);
 // Marks the volatile reads of static objects that the program never assigns.
-void mark_unassigned_volatiles(llvm::Module& module, const PointsTo& points_to);
+void mark_unassigned_volatiles(llvm::Module& module, const PointsTo& points_to, const Compiling& compiling);
 
 // order.cpp. Lets a run choose among the orders of evaluation that could differ. True if there were any.
 bool add_orders(llvm::Module& module, const PointsTo& points_to);

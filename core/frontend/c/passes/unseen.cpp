@@ -24,6 +24,11 @@ llvm::GlobalVariable& mode_of(llvm::Module& module) {
   return *mode;
 }
 
+// Whether the user rules out unseen writes by this function, or to this variable.
+bool is_kept(llvm::StringRef name, const Compiling& compiling) {
+  return llvm::any_of(compiling.keep_globals, [&](const std::string& each) { return each == name || each == "*"; });
+}
+
 bool may_write_globals(const llvm::Function& function, const Compiling& compiling) {
   if (!function.isDeclaration() || function.use_empty() || function.getName().starts_with("__hector_") ||
       is_built_in(function))
@@ -31,7 +36,7 @@ bool may_write_globals(const llvm::Function& function, const Compiling& compilin
   const std::string name = source_name(function);
   return !function.doesNotReturn() && !function.onlyReadsMemory() && !function.hasExternalWeakLinkage() &&
          !is_error_function(name) && name.find("nondet") == std::string::npos &&
-         !llvm::is_contained(compiling.keep_globals, name) && !is_system_symbol(function.getName());
+         !is_kept(name, compiling) && !is_system_symbol(function.getName());
 }
 
 // The library's own have a definition, but no debug information.
@@ -100,7 +105,7 @@ void add_unseen_writes(llvm::Module& module, const Compiling& compiling) {
   code.CreateRetVoid();
 }
 
-void mark_unassigned_volatiles(llvm::Module& module, const PointsTo& points_to) {
+void mark_unassigned_volatiles(llvm::Module& module, const PointsTo& points_to, const Compiling& compiling) {
   std::vector<llvm::Instruction*> reads;
   for (llvm::Function* function : points_to.functions()) {
     for (llvm::Instruction& each : instructions(*function)) {
@@ -123,7 +128,7 @@ void mark_unassigned_volatiles(llvm::Module& module, const PointsTo& points_to) 
     std::vector<llvm::Metadata*> unassigned;
     for (const auto& target : points_to.extents(memory_accesses(*read).front())) {
       const auto* global = llvm::dyn_cast_or_null<llvm::GlobalVariable>(points_to[target.first].value);
-      if (global != nullptr && has_volatile_part(declared_type(*global)) &&
+      if (global != nullptr && has_volatile_part(declared_type(*global)) && !is_kept(global->getName(), compiling) &&
           llvm::none_of(llvm::make_range(written.equal_range(target.first)),
                         [&](const auto& each) { return each.second.may_overlap(target.second); }))
         unassigned.push_back(llvm::ConstantAsMetadata::get(const_cast<llvm::GlobalVariable*>(global)));
