@@ -10,9 +10,11 @@
 
 #include "cli/batches.hpp"
 #include "cli/bisection.hpp"
+#include "cli/builds.hpp"
 #include "cli/rules.hpp"
 #include "cli/supervisor.hpp"
 #include "core/frontend/load.hpp"
+#include "core/frontend/promises.hpp"
 #include "core/frontend/property_file.hpp"
 #include "core/frontend/rules/rule_file.hpp"
 #include "core/refine/certification.hpp"
@@ -200,6 +202,8 @@ void write_certificate(const std::string& path, const Project& project, const Su
   if (outcome.program && outcome.program->machine) {
     claim.data_model = outcome.program->machine->pointer.bits == 32 ? DataModel::Ilp32 : DataModel::Lp64;
     claim.malloc_may_fail = subjects.compiling.malloc_may_fail.value_or(true);
+    claim.tracks_initialisation = outcome.program->machine->tracks_initialisation;
+    claim.promises = promise_flags(subjects.compiling.promises, subjects.compiling.keep_globals);
   }
   const auto [text, gaps] = certificate_text(outcome, claim, path);
   if (!text.empty()) write_atomically(path, text);
@@ -224,8 +228,7 @@ void write_files(const Arguments& arguments, const Project& project, const Subje
   if (arguments.witness)
     write_evidence(*arguments.witness, [&] { return witness_text(outcome, HECTOR_VERSION); });
   if (arguments.harness)
-    write_evidence(*arguments.harness,
-                   [&] { return harness_text(outcome, subjects.compiling, *arguments.harness); });
+    write_evidence(*arguments.harness, [&] { return harness_text(outcome, *arguments.harness); });
   if (arguments.certificate) write_certificate(*arguments.certificate, project, subjects, outcome);
 }
 
@@ -238,6 +241,43 @@ Status status_of(const Outcome& outcome) {
   return outcome.verdict() == Verdict::Safe ? Status::Safe : Status::Unsafe;
 }
 
+// Whether NDEBUG is defined in the end.
+bool drops_assertions(const Unit& unit, const Compiling& compiling) {
+  std::vector<std::string> flags = unit.flags;
+  std::ranges::copy(compiling.flags, std::back_inserter(flags));
+  bool is_defined = false;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    const bool is_split = (flags[i] == "-D" || flags[i] == "-U") && i + 1 < flags.size();
+    const std::string flag = is_split ? flags[i] + flags[i + 1] : flags[i];
+    if (flag == "-DNDEBUG" || flag.starts_with("-DNDEBUG=") || flag == "-UNDEBUG")
+      is_defined = flag[1] == 'D';
+  }
+  return is_defined;
+}
+
+Request request_for(const Arguments& arguments, const Project& project, const Subjects& subjects,
+                    const Build& build, const Budget& budget) {
+  Request request{.program = load_build(subjects, build, budget),
+                  .configuration = project.configuration,
+                  .whole_model = arguments.command == Command::Model,
+                  .jobs = arguments.jobs.value_or(available_cores()),
+                  .solver = arguments.solver.value_or(""),
+                  .wants_warnings = true,
+                  .build = std::make_shared<const Build>(build)};
+  request.wants_certificate = arguments.certificate || (arguments.witness && request.program->machine);
+  request.properties = properties_of(*request.program, project.questions);
+  const auto assertions = std::ranges::find(request.properties, "assertions", &Property::name);
+  const auto silenced = std::ranges::find_if(
+      build.parts, [&](const Build::Part& part) { return drops_assertions(part.unit, build.compiling); });
+  if (assertions != request.properties.end() && silenced != build.parts.end()) {
+    assertions->warnings.push_back(
+        silenced->unit.file.filename().string() +
+        " is built with NDEBUG, so its 'assert' has nothing to check; to turn it on, "
+        "end the command with -- -UNDEBUG");
+  }
+  return request;
+}
+
 Status analyse(const Arguments& arguments) {
   const Registry registry = modules_with(arguments.plugins);
   Project project = project_of(arguments, registry);
@@ -248,15 +288,11 @@ Status analyse(const Arguments& arguments) {
   const bool shows_model = arguments.command == Command::Model;
   const Outcome outcome = supervise(
       limits_of(arguments, project),
-      [arguments, registry, project, subjects, shows_model](Budget& budget, const Progress& progress) {
-        Request request{.program = load_program(subjects, budget),
-                        .configuration = project.configuration,
-                        .whole_model = shows_model,
-                        .jobs = arguments.jobs.value_or(available_cores()),
-                        .solver = arguments.solver.value_or("")};
-        request.wants_certificate = arguments.certificate || (arguments.witness && request.program->machine);
-        request.properties = properties_of(*request.program, project.questions);
-        return check(request, registry, budget, progress);
+      [arguments, registry, project, subjects](Budget& budget, const Progress& progress) {
+        const auto check_one = [&](const Build& build, const Progress& told) {
+          return check(request_for(arguments, project, subjects, build, budget), registry, budget, told);
+        };
+        return check_builds(builds_of(subjects, budget), check_one, budget, progress);
       });
 
   const TextStyle style{wants_colour(arguments), arguments.whole_trace, arguments.used_only};
@@ -285,7 +321,16 @@ Subjects subjects_of(const Arguments& arguments, Project& project, const Claim& 
   }
   if (!given.compiling.data_model) project.compiling.data_model = claim.data_model;
   if (!project.compiling.malloc_may_fail) project.compiling.malloc_may_fail = claim.malloc_may_fail;
-  return subjects_of(arguments, project);
+  Subjects subjects = subjects_of(arguments, project);
+  // The invariants are about one form of the program. The forms have the same runs.
+  subjects.compiling.tracks_initialisation = claim.tracks_initialisation.value_or(false);
+  // The first release's certificates leave their questions to be its own default ones.
+  if (project.questions.empty() && subjects.compiling.rules.empty() && claim.data_model &&
+      !claim.tracks_initialisation) {
+    for (const char* name : {"assertions", "memory", "arithmetic"})
+      project.questions.push_back({Question::Kind::Named, {{"questions", name}}});
+  }
+  return subjects;
 }
 
 Status recheck(const Arguments& arguments) {
@@ -309,10 +354,12 @@ Status recheck(const Arguments& arguments) {
 Status search_history(const Arguments& arguments) {
   const Registry registry = builtin_modules();
   Project project = project_of(arguments, registry);
-  const Subjects subjects = subjects_of(arguments, project);
+  Subjects subjects = subjects_of(arguments, project);
   std::vector<std::filesystem::path> inputs = arguments.history.coverage;
   if (arguments.history.report) inputs.emplace_back(*arguments.history.report);
   check_output_paths(arguments, inputs);
+  // The bugs that are followed through history are those that a sanitizer reports, unless this one is named.
+  subjects.compiling.tracks_initialisation &= !asks_for_defaults(project.questions, false);
   // Or else each version would seem not to build.
   if (subjects.files.empty() || std::ranges::any_of(subjects.files, is_compiled)) clang_program();
   return run_bisection(arguments, subjects,

@@ -31,11 +31,18 @@ if(NOT LLVM_VERSION MATCHES "^19\\.")
 endif()
 ask_llvm(LLVM_INCLUDE_DIR --includedir)
 ask_llvm(LLVM_BIN_DIR --bindir)
-ask_llvm(LLVM_LIBRARIES --link-static --libfiles irreader linker)
+ask_llvm(LLVM_LIBRARY_DIR --libdir)
+ask_llvm(LLVM_LIBRARIES --link-static --libfiles irreader linker option frontendopenmp windowsdriver)
+# Clang's reader of compilation databases refers to most of clang. The linker drops what is never called.
+find_library(CLANG_TOOLING_LIBRARY libclangTooling.a PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+set(CLANG_LIBRARIES Tooling Frontend Driver Parse Serialization Sema Analysis Edit ASTMatchers AST APINotes Lex Basic
+  Support)
+list(TRANSFORM CLANG_LIBRARIES REPLACE ".+" "${LLVM_LIBRARY_DIR}/libclang\\0.a")
 find_program(CLANG_PROGRAM NAMES clang-19 clang HINTS ${LLVM_BIN_DIR} REQUIRED)
 find_library(ZLIB_LIBRARY z REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 add_library(LLVM::Reader INTERFACE IMPORTED)
 set_target_properties(LLVM::Reader PROPERTIES
   INTERFACE_INCLUDE_DIRECTORIES ${LLVM_INCLUDE_DIR}
-  INTERFACE_LINK_LIBRARIES "${LLVM_LIBRARIES};${ZLIB_LIBRARY};${ZSTD_LIBRARY}")
+  INTERFACE_LINK_LIBRARIES "${CLANG_LIBRARIES};${LLVM_LIBRARIES};${ZLIB_LIBRARY};${ZSTD_LIBRARY}"
+  INTERFACE_LINK_OPTIONS LINKER:--gc-sections)

@@ -14,6 +14,7 @@
 #include <QToolButton>
 #include <array>
 
+#include "core/check/named.hpp"
 #include "core/check/properties.hpp"
 #include "gui/document.hpp"
 #include "gui/panels.hpp"
@@ -41,8 +42,7 @@ constexpr auto patterns = std::to_array<Pattern>({
     {Kind::Trace, "Trace to", "method:location", "via", "optional"},
 });
 
-constexpr auto properties_of_c = std::to_array<const char*>({"overflow", "arithmetic", "races", "deadlock"});
-constexpr int named_columns = 4;
+constexpr int named_columns = 3;
 
 // What a trace can lead to.
 QStringList places_of(const Program& program) {
@@ -181,7 +181,7 @@ class CheckForm : public QWidget {
   QLayout* named_boxes() {
     auto* grid = new QGridLayout;
     std::vector<std::string> names = property_names();
-    names.insert(names.end(), properties_of_c.begin(), properties_of_c.end());
+    std::ranges::copy(c_property_names(), std::back_inserter(names));
     for (const std::string& name : names) {
       const int position = static_cast<int>(named_.size());
       QCheckBox* box = named_.emplace_back(new QCheckBox(qt(name)));
@@ -270,8 +270,7 @@ class CheckForm : public QWidget {
       box->setChecked(std::ranges::any_of(questions, [&](const Question& each) {
         return each.kind == Kind::Named && qt(each.arguments.front().text()) == box->objectName();
       }));
-      const bool is_for_c =
-          std::ranges::any_of(properties_of_c, [&](const char* name) { return box->objectName() == name; });
+      const bool is_for_c = std::ranges::count(c_property_names(), box->objectName().toStdString()) != 0;
       box->setVisible(!is_for_c || document_.is_compiled() || box->isChecked());
     }
   }
@@ -280,7 +279,7 @@ class CheckForm : public QWidget {
     is_loading_ = true;
     qDeleteAll(std::exchange(rows_, {}));
     for (const Question& question : document_.project().questions) {
-      if (question.kind != Kind::Named)
+      if (question.kind != Kind::Named && question.kind != Kind::Without)
         add_row(*std::ranges::find(patterns, question.kind, &Pattern::kind))->fill(question);
     }
     show_named();
@@ -289,24 +288,56 @@ class CheckForm : public QWidget {
     is_loading_ = false;
   }
 
-  void store() {
+  bool is_ticked(const std::string& name) const {
+    return std::ranges::any_of(
+        named_, [&](const QCheckBox* box) { return box->objectName() == qt(name) && box->isChecked(); });
+  }
+
+  // For C, a project that has the default properties keeps them, less those that are not ticked. Naming them
+  // instead would change what `overflow` means, and would lose `races` until the program has threads.
+  std::vector<Question> ticked_questions() const {
+    const std::vector<Question>& stored = document_.project().questions;
+    const auto was = [&](Kind kind, const std::string& name) {
+      return std::ranges::any_of(stored, [&](const Question& each) { return each.is(kind, name); });
+    };
+    const Program* program = document_.reading().program.get();
+    std::vector<std::string> defaults = default_names(program);
+    // The program has no checks for it while it is not ticked.
+    if (program != nullptr && program->machine && !program->machine->tracks_initialisation)
+      defaults.emplace_back("initialisation");
+    const bool keeps_defaults =
+        document_.is_compiled() && asks_for_defaults(stored, false) &&
+        std::ranges::any_of(defaults, [&](const std::string& name) { return is_ticked(name); });
     std::vector<Question> questions;
+    if (keeps_defaults) questions.push_back({Kind::Named, {{"property", std::string(all_defaults)}}});
     for (const QCheckBox* box : named_) {
-      if (box->isChecked())
-        questions.push_back({Kind::Named, {{"property", box->objectName().toStdString()}}});
+      const std::string name = box->objectName().toStdString();
+      const bool is_default =
+          keeps_defaults && (std::ranges::count(defaults, name) != 0 || was(Kind::Without, name));
+      if (is_default && !box->isChecked()) questions.push_back({Kind::Without, {{"property", name}}});
+      if (box->isChecked() && (!is_default || was(Kind::Named, name)))
+        questions.push_back({Kind::Named, {{"property", name}}});
     }
+    return questions;
+  }
+
+  void store() {
+    std::vector<Question> questions = ticked_questions();
     // A project may name what has no box, such as a property file.
     std::ranges::copy_if(
         document_.project().questions, std::back_inserter(questions), [&](const Question& each) {
-          return each.kind == Kind::Named &&
+          return each.kind == Kind::Named && !each.is(Kind::Named, all_defaults) &&
                  std::ranges::count(named_, qt(each.arguments.front().text()), &QObject::objectName) == 0;
         });
     for (const Row* row : rows_) {
       if (std::optional<Question> question = row->question()) questions.push_back(std::move(*question));
     }
+    if (!questions.empty() && questions[0].is(Kind::Named, all_defaults) &&
+        names_nothing({questions.begin() + 1, questions.end()}))
+      questions.erase(questions.begin());
     document_.edit([&](Project& project) { project.questions = questions; });
     // With a row waiting to be filled in, the default properties would only be in the way.
-    if (rows_.empty()) show_named();
+    if (rows_.empty() && questions.empty()) show_named();
   }
 
   void read_program() {
@@ -320,7 +351,7 @@ class CheckForm : public QWidget {
     // A library has no program to list until it has an entry, so for C that is typed, among its own settings.
     entry_->setVisible(!document_.is_compiled());
     reduce_->setVisible(program != nullptr && program->has_threads());
-    if (rows_.empty()) show_named();
+    if (rows_.empty() || !document_.project().questions.empty()) show_named();
     if (places != places_->stringList()) places_->setStringList(places);
     if (chosen && !methods.contains(qt(chosen->text()))) methods << qt(chosen->text());
     entry_->clear();

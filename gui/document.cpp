@@ -53,10 +53,18 @@ std::vector<std::filesystem::path> property_files(const Project& project) {
   return files;
 }
 
+// What the questions decide about how C is compiled.
+std::string form_of(const Project& project) {
+  std::string form = asks_for_initialisation(project.questions, false) ? "tracked\n" : "untracked\n";
+  for (const std::filesystem::path& file : property_files(project)) form += file.string() + '\n';
+  return form;
+}
+
 // A file that says the same is compiled itself, since its string literals may be in another encoding.
 std::shared_ptr<const Program> compile(const Document::Contents& contents, const std::filesystem::path& file,
                                        const Budget& budget) {
   Subjects subjects{{file}, contents.project.entry, compiling_of(contents.project)};
+  subjects.compiling.tracks_initialisation = asks_for_initialisation(contents.project.questions, false);
   if (text_on_disk(file) != contents.text) subjects.compiling.unsaved = contents.text;
   apply_conventions(subjects, property_files(contents.project));
   return load_program(subjects, budget);
@@ -110,13 +118,7 @@ QString Document::shortened(std::string_view message) const {
 }
 
 std::vector<Question> Document::asked() const {
-  if (!project().questions.empty()) return project().questions;
-  std::vector<Question> usual{{Question::Kind::Named, {{"property", "assertions"}}},
-                              {Question::Kind::Named, {{"property", "memory"}}}};
-  if (reading_.program &&
-      std::ranges::count(reading_.program->locations, Fault::Arithmetic, &Location::fault) != 0)
-    usual.push_back({Question::Kind::Named, {{"property", "arithmetic"}}});
-  return usual;
+  return spelt_out(reading_.program.get(), project().questions);
 }
 
 void Document::set_text(std::string text) {
@@ -180,7 +182,7 @@ void Document::read() {
   const std::string key = project_text({.program = compiles ? Path(file) : Path(),
                                         .entry = project().entry,
                                         .compiling = project().compiling}) +
-                          text();
+                          (compiles ? form_of(project()) : "") + text();
   job_->start([this, contents = contents_, registry = registry_, known = reading_.program, file, compiles,
                key, is_same = key == read_key_](Budget& budget) -> Job::Then {
     Reading reading{known};

@@ -52,7 +52,7 @@ class Document : public QObject {
   std::string origin() const;
   // A message, with the program's folder taken out of its paths.
   QString shortened(std::string_view message) const;
-  // The project's questions, or those that having none stands for.
+  // A question for each property that is checked, as `spelt_out` gives them.
   std::vector<Question> asked() const;
 
   void set_text(std::string text);

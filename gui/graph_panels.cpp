@@ -248,6 +248,7 @@ class AutomatonChooser : public QObject {
   void draw() {
     if (!document_.reading().program)
       return view_->show_message("A property is read against a program, and there is none yet.");
+    if (questions_.empty()) return view_->show_message("No property is chosen.");
     view_->draw([program = document_.reading().program, question = questions_.at(properties_->currentIndex()),
                  deterministic = document_.project().configuration.determinise] {
       try {

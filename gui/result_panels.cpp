@@ -131,6 +131,8 @@ QString results_text(const Document& document, const Session& session, const Col
   }
   for (const std::string& assumption : outcome.assumptions)
     text += "<p class=faint>Assuming " + markup(document.shortened(assumption)) + "</p>";
+  if (!outcome.unchecked.empty())
+    text += "<p class=faint>Not checked: " + markup(qt(joined(outcome.unchecked, ", "))) + "</p>";
   return text;
 }
 

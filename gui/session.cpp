@@ -145,6 +145,7 @@ void Session::launch(Goal goal) {
         }
         Request request{program, properties_of(*program, project.questions), project.configuration};
         request.jobs = available_cores();
+        request.wants_warnings = true;
         std::vector<std::shared_ptr<Run>> runs;
         if (goal == Goal::Check) {
           runs = {run_of(project, kept ? check(*kept, request, registry, budget, progress)

@@ -261,8 +261,9 @@ void Window::open_lesson(std::size_t lesson) {
   session_->clear();
   const Lesson& chosen = lessons_.at(lesson);
   document_->replace(chosen.contents(link_in(chosen.pages.join(' ')), document_->registry()));
-  forms_->setCurrentIndex(
-      document_->asked().back().kind == Question::Kind::Named && !document_->is_compiled() ? 0 : 1);
+  const std::vector<Question> asked = document_->asked();
+  const bool has_formula = !asked.empty() && asked.back().kind != Question::Kind::Named;
+  forms_->setCurrentIndex(has_formula || document_->is_compiled() ? 1 : 0);
   show_view("flow");
   strip_->open(chosen, lesson + 1 == lessons_.size());
 }

@@ -228,7 +228,8 @@ Trials::Trials(const Program& program, const Observer& observer, Guide& guide, c
       is_found_(observer.names().size()) {
   for (const std::size_t limit : length_limits) lanes_.push_back({limit, 0, nullptr});
   for (const Edge& edge : program.edges) {
-    if (program.locations[edge.to].fault == Fault::Overflow || edge.guard.has(feature::heap) ||
+    const Fault fault = program.locations[edge.to].fault;
+    if (fault == Fault::Overflow || fault == Fault::SignBit || edge.guard.has(feature::heap) ||
         edge.guard.is_constant() || program.method_at(edge.from).is_hidden)
       continue;
     for (const Expr number : occurrences(edge.guard, Op::Number)) constants_.push_back(number.number());

@@ -1,50 +1,80 @@
 #include "core/frontend/compile_commands.hpp"
 
+#include <clang/Tooling/JSONCompilationDatabase.h>
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <array>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "core/frontend/c/compiler.hpp"
+#include "core/frontend/database/flag_table.hpp"
 #include "logic/source.hpp"
+#include "logic/spelling.hpp"
 
 namespace hector {
 namespace {
 
 namespace fs = std::filesystem;
+using clang::tooling::CompileCommand;
 
-std::vector<std::string> meaningful(const std::vector<std::string>& words) {
-  constexpr auto with_value =
-      std::to_array<std::string_view>({"-I", "-D", "-U", "-include", "-imacros", "-isystem", "-iquote",
-                                       "-idirafter", "-isysroot", "--sysroot", "-x"});
-  constexpr auto alone = std::to_array<std::string_view>(
-      {"-std=", "-ansi", "-m32", "-m64", "-nostdinc", "-pthread", "-fsigned-char", "-funsigned-char",
-       "-fshort-", "-fwrapv", "-fno-strict-overflow", "-fcommon", "-fms-extensions", "-fgnu89-inline",
-       "-fpack-struct", "-ffreestanding", "-fno-exceptions", "-fno-rtti", "--target="});
-  std::vector<std::string> kept;
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    const auto starts = [&](std::string_view flag) { return words[i].starts_with(flag); };
-    if (words[i] == "-Xclang" || words[i] == "-o") {
-      ++i;
-    } else if (std::ranges::any_of(with_value, starts) || std::ranges::any_of(alone, starts)) {
-      kept.push_back(words[i]);
-      if (std::ranges::count(with_value, words[i]) != 0 && i + 1 < words.size()) kept.push_back(words[++i]);
-    }
+// An entry with only the keys that clang's reader accepts, and with its folder made absolute.
+nlohmann::json plain_entry(const nlohmann::json& entry, const fs::path& folder) {
+  nlohmann::json plain{
+      {"directory", absolute(folder / entry.at("directory").get<std::string>()).lexically_normal()},
+      {"file", entry.at("file").get<std::string>()}};
+  if (entry.contains("arguments")) {
+    plain["arguments"] = entry["arguments"].get<std::vector<std::string>>();
+  } else {
+    plain["command"] = entry.at("command").get<std::string>();
   }
-  return kept;
+  return plain;
 }
 
-Unit unit_of(const nlohmann::json& entry, const fs::path& folder) {
-  const fs::path directory = absolute(folder / entry.at("directory").get<std::string>());
-  return {(directory / entry.at("file").get<std::string>()).lexically_normal(),
-          meaningful(entry.contains("arguments") ? entry["arguments"].get<std::vector<std::string>>()
-                                                 : shell_words(entry.at("command").get<std::string>())),
-          directory};
+// Clang reads the text as YAML. It would print its own errors, and take a file that is cut short for whole.
+std::string checked_text(const fs::path& path) {
+  const std::shared_ptr<const Source> source = Source::read(path);
+  nlohmann::json plain = nlohmann::json::array();
+  try {
+    const nlohmann::json entries = nlohmann::json::parse(source->text());
+    if (!entries.is_array()) throw InputError(path, "expected a list of commands");
+    for (const nlohmann::json& entry : entries) plain.push_back(plain_entry(entry, path.parent_path()));
+  } catch (const nlohmann::json::parse_error& error) {
+    const auto at =
+        static_cast<std::uint32_t>(std::clamp<std::size_t>(error.byte, 1, source->text().size() + 1) - 1);
+    throw InputError(Range{source.get(), at, at}, "this is not JSON");
+  } catch (const nlohmann::json::exception&) {
+    throw InputError(
+        path, fmt::format("command {} needs the strings 'directory' and 'file', and 'arguments' or 'command'",
+                          plain.size() + 1));
+  }
+  return plain.dump(1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::vector<CompileCommand> commands_in(const fs::path& path) {
+  const std::string text = checked_text(path);
+  std::string cause;
+  const auto database = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
+      text, cause, clang::tooling::JSONCommandLineSyntax::Gnu);
+  if (!database) throw InputError(path, cause);
+  return database->getAllCompileCommands();
 }
 
 fs::path identity(const fs::path& file) {
   std::error_code ignored;
   return weakly_canonical(absolute(file), ignored);
+}
+
+// A header is compiled only to be precompiled or to be tried, and is no part of the program.
+bool is_header(const Compilation& compilation) {
+  const std::string& language = compilation.invocation.language;
+  return language.empty() ? matches_pattern(compilation.file.extension(), ".@(h|H|hh|hpp|hxx|h++)")
+                          : language.ends_with("-header");
+}
+
+bool is_c_or_cpp(const Compilation& compilation) {
+  return language_of(compilation.file) &&
+         matches_pattern(compilation.invocation.language, "?(c|c++|?(c++-)cpp-output|ir)");
 }
 
 }  // namespace
@@ -74,36 +104,55 @@ std::vector<std::string> shell_words(std::string_view command) {
   return words;
 }
 
-std::vector<Unit> read_compile_commands(fs::path database, const std::vector<fs::path>& files) {
-  if (std::error_code ignored; is_directory(database, ignored)) database /= "compile_commands.json";
-  const std::shared_ptr<const Source> source = Source::read(database);
-  std::vector<Unit> units;
-  std::map<fs::path, std::size_t> by_file;
-  try {
-    const nlohmann::json entries = nlohmann::json::parse(source->text());
-    if (!entries.is_array()) throw InputError(database, "expected a list of commands");
-    for (const nlohmann::json& entry : entries) {
-      Unit unit = unit_of(entry, database.parent_path());
-      if (language_of(unit.file) && by_file.emplace(identity(unit.file), units.size()).second)
-        units.push_back(std::move(unit));
+Database read_database(fs::path path, const std::vector<fs::path>& files) {
+  if (std::error_code ignored; is_directory(path, ignored)) path /= "compile_commands.json";
+  // By file: its place in the result.
+  std::map<fs::path, std::size_t> places;
+  for (const fs::path& file : files) places.emplace(identity(file), places.size());
+  Database database;
+  database.files.resize(places.size());
+  for (const CompileCommand& command : commands_in(path)) {
+    const fs::path file = (fs::path(command.Directory) / command.Filename).lexically_normal();
+    const fs::path key = identity(file);
+    if (!files.empty() && !places.contains(key)) continue;
+    Compilation compilation{file, command.Directory,
+                            read_command(command.CommandLine, file, command.Directory)};
+    if (is_header(compilation)) continue;
+    if (!is_c_or_cpp(compilation)) {
+      if (!files.empty())
+        throw InputError(file, path.string() + " compiles this, but not as a C or C++ file");
+      database.others.push_back(file);
+      continue;
     }
-  } catch (const nlohmann::json::parse_error& error) {
-    const auto at =
-        static_cast<std::uint32_t>(std::clamp<std::size_t>(error.byte, 1, source->text().size() + 1) - 1);
-    throw InputError(Range{source.get(), at, at}, "this is not JSON");
-  } catch (const nlohmann::json::exception&) {
-    throw InputError(database,
-                     "each command needs the strings 'directory' and 'file', and 'arguments' or 'command'");
+    const auto [place, is_new] = places.try_emplace(key, places.size());
+    std::vector<Compilation>& known = is_new ? database.files.emplace_back() : database.files[place->second];
+    const auto is_same = [&](const Compilation& other) {
+      return other.invocation == compilation.invocation && other.directory == compilation.directory;
+    };
+    if (std::ranges::none_of(known, is_same)) known.push_back(std::move(compilation));
   }
-  if (units.empty()) throw InputError(database, "it lists no C or C++ file");
-  if (files.empty()) return units;
-  std::vector<Unit> chosen;
+  if (database.files.empty()) throw InputError(path, "it lists no C or C++ file");
   for (const fs::path& file : files) {
-    const auto found = by_file.find(identity(file));
-    if (found == by_file.end()) throw InputError(file, database.string() + " has no command for this file");
-    chosen.push_back(units[found->second]);
+    if (database.files[places.at(identity(file))].empty())
+      throw InputError(file, path.string() + " has no command for this file");
   }
-  return chosen;
+  return database;
+}
+
+std::vector<Unit> read_compile_commands(const fs::path& path, const std::vector<fs::path>& files) {
+  std::vector<Unit> units;
+  for (const std::vector<Compilation>& compilations : read_database(path, files).files) {
+    const auto& [file, directory, invocation] = compilations.front();
+    units.push_back({file, invocation.flags, directory, unsupported_build(file, invocation.refused)});
+    if (!invocation.foreign_target.empty())
+      units.back().flags.push_back("--target=" + invocation.foreign_target);
+  }
+  return units;
+}
+
+std::vector<std::string> unsupported_build(const fs::path& file, const std::vector<std::string>& refused) {
+  if (refused.empty()) return {};
+  return {fmt::format("building {} with {}", file.filename().string(), joined(refused, " and "))};
 }
 
 }  // namespace hector

@@ -16,6 +16,31 @@ namespace fs = std::filesystem;
 
 bool is_task(const fs::path& file) { return file.extension() == ".yml" || file.extension() == ".yaml"; }
 
+std::shared_ptr<const Program> load_facts(const Subjects& subjects) {
+  const std::vector<fs::path>& files = subjects.files;
+  const Compiling& compiling = subjects.compiling;
+  if (!compiling.rules.empty()) throw InputError(files.at(0), "a rule does not apply to a fact program");
+  if (!compiling.promises.empty() || !compiling.keep_globals.empty())
+    throw InputError(files.at(0),
+                     "--buffer, --string, --nonnull and --keeps-globals do not apply to a fact program");
+  std::vector<std::shared_ptr<const Source>> sources;
+  sources.reserve(files.size());
+  for (const fs::path& file : files)
+    sources.push_back(sources.empty() && compiling.unsaved ? Source::of(file, *compiling.unsaved)
+                                                           : Source::read(file));
+  return read_facts(std::move(sources), subjects.entry);
+}
+
+// A program that has nothing but the reason why the real one cannot be checked.
+std::shared_ptr<const Program> placeholder_for(const Unit& unit, const Compiling& compiling,
+                                               const Budget& budget) {
+  const Compiling settings{.unsaved = "int main(void) { return 0; }\n",
+                           .rules = compiling.rules,
+                           .is_competition = compiling.is_competition,
+                           .tracks_initialisation = compiling.tracks_initialisation};
+  return read_c({{.file = unit.file, .unsupported = unit.unsupported}}, std::nullopt, settings, budget);
+}
+
 }  // namespace
 
 bool is_compiled(const fs::path& file) { return language_of(file).has_value(); }
@@ -45,31 +70,58 @@ std::vector<fs::path> apply_conventions(Subjects& subjects, const std::vector<fs
   return own;
 }
 
-std::shared_ptr<const Program> load_program(const Subjects& subjects, const Budget& budget) {
-  const std::vector<fs::path>& files = subjects.files;
+std::vector<Build> builds_of(const Subjects& subjects, const Budget& budget) {
   const Compiling& compiling = subjects.compiling;
   if (!compiling.promises.empty() && !subjects.entry)
     throw InputError("hector", "--buffer, --string and --nonnull describe parameters, so they need --entry");
-  if (compiling.database)
-    return read_c(read_compile_commands(*compiling.database, files), subjects.entry, compiling, budget);
-  if (std::ranges::any_of(files, is_compiled)) {
-    std::vector<Unit> units;
-    for (const fs::path& file : files) {
-      if (!is_compiled(file))
-        throw InputError(file, "this is not named as C, C++ or LLVM IR, and the other files are");
-      units.push_back({file});
-    }
-    return read_c(units, subjects.entry, compiling, budget);
+  if (compiling.database) return builds_of_files(subjects.files, compiling, budget);
+  if (std::ranges::none_of(subjects.files, is_compiled)) return {{.compiling = compiling}};
+  for (const fs::path& file : subjects.files) {
+    if (!is_compiled(file))
+      throw InputError(file, "this is not named as C, C++ or LLVM IR, and the other files are");
   }
-  if (!compiling.rules.empty()) throw InputError(files.at(0), "a rule does not apply to a fact program");
-  if (!compiling.promises.empty() || !compiling.keep_globals.empty())
-    throw InputError(files.at(0),
-                     "--buffer, --string, --nonnull and --keeps-globals do not apply to a fact program");
-  std::vector<std::shared_ptr<const Source>> sources;
-  for (const fs::path& file : files)
-    sources.push_back(sources.empty() && compiling.unsaved ? Source::of(file, *compiling.unsaved)
-                                                           : Source::read(file));
-  return read_facts(std::move(sources), subjects.entry);
+  return builds_of_files(subjects.files, compiling, budget);
+}
+
+// Code for another machine or another compiler need not be code that clang accepts here. That is no fault of
+// the input, so the verdict is then `unknown`.
+std::shared_ptr<const Program> load_build(const Subjects& subjects, const Build& build,
+                                          const Budget& budget) {
+  if (build.parts.empty()) return load_facts(subjects);
+  std::vector<Unit> units = build.units();
+  for (std::size_t i = 0; i < units.size(); ++i)
+    std::ranges::copy(build.parts[i].disguise, std::back_inserter(units[i].flags));
+  try {
+    return read_c(units, subjects.entry, build.compiling, budget);
+  } catch (const InputError& error) {
+    if (!build.is_from_database) throw;
+    const auto refused =
+        std::ranges::find_if(units, [](const Unit& each) { return !each.unsupported.empty(); });
+    if (refused != units.end()) return placeholder_for(*refused, build.compiling, budget);
+    for (std::size_t i = 0; i < units.size(); ++i) {
+      if (build.parts[i].disguise.empty()) continue;
+      try {
+        compile(units[i], std::nullopt, build.compiling, Purpose::Part, budget);
+      } catch (const InputError&) {
+        // This throws if the file is at fault for any compiler.
+        compile(build.parts[i].unit, std::nullopt, build.compiling, Purpose::Part, budget);
+        units[i].unsupported = unsupported_build(
+            units[i].file, {"gcc, for which it has text that clang cannot read (" + error.cause() + "),"});
+        return placeholder_for(units[i], build.compiling, budget);
+      }
+    }
+    throw;
+  }
+}
+
+std::shared_ptr<const Program> load_program(const Subjects& subjects, const Budget& budget) {
+  std::vector<Build> builds = builds_of(subjects, budget);
+  Build& first = builds.front();
+  if (builds.size() > 1) {
+    first.parts[0].unit.unsupported.push_back("building " + first.varying.filename().string() +
+                                              " in several ways, which only 'hector check' follows,");
+  }
+  return load_build(subjects, first, budget);
 }
 
 }  // namespace hector

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/frontend/compiling.hpp"
+#include "core/frontend/database/builds.hpp"
 #include "core/program/program.hpp"
 #include "logic/budget.hpp"
 
@@ -27,7 +27,11 @@ std::vector<std::filesystem::path> apply_conventions(
 // Whether the file is C, C++ or LLVM IR, by its name.
 bool is_compiled(const std::filesystem::path& file);
 
-// Throws InputError, and LimitReached if the compiler takes too long.
+// These three throw InputError, and LimitReached if the compiler takes too long.
+// At least one.
+std::vector<Build> builds_of(const Subjects& subjects, const Budget& budget);
+std::shared_ptr<const Program> load_build(const Subjects& subjects, const Build& build, const Budget& budget);
+// For a caller that can work on only one program. If there are several builds, nothing is decided about it.
 std::shared_ptr<const Program> load_program(const Subjects& subjects, const Budget& budget = Budget());
 
 }  // namespace hector

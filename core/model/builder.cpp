@@ -17,7 +17,10 @@ class MonitorLookout final : public Lookout {
  public:
   MonitorLookout(Guide& guide, MonitorState state, concurrent::Scheduler* scheduler)
       : guide_(guide), state_(state), scheduler_(scheduler) {}
-  bool matters(EdgeId edge) const override { return guide_.matters(edge); }
+  bool matters(EdgeId edge) const override {
+    guide_.visit(edge);
+    return guide_.matters(edge);
+  }
   Expr alarm(LocationId location, bool outermost) override {
     return guide_.alarm(state_, location, outermost);
   }

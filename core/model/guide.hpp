@@ -19,6 +19,13 @@ class Guide {
   // so this never overestimates.
   std::uint32_t distance(LocationId location) const { return distances_[location]; }
   bool matters(EdgeId edge) const { return matters_[index(edge)] != 0; }
+  // A path has come to the start of the edge.
+  void visit(EdgeId edge) { visited_[index(program_.edges[edge].from)] = true; }
+  // Whether no path has come to a location that paths are led to. Once they have run out, no run does.
+  bool is_missed(LocationId location) const {
+    return !visited_[index(location)] && distance(location) != unreachable &&
+           !program_.locations[location].outgoing.empty();
+  }
 
   // Where this does not hold on arriving at `location`, the monitor can only stay in `state`.
   Expr alarm(MonitorState state, LocationId location, bool outermost) {
@@ -36,6 +43,7 @@ class Guide {
   IdVector<LocationId, std::uint32_t> distances_;
   std::vector<std::uint8_t> matters_;
   IdVector<MonitorState, std::vector<Expr>> alarms_;
+  std::vector<bool> visited_ = std::vector<bool>(program_.locations.size());
 };
 
 }  // namespace hector

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
+#include "core/check/named.hpp"
+
 namespace hector {
 
 Board::Board(const Request& request, const Budget& budget, const Progress& progress)
     : budget_(budget), progress_(progress), ledger_(request) {
   outcome_.program = request.program;
+  outcome_.build = request.build;
   outcome_.assumptions = assumptions_of(*request.program, request.properties);
+  outcome_.unchecked = unchecked_names(*request.program, request.properties);
   outcome_.warnings = request.program->warnings;
   for (const Property& property : request.properties)
     std::ranges::copy(property.warnings, std::back_inserter(outcome_.warnings));
@@ -65,6 +69,7 @@ void Board::report(bool has_new_result) {
 Outcome Board::take() {
   const std::lock_guard lock(mutex_);
   report(true);
+  std::ranges::move(ledger_.warnings(outcome_), std::back_inserter(outcome_.warnings));
   return std::move(outcome_);
 }
 

@@ -27,6 +27,7 @@ constexpr std::size_t most_nodes = 4'000'000;
 Names invariant_kinds() { return {"run", "summary", "exit"}; }
 Names data_models() { return {"ILP32", "LP64"}; }
 Names malloc_settings() { return {"succeeds", "may-fail"}; }
+Names tracking_settings() { return {"untracked", "tracked"}; }
 
 fs::path folder_of(const fs::path& file) {
   std::error_code ignored;
@@ -49,6 +50,9 @@ std::string claim_text(const Claim& claim, const fs::path& path) {
   if (claim.entry) text += "entry: " + in_quotes(claim.entry->text()) + "\n";
   if (claim.data_model) text += "data_model: " + data_models()[index(*claim.data_model)] + "\n";
   if (claim.malloc_may_fail) text += "malloc: " + malloc_settings()[*claim.malloc_may_fail ? 1 : 0] + "\n";
+  if (claim.tracks_initialisation)
+    text += "initialisation: " + tracking_settings()[*claim.tracks_initialisation ? 1 : 0] + "\n";
+  if (!claim.promises.empty()) text += "promises: " + flow_list(claim.promises) + "\n";
   if (!claim.questions.empty()) text += "questions:\n";
   for (const Question& question : claim.questions) {
     Names arguments;
@@ -357,18 +361,18 @@ CertificateText certificate_text(const Outcome& outcome, const Claim& claim, con
   };
   CertificateText made;
   for (const Result& result : outcome.results) {
-    if (result.proof && write(*result.proof)) continue;
+    if (result.has_nothing_to_check || (result.proof && write(*result.proof))) continue;
     made.gaps.push_back(fmt::format(
         "'{}' has no certificate: {}", result.property,
         result.proof ? "its invariant is too large, or more than the format can say" : result.uncertified));
   }
-  if (body.empty()) return made;
+  if (body.empty() && !made.gaps.empty()) return made;
   if (std::ranges::count(program.locations, Fault::Unsupported, &Location::fault) != 0 &&
       !(outcome.proof_of_support && write(*outcome.proof_of_support)))
     return {"", {"the proof that no run meets anything unsupported has no certificate"}};
   made.text = fmt::format(
       "# A proof by Hector. To check it: hector certify PROGRAM THIS-FILE\nformat: {}\n{}proofs:\n{}",
-      Certificate::format, claim_text(claim, path), body);
+      Certificate::format, claim_text(claim, path), body.empty() ? "  []\n" : body);
   return made;
 }
 
@@ -383,7 +387,8 @@ Certificate::Certificate(const fs::path& path)
   const Item& root = document_->root;
   if (root["format"].word() != std::to_string(format))
     root["format"].refuse(fmt::format("this Hector reads certificates of format {}", format));
-  root.with_keys({"format", "entry", "data_model", "malloc", "questions", "proofs"});
+  root.with_keys(
+      {"format", "entry", "data_model", "malloc", "initialisation", "promises", "questions", "proofs"});
 }
 
 Claim Certificate::claim() const {
@@ -394,6 +399,11 @@ Claim Certificate::claim() const {
     claim.data_model = static_cast<DataModel>(model->among(data_models(), "data model"));
   if (const std::optional<Item> setting = root.find("malloc"))
     claim.malloc_may_fail = setting->among(malloc_settings(), "setting") == 1;
+  if (const std::optional<Item> setting = root.find("initialisation"))
+    claim.tracks_initialisation = setting->among(tracking_settings(), "setting") == 1;
+  if (const std::optional<Item> promises = root.find("promises")) {
+    for (const Item& each : promises->items()) claim.promises.push_back(each.word());
+  }
   if (const std::optional<Item> questions = root.find("questions")) {
     for (const Item& each : questions->items())
       claim.questions.push_back(question_in(each, document_->folder));

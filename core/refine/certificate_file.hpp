@@ -20,6 +20,10 @@ struct Claim {
   std::optional<Snippet> entry = {};
   std::optional<DataModel> data_model = {};
   std::optional<bool> malloc_may_fail = {};
+  // For C: the form of the program that the invariants are about. The first release does not say; its
+  // programs tracked nothing, and its default properties were `assertions`, `memory` and `arithmetic`.
+  std::optional<bool> tracks_initialisation = {};
+  std::vector<std::string> promises = {};  // As `promise_flags` gives them.
 };
 
 // Whether it is asked by a property file.

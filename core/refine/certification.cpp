@@ -22,13 +22,19 @@ class Certification {
         solver_(budget, Solver::default_effort, solver) {}
 
   Outcome run(const std::vector<Question>& questions) {
-    const std::vector<Property> asked = properties_of(program_, questions);
+    std::vector<Property> asked = properties_of(program_, questions);
+    // The certificate chooses the program's form, but must not drop a default property by that.
+    if (is_ordinary_c(program_) && asks_for_initialisation(questions, !program_.machine->watches.empty()) &&
+        std::ranges::count(asked, "initialisation", &Property::name) == 0)
+      asked.push_back(named_property(program_, {"", "initialisation"}));
     for (const Property& property : asked) add(property);
     const Property& support = add(support_property(program_));
     add(access_property(program_));
     proofs_ = certificate_.proofs(program_, [&](const std::string& name) { return find(name); }, budget_);
 
-    Outcome outcome{.assumptions = assumptions_of(program_, asked), .warnings = program_.warnings};
+    Outcome outcome{.assumptions = assumptions_of(program_, asked),
+                    .warnings = program_.warnings,
+                    .unchecked = unchecked_names(program_, asked)};
     outcome.assumptions.insert(outcome.assumptions.begin(),
                                "runs start in " + (program_.machine ? program_.machine->entry
                                                                     : program_.methods[program_.entry].name));
@@ -44,6 +50,7 @@ class Certification {
       if (needs_support && result.verdict == Verdict::Safe) {
         if (const Result premise = judge(support); premise.verdict != Verdict::Safe) {
           result.verdict = premise.verdict;
+          result.has_nothing_to_check = false;
           result.reason = fmt::format("it depends on '{}': {}", support.name, premise.reason);
         }
       }
@@ -105,6 +112,12 @@ class Certification {
                   .verdict = Verdict::Unsafe,
                   .reason = property.refusal.empty() ? property.reservation : property.refusal,
                   .specification = property.specification};
+    if (has_nothing_to_check(program_, property)) {
+      result.verdict = Verdict::Safe;
+      result.reason = nothing_to_check;
+      result.has_nothing_to_check = true;
+      return result;
+    }
     if (program_.has_threads()) result.reason = "no certificate can cover a program with threads";
     if (!result.reason.empty()) return result;
     result.reason = "the certificate has no proof of it";

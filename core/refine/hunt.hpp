@@ -46,6 +46,8 @@ class Hunt {
   bool is_over() const { return builder_ && builder_->is_closed(); }
   // When it is over: why that does not prove the property, if it does not.
   std::optional<std::string> objection(std::size_t property) const;
+  // When it is over with no objection: whether that shows that no run gets there.
+  bool has_missed(LocationId location) const { return guide_.is_missed(location); }
   // With no states: those of a hunt are not single steps.
   std::shared_ptr<const Model> model() const { return model_; }
 

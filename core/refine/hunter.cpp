@@ -155,6 +155,8 @@ void Hunter::settle_by_paths() {
       if (!ledger.is_open(i)) continue;
       const std::optional<std::string> objection = hunt_->objection(i);
       objection ? ledger.explain(i, *objection) : ledger.prove(i, hunt_->model());
+      if (!objection && request_.wants_warnings)
+        ledger.rule_out([&](LocationId location) { return hunt_->has_missed(location); });
       if (!objection && request_.wants_certificate)
         ledger.certify(i, nullptr, "it was proved by following every path, with no invariant");
     }

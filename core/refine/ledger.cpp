@@ -6,7 +6,9 @@
 #include <array>
 #include <ranges>
 
+#include "core/check/named.hpp"
 #include "core/check/properties.hpp"
+#include "core/program/effects.hpp"
 #include "logic/printer.hpp"
 #include "logic/spelling.hpp"
 
@@ -67,11 +69,36 @@ std::string doubt_of(const Program& program, const Result& support) {
                      support.verdict == Verdict::Unsafe ? "" : ", and a run may reach it");
 }
 
+bool is_checked(std::span<const Property> properties, Fault fault) {
+  return std::ranges::any_of(
+      properties, [&](const Property& each) { return std::ranges::count(each.faults, fault) != 0; });
+}
+
+// Why the stack that a run needs has no bound that the program's text shows; empty if it has one.
+std::string stack_hazard(const Program& program) {
+  for (const Edge& edge : program.edges) {
+    const Method& method = program.method_at(edge.from);
+    if (method.is_hidden) continue;
+    const auto* call = std::get_if<Call>(&edge.action);
+    if (call != nullptr && program.effects->is_recursive(program.locations[edge.from].method, call->callee))
+      return method.name + " is recursive";
+    const auto* allocate = std::get_if<Allocate>(&edge.action);
+    if (allocate != nullptr && allocate->kind == index(ObjectKind::Stack) && !allocate->size.is_constant())
+      return method.name + " sizes its frame at run time";
+  }
+  return "";
+}
+
 }  // namespace
 
 Ledger::Ledger(const Request& request)
-    : program_(*request.program), asked_(request.properties.size()), properties_(request.properties) {
-  const bool presumes = std::ranges::any_of(properties_, &Property::presumes_defined_runs);
+    : program_(*request.program),
+      asked_(request.properties.size()),
+      properties_(request.properties),
+      wants_warnings_(request.wants_warnings && is_ordinary_c(program_)),
+      unreached_(program_.locations.size()) {
+  const bool presumes = std::ranges::any_of(properties_, &Property::presumes_defined_runs) ||
+                        (wants_warnings_ && !is_checked(properties_, Fault::Memory));
   if (has_fault(program_, Fault::Unsupported)) {
     support_ = properties_.size();
     properties_.push_back(support_property(program_));
@@ -83,6 +110,13 @@ Ledger::Ledger(const Request& request)
   for (const Property& property : properties_)
     results_.push_back(
         {.property = property.name, .reason = property.refusal, .specification = property.specification});
+  for (std::size_t i = 0; i < asked_; ++i) {
+    results_[i].has_nothing_to_check = has_nothing_to_check(program_, properties_[i]);
+    has_work_ = has_work_ || !results_[i].has_nothing_to_check;
+  }
+  for (Result& result : results_) {
+    if (has_work_ && result.has_nothing_to_check) result.verdict = Verdict::Safe;
+  }
 }
 
 bool Ledger::is_open(std::size_t property) const {
@@ -146,10 +180,39 @@ void Ledger::explain(std::size_t property, const std::string& reason) {
   if (!result.counterexample || !result.counterexample->guess_at) result.reason = reason;
 }
 
+void Ledger::rule_out(const std::function<bool(LocationId)>& is_unreached) {
+  for (const LocationId location : program_.locations.ids()) {
+    if (is_unreached(location)) unreached_[index(location)] = true;
+  }
+}
+
+std::vector<std::string> Ledger::warnings(const Outcome& outcome) const {
+  if (!wants_warnings_) return {};
+  std::vector<std::string> all;
+  if (premise_ != SIZE_MAX && results_[premise_].verdict == Verdict::Unsafe) {
+    const Counterexample& run = *results_[premise_].counterexample;
+    all.push_back(place_of(program_, run, run.path.size() - 1) +
+                  ": a run makes an invalid access here. 'memory' is not checked, so that run is followed no "
+                  "further, and no verdict covers what it does next");
+  }
+  if (outcome.verdict() != Verdict::Safe) return all;
+  Unreached unreached = unreached_;
+  for (const Result& result : outcome.results) {
+    if (result.model && result.model->closed && result.model->program.get() == &program_)
+      add_unreached(unreached, *result.model);
+  }
+  std::ranges::move(vacuity_warnings(program_, unreached), std::back_inserter(all));
+  return all;
+}
+
 void Ledger::publish(Outcome& outcome) const {
   outcome.results.assign(results_.begin(), results_.begin() + static_cast<std::ptrdiff_t>(asked_));
   for (std::size_t i = 0; i < asked_; ++i) {
     Result& result = outcome.results[i];
+    if (result.has_nothing_to_check) {
+      result.verdict = Verdict::Safe;
+      result.reason = nothing_to_check;
+    }
     if (result.verdict == Verdict::Safe && !properties_[i].reservation.empty()) {
       result.verdict = Verdict::Unknown;
       result.reason = properties_[i].reservation;
@@ -172,6 +235,7 @@ void Ledger::publish(Outcome& outcome) const {
   if (support_ != SIZE_MAX) outcome.proof_of_support = results_[support_].proof;
   for (Result& result : outcome.results) {
     if (result.verdict == Verdict::Unknown) result.decided_by.clear();
+    if (result.verdict == Verdict::Unknown) result.has_nothing_to_check = false;
     if (result.proof && result.verdict == Verdict::Safe && support_ != SIZE_MAX && !outcome.proof_of_support)
       result.uncertified =
           "that no run meets anything unsupported has none, because " + results_[support_].uncertified;
@@ -180,22 +244,26 @@ void Ledger::publish(Outcome& outcome) const {
 }
 
 std::vector<std::string> assumptions_of(const Program& program, std::span<const Property> properties) {
-  constexpr auto unchecked = std::to_array<std::pair<Fault, const char*>>({
-      {Fault::Overflow, "signed overflow wraps"},
-      {Fault::Memory, "an invalid access ends its run"},
-      {Fault::Free, "an invalid free ends its run"},
-      {Fault::Arithmetic, "a zero divisor or a shift by too much ends its run"},
+  struct Convention {
+    Fault fault;
+    const char* text;
+    const char* property;
+  };
+  constexpr auto conventions = std::to_array<Convention>({
+      {Fault::Overflow, "signed overflow wraps", "overflow"},
+      {Fault::Memory, "an invalid access ends its run", "memory"},
+      {Fault::Free, "an invalid free ends its run", "memory"},
+      {Fault::Arithmetic, "a zero divisor or a shift by too much ends its run", "arithmetic"},
   });
   std::vector<std::string> all = program.assumptions;
   for (const Property& property : properties)
     std::ranges::copy(property.assumptions, std::back_inserter(all));
-  for (const auto& [fault, text] : unchecked) {
-    const auto checks = [kind = fault](const Property& property) {
-      return std::ranges::count(property.faults, kind) != 0;
-    };
-    if (program.machine && has_fault(program, fault) && std::ranges::none_of(properties, checks))
-      all.emplace_back(text);
+  for (const auto& [fault, text, name] : conventions) {
+    if (!program.machine || !has_fault(program, fault) || is_checked(properties, fault)) continue;
+    all.push_back(is_ordinary_c(program) ? fmt::format("{}, since '{}' is not checked", text, name) : text);
   }
+  if (const std::string hazard = is_ordinary_c(program) ? stack_hazard(program) : ""; !hazard.empty())
+    all.push_back("the stack is large enough: " + hazard + ", and stack exhaustion is out of scope");
   const Method& entry = program.methods[program.entry];
   if (!entry.precondition.is(Op::True))
     all.push_back(fmt::format("{} starts with {}", entry.name, print(entry.precondition)));

@@ -4,16 +4,19 @@
 // none does. No proof counts until that one is proved too.
 //
 // SV-COMP's properties presume that a program makes no invalid access. If a run that does is found on the
-// way, no proof is reported: the answer would rest on nothing but our convention that such a run ends.
+// way, no proof is reported: the answer would rest on nothing but our convention that such a run ends. For
+// other C, such a run gives a warning if `memory` is not checked.
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/refine/strategy.hpp"
+#include "core/refine/vacuity.hpp"
 
 namespace hector {
 
@@ -40,8 +43,13 @@ class Ledger {
   // For one that stays open. A run that only a guess keeps from being confirmed remains the better reason.
   void explain(std::size_t property, const std::string& reason);
 
+  // Records that no run gets to these locations, provided that every property holds.
+  void rule_out(const std::function<bool(LocationId)>& is_unreached);
+
   // Fills in the results.
   void publish(Outcome& outcome) const;
+  // For the end of the check, with the outcome that was published: see Request::wants_warnings.
+  std::vector<std::string> warnings(const Outcome& outcome) const;
 
  private:
   const Program& program_;
@@ -50,7 +58,14 @@ class Ledger {
   std::size_t premise_ = SIZE_MAX;
   std::vector<Property> properties_;
   std::vector<Result> results_;
+  bool wants_warnings_;
+  // Some property has something to check. If none has, a model is built all the same, for those who want it.
+  bool has_work_ = false;
+  Unreached unreached_;
 };
+
+// The reason of a result that has nothing to check.
+constexpr const char* nothing_to_check = "nothing to check";
 
 // What every verdict on these properties rests on.
 std::vector<std::string> assumptions_of(const Program& program, std::span<const Property> properties);

@@ -35,6 +35,7 @@ struct Result {
   // If safe, and a certificate was asked for: its part for this property, or else why it has none.
   std::shared_ptr<const Proof> proof = {};
   std::string uncertified = {};
+  bool has_nothing_to_check = false;  // It is safe because no statement could violate it, and needs no proof.
 };
 
 struct Round {
@@ -58,6 +59,8 @@ struct Statistics {
   std::size_t traces = 0;  // Of threads: the interleavings that paths followed.
 };
 
+struct Build;
+
 struct Outcome {
   std::shared_ptr<const Program> program;
   std::vector<Result> results;  // In the order of the properties.
@@ -68,6 +71,8 @@ struct Outcome {
   std::vector<std::shared_ptr<const Round>> rounds;
   // If a certificate was asked for and the program has something unsupported: that no run meets it.
   std::shared_ptr<const Proof> proof_of_support;
+  std::vector<std::string> unchecked;  // For C: the named properties that apply, and that were not asked for.
+  std::shared_ptr<const Build> build;  // The request's.
 
   Verdict verdict() const;
 };
@@ -91,6 +96,10 @@ struct Request {
   const Quarry* quarry = nullptr;  // What the hunt is after, if not just any violation (hunt.hpp).
   // Told of all the work that the rounds have done, so that a check around this one can keep its hunt going.
   std::function<void(std::size_t work)> pace = {};
+  // Also look for signs that a verdict on C says less than was meant: a run that ends at an invalid access
+  // that is not checked, and assumptions and assertions that no run gets past or reaches.
+  bool wants_warnings = false;
+  std::shared_ptr<const Build> build = {};  // How the program was compiled, if a report is to say.
 };
 
 // Called often, by one thread at a time: with each new verdict, and every few dozen states. The results that

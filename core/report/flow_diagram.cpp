@@ -69,7 +69,8 @@ class StatementGraph {
       const Location& target = program_.locations[program_.edges[edge].to];
       if (target.fault == Fault::Assertion) checks.emplace_back("assertion");
       if (target.fault == Fault::Memory || target.fault == Fault::Free) checks.emplace_back("memory");
-      if (target.fault == Fault::Overflow) checks.emplace_back("overflow");
+      if (target.fault == Fault::Overflow || target.fault == Fault::SignBit) checks.emplace_back("overflow");
+      if (target.fault == Fault::Unwritten) checks.emplace_back("initialisation");
       if (target.fault == Fault::Arithmetic) checks.emplace_back("arithmetic");
       if (target.fault == Fault::Unsupported) checks.push_back("unsupported " + target.name);
     }

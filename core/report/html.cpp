@@ -184,6 +184,8 @@ class Page {
           R"(<p class="warning"><strong class="unknown">⚠ Warning:</strong> )" + escaped(warning) + "</p>\n";
     for (const std::string& assumption : outcome_.assumptions)
       text += "<p class=\"note\">Assuming " + code(assumption) + "</p>\n";
+    if (!outcome_.unchecked.empty())
+      text += "<p class=\"note\">Not checked: " + escaped(joined(outcome_.unchecked, ", ")) + "</p>\n";
     return text;
   }
 

@@ -103,6 +103,7 @@ void add_threads(Json& json, const Result& result) {
 Json result_json(const Result& result, bool whole_trace) {
   Json json{{"name", result.property}, {"verdict", to_string(result.verdict)}, {"reason", result.reason}};
   if (result.model && result.model->program->machine && !result.part.empty()) json["violation"] = result.part;
+  if (result.has_nothing_to_check) json["nothing_to_check"] = true;
   if (result.model) json["modules"] = module_names(*result.model);
   json["decided_by"] = result.verdict == Verdict::Unknown ? Json::array() : Json(result.decided_by);
   if (result.counterexample) {
@@ -199,6 +200,7 @@ void write_json(std::ostream& out, const Outcome& outcome, bool with_model, bool
                                     [&](const Result& result) { return result_json(result, whole_trace); })},
             {"assumptions", outcome.assumptions},
             {"warnings", outcome.warnings},
+            {"not_checked", outcome.unchecked},
             {"statistics",
              {{"states", statistics.states},
               {"solver_queries", statistics.solver_queries},
@@ -221,6 +223,7 @@ void write_certification_json(std::ostream& out, const Outcome& outcome) {
          {"properties", array_of(outcome.results, property)},
          {"assumptions", outcome.assumptions},
          {"warnings", outcome.warnings},
+         {"not_checked", outcome.unchecked},
          {"statistics",
           {{"solver_queries", outcome.statistics.solver_queries}, {"seconds", outcome.statistics.seconds}}}});
 }

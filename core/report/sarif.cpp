@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cctype>
 #include <charconv>
 #include <map>
@@ -55,6 +56,25 @@ Range entry_heading(const Program& program) {
   return entry == program.methods_by_name.end() ? Range() : program.methods[entry->second].source;
 }
 
+std::string description_of(const std::string& property) {
+  constexpr auto known = std::to_array<std::pair<std::string_view, const char*>>({
+      {"assertions", "fails an assertion"},
+      {"memory", "makes an invalid access or an invalid free"},
+      {"arithmetic", "makes a division or a shift that has no result"},
+      {"overflow", "overflows a signed integer; if the property is named, a shift into the sign bit counts"},
+      {"initialisation", "uses a value that was never written"},
+      {"races", "has a data race"},
+      {"deadlock", "ends in a deadlock"},
+      {"leaks", "loses the last reference to a live object"},
+      {"cleanup", "ends with an object that is not freed"},
+  });
+  const std::string general = fmt::format("Every run of the program must satisfy '{}'", property);
+  for (const auto& [name, violation] : known) {
+    if (name == property) return fmt::format("{}: none {}.", general, violation);
+  }
+  return general + ".";
+}
+
 class Log {
  public:
   Log(const Outcome& outcome, fs::path subject) : outcome_(outcome), subject_(std::move(subject)) {
@@ -73,7 +93,7 @@ class Log {
     Json& rule = rules.emplace_back();
     rule["id"] = name;
     rule["shortDescription"] = message("Property: " + name);
-    rule["fullDescription"] = message(fmt::format("Every run of the program must satisfy '{}'.", name));
+    rule["fullDescription"] = message(description_of(name));
     rule["help"] = message(
         "An error is a run that was replayed to the violation: its code flow shows the inputs. A warning "
         "means "
@@ -187,6 +207,11 @@ void write_sarif(std::ostream& out, const Outcome& outcome, const fs::path& subj
   run["properties"]["verdict"] = to_string(outcome.verdict());
   run["properties"]["assumptions"] = outcome.assumptions;
   run["properties"]["warnings"] = outcome.warnings;
+  run["properties"]["notChecked"] = outcome.unchecked;
+  run["properties"]["nothingToCheck"] = Json::array();
+  for (const Result& result : outcome.results) {
+    if (result.has_nothing_to_check) run["properties"]["nothingToCheck"].push_back(result.property);
+  }
   out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }
 

@@ -51,6 +51,7 @@ class Writer {
                           is_of_certificate_ ? "" : counted(statistics.states, "state") + ", ",
                           counted(statistics.solver_queries, "solver query"), statistics.seconds),
               faint));
+    if (!outcome.unchecked.empty()) out_ << "not checked: " << joined(outcome.unchecked, ", ") << '\n';
   }
 
   void model(const Model& model) {

@@ -125,6 +125,7 @@ std::vector<Unit> Layout::units(const std::vector<std::string>& files, const fs:
     auto command = known.lower_bound(file);
     if (command == known.end()) --command;
     unit.flags = relocated(command->second.flags, command->second.directory, root);
+    unit.unsupported = command->second.unsupported;
   }
   return all;
 }

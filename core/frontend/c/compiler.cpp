@@ -60,7 +60,7 @@ std::string without_line_markers(std::string text) {
 }
 
 std::vector<std::string> command_for(const Unit& unit, const Compiling& compiling, Purpose purpose) {
-  const Language language = language_of(unit.file).value();
+  const Language language = language_of(unit).value();
   const bool is_cpp = language >= Language::Cpp;
   std::vector<std::string> command{clang_program(), is_cpp ? "-std=gnu++17" : "-std=gnu11",
                                    "-Wno-everything"};
@@ -192,6 +192,16 @@ std::optional<Language> language_of(const fs::path& file) {
   return std::nullopt;
 }
 
+std::optional<Language> language_of(const Unit& unit) {
+  const auto flag = std::ranges::find(unit.flags, "-x");
+  if (flag == unit.flags.end() || flag + 1 == unit.flags.end()) return language_of(unit.file);
+  return flag[1] == "c++" ? Language::Cpp : Language::C;
+}
+
+std::vector<std::string> compiler_command(const Unit& unit, const Compiling& compiling) {
+  return command_for(unit, compiling, Purpose::Part);
+}
+
 Compiled compile(const Unit& unit, const std::optional<std::string>& text, const Compiling& compiling,
                  Purpose purpose, const Budget& budget) {
   std::error_code error;
@@ -214,7 +224,7 @@ Compiled compile(const Unit& unit, const std::optional<std::string>& text, const
   if (is_replaced)
     command.insert(command.end(), {"-Xclang", "-remap-file", "-Xclang", name + ";" + replacement.path()});
   const MemoryFile prelude(cpp_prelude);
-  if (language_of(unit.file) == Language::Cpp) command.insert(command.end(), {"-include", prelude.path()});
+  if (language_of(unit) == Language::Cpp) command.insert(command.end(), {"-include", prelude.path()});
   command.push_back(name);
   const MemoryFile output;
   const MemoryFile errors;

@@ -14,6 +14,8 @@ namespace hector {
 
 enum class Language : std::uint8_t { C, PreprocessedC, Cpp, PreprocessedCpp, Ir };
 std::optional<Language> language_of(const std::filesystem::path& file);
+// Its flags may have `-x c` or `-x c++`, as when g++ compiles a file that is named as C.
+std::optional<Language> language_of(const Unit& unit);
 
 // Where clang says that a constant expression overflows.
 struct Remark {
@@ -32,6 +34,9 @@ enum class Purpose : std::uint8_t {
   Part,      // Others are.
   Excerpts,  // Only rules are checked, so undefined behaviour needs no marks.
 };
+
+// The program and the flags that a C or C++ unit is compiled with. The file's name is not among them.
+std::vector<std::string> compiler_command(const Unit& unit, const Compiling& compiling);
 
 // `text` stands for the file's contents. Throws InputError
 // with clang's own words, and LimitReached.

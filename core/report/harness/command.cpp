@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/frontend/compile_commands.hpp"
+#include "core/frontend/database/builds.hpp"
 #include "core/report/evidence.hpp"
 
 namespace hector {
@@ -94,7 +94,7 @@ std::string watched_function(const Result& result) {
   return program.methods[method->second].source.text().empty() ? "" : name;
 }
 
-std::string harness_command(const Result& result, const Recording& recording, const Compiling& compiling,
+std::string harness_command(const Result& result, const Recording& recording, const Build& build,
                             const fs::path& harness) {
   const Program& program = *result.model->program;
   const Machine& machine = *program.machine;
@@ -106,24 +106,22 @@ std::string harness_command(const Result& result, const Recording& recording, co
   const std::string own = (harness.extension() == ".c" ? "" : " -x c") + file_word(harness);
   const std::string flags = program_flags(result, recording);
   const std::string finish = " -lm -o reproduce && ./reproduce";
-  if (!has_cpp(machine) && !compiling.database && compiling.flags.empty() && machine.entry == "main") {
+  if (!has_cpp(machine) && !build.is_from_database && build.compiling.flags.empty() &&
+      machine.entry == "main") {
     std::string files;
     for (const std::string& input : machine.inputs) files += file_word(input);
     return compiler(false) + flags + files + own + finish;
   }
 
   // Each file has flags of its own, and code that the run cannot reach may call what nothing defines.
-  std::vector<Unit> units;
-  for (const std::string& input : machine.inputs) units.push_back({input});
-  if (compiling.database)
-    units = read_compile_commands(*compiling.database, {machine.inputs.begin(), machine.inputs.end()});
+  const std::vector<Unit> units = build.units();
   std::string command;
   std::string objects;
   for (std::size_t i = 0; i < units.size(); ++i) {
     const Unit& unit = units[i];
     const std::string object = fmt::format(" reproduce-{}.o", i + 1);
     const std::string step = fmt::format("{}{} -ffunction-sections{}{} -O0 -c", compiler(is_cpp(unit.file)),
-                                         flags, words(unit.flags), words(compiling.flags));
+                                         flags, words(unit.flags), words(build.compiling.flags));
     command += unit.directory.empty()
                    ? fmt::format("{}{} -o{} && ", step, file_word(unit.file), object)
                    : fmt::format("(here=$PWD && cd{} && {}{} -o \"$here\"/{}) && ", file_word(unit.directory),

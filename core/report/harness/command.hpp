@@ -17,7 +17,7 @@ bool has_cpp(const Machine& machine);
 std::string watched_function(const Result& result);
 
 // For a POSIX shell, on one line. It builds ./reproduce and runs it.
-std::string harness_command(const Result& result, const Recording& recording, const Compiling& compiling,
+std::string harness_command(const Result& result, const Recording& recording, const Build& build,
                             const std::filesystem::path& harness);
 
 }  // namespace hector

@@ -56,7 +56,7 @@ class Harness {
     }
   }
 
-  std::string text(const Compiling& compiling, const std::filesystem::path& name) {
+  std::string text(const Build& build, const std::filesystem::path& name) {
     add_memory();
     for (const Undefined& function : machine_.undefined) {
       // Clang has such a result as a pair of words.
@@ -69,8 +69,8 @@ class Harness {
     add_allocator();
     add_environment();
     if (body_.size() > largest_harness) throw Inexpressible("the run's inputs would take over 64 MB");
-    return fmt::format("{}\n{}{}", head(harness_command(result_, recording_, compiling, name)),
-                       harness_runtime, body_);
+    return fmt::format("{}\n{}{}", head(harness_command(result_, recording_, build, name)), harness_runtime,
+                       body_);
   }
 
  private:
@@ -327,13 +327,12 @@ HECTOR_BARE void __cyg_profile_func_enter(void* function, __attribute__((unused)
 
 }  // namespace
 
-std::string harness_text(const Outcome& outcome, const Compiling& compiling,
-                         const std::filesystem::path& name) {
+std::string harness_text(const Outcome& outcome, const std::filesystem::path& name) {
   const std::vector<const Result*> violations = violations_in(outcome);
   // Native code shows the violation of a named property, and not that of a formula.
   const auto named =
       std::ranges::find_if(violations, [](const Result* result) { return !result->part.empty(); });
-  return Harness(named != violations.end() ? **named : *violations.front()).text(compiling, name);
+  return Harness(named != violations.end() ? **named : *violations.front()).text(*outcome.build, name);
 }
 
 }  // namespace hector

@@ -11,7 +11,6 @@ namespace hector {
 
 // For the first violation. `name` is the file's own, for the command in its head comment. Throws
 // Inexpressible.
-std::string harness_text(const Outcome& outcome, const Compiling& compiling,
-                         const std::filesystem::path& name);
+std::string harness_text(const Outcome& outcome, const std::filesystem::path& name);
 
 }  // namespace hector
