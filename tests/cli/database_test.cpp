@@ -1,0 +1,217 @@
+// The program that is checked is the program that compile_commands.json builds.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/frontend/compile_commands.hpp"
+#include "tests/support/shell.hpp"
+
+namespace hector::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+
+class CompilationDatabase : public ::testing::Test {
+ protected:
+  // Each command ends with its file.
+  void list(const std::vector<std::string>& commands) const {
+    nlohmann::json entries = nlohmann::json::array();
+    for (const std::string& command : commands)
+      entries.push_back(
+          {{"directory", "."}, {"file", command.substr(command.rfind(' ') + 1)}, {"command", command}});
+    folder_.write("compile_commands.json", entries.dump());
+  }
+
+  Scratch::Output hector(const std::string& arguments) const {
+    return folder_.run(fmt::format("'{}' {}", HECTOR_PROGRAM, arguments));
+  }
+
+  // Of a program that is safe exactly if the condition holds.
+  Scratch::Output check(const std::string& condition, const std::vector<std::string>& commands,
+                        const std::string& arguments = "") const {
+    folder_.write("a.c", "#include <assert.h>\n#include <math.h>\n#include <stdlib.h>\nint main(void) {\n" +
+                             (condition.starts_with('#') ? condition : "assert(" + condition + ");") +
+                             "\n}\n");
+    list(commands);
+    return hector("check -p . " + arguments);
+  }
+
+  Invocation read(const std::string& command) const {
+    list({command});
+    return read_database(folder_.path(), {}).files.at(0).at(0).invocation;
+  }
+
+  Scratch folder_;
+};
+
+TEST_F(CompilationDatabase, FlagsThatChangeTheMeaningAreHonoured) {
+  folder_.write("outer.rsp", "-O2 @inner.rsp\n");
+  folder_.write("inner.rsp", "\"-DN=(1 + 1)\"\r\n");
+  struct Case {
+    const char* condition;
+    const char* holds;
+    const char* fails;
+  };
+  for (const auto& [condition, holds, fails] : std::to_array<Case>({
+           {"N == 2", "gcc @outer.rsp", "gcc -DN=3"},
+           {"N == 2", "gcc -Wp,-MMD,a.d,-DN=2", "gcc -Xpreprocessor -D -Xpreprocessor N=3"},
+           {"N == 2", "ccache distcc clang -Xclang -DN=2", "env LC_ALL=C cc --define-macro N=3"},
+           {"(char)200 < 0", "gcc -funsigned-char -fsigned-char", "gcc -fno-signed-char"},
+           {"sizeof(enum {A}) == 1", "gcc -fshort-enums", "gcc"},
+           {"sizeof(long) == 4", "i686-linux-gnu-gcc-12", "clang -target x86_64-pc-linux-gnu"},
+           {"sizeof('a') == 1", "g++", "gcc"},
+           {"__STDC_VERSION__ == 201710", "gcc-12", "gcc-7"},
+           {"#ifndef __OPTIMIZE__\nassert(0);\n#endif", "gcc -O2", "gcc -O2 -O0"},
+           {"#ifndef __AVX2__\nassert(0);\n#endif", "gcc -march=haswell", "gcc -march=x86-64"},
+           {"#ifndef __clang__\nassert(0);\n#endif", "clang", "gcc-12"},
+           {"#if __GNUC__ < 9\nassert(0);\n#endif", "gcc-12", "gcc-8"},
+           {"#ifdef __SANITIZE_ADDRESS__\nassert(0);\n#endif", "gcc-12", "gcc-12 -fsanitize=address"},
+           {"rand() + 1 != 0", "gcc -fwrapv", "gcc -fwrapv -ftrapv"},
+       })) {
+    const Scratch::Output safe = check(condition, {fmt::format("{} -c a.c", holds)});
+    EXPECT_EQ(safe.status, 0) << holds << "\n" << safe.out << safe.err;
+    EXPECT_EQ(check(condition, {fmt::format("{} -c a.c", fails)}).status, 1) << fails;
+  }
+}
+
+TEST_F(CompilationDatabase, WhatCannotBeHonouredIsNamed) {
+  for (const auto& [command, name] : std::to_array<std::pair<const char*, const char*>>({
+           {"gcc -fopenmp", "-fopenmp"},
+           {"gcc -Ofast -funsigned-bitfields", "-Ofast and -funsigned-bitfields"},
+           {"gcc -fno-such-flag", "-fno-such-flag"},
+           {"gcc -march=nonesuch", "-march=nonesuch"},
+           {"gcc -Wl,--wrap=malloc", "-Wl,--wrap=malloc"},
+           {"clang -Xclang -load -Xclang a.so", "-Xclang -load a.so"},
+           {"arm-none-eabi-gcc -mcpu=cortex-m4 -march=armv7-m", "the compiler arm-none-eabi-gcc"},
+           {"clang -target aarch64-linux-gnu", "the target aarch64-linux-gnu"},
+           {"clang --target=x86_64-linux-musl", "the target x86_64-linux-musl"},
+           {"/opt/intel/icx", "the compiler icx"},
+           {"env CPATH=include gcc", "CPATH=include"},
+       })) {
+    const Scratch::Output output = check("1", {fmt::format("{} -c a.c", command)});
+    EXPECT_EQ(output.status, 3) << command << output.err;
+    EXPECT_THAT(output.out, HasSubstr(fmt::format("building a.c with {} is not supported", name)));
+  }
+}
+
+TEST_F(CompilationDatabase, SomeFlagsMatterOnlyToSomeTexts) {
+  EXPECT_EQ(check("1", {"clang -fsanitize=address -march=haswell -c a.c"}).status, 0);
+  EXPECT_THAT(check("!__has_feature(address_sanitizer)", {"clang -fsanitize=address -c a.c"}).out,
+              HasSubstr("-fsanitize=address, which changes its text"));
+  EXPECT_THAT(check("(double)rand() >= 0", {"gcc -march=haswell -c a.c"}).out,
+              HasSubstr("fused multiply-add"));
+  EXPECT_EQ(check("(double)2 > 1", {"gcc -march=haswell -ffp-contract=off -c a.c"}).status, 0);
+}
+
+TEST_F(CompilationDatabase, CodeForAnotherCompilerIsUnknownAndNoError) {
+  EXPECT_EQ(check("#include <board.h>", {"arm-none-eabi-gcc -c a.c"}).status, 3);
+  EXPECT_EQ(check("#include <board.h>", {"gcc -c a.c"}).status, 2);
+  const Scratch::Output nested =
+      check("#ifndef __clang__\nint f(void) { return 1; }\n#endif", {"gcc-12 -c a.c"});
+  EXPECT_EQ(nested.status, 3);
+  EXPECT_THAT(nested.out, HasSubstr("text that clang cannot read"));
+}
+
+TEST_F(CompilationDatabase, TheFlagsOfRealBuildSystemsAreKnown) {
+  for (const char* flags : {
+           // CMake, with a precompiled header.
+           "-O3 -DNDEBUG -fPIC -fvisibility=hidden -flto=auto -fno-fat-lto-objects -Winvalid-pch -Xclang "
+           "-include-pch -Xclang p.pch -Xclang -include -Xclang p.h -Xclang -fno-pch-timestamp -MD -MT a.o "
+           "-MF a.d",
+           // Meson.
+           "-fdiagnostics-color=always -D_FILE_OFFSET_BITS=64 -Wall -pipe -pedantic -pthread -MD -MQ a.o -o "
+           "a.o",
+           // Autotools, with the flags of Debian and of Fedora.
+           "-DHAVE_CONFIG_H -g -O2 -ffile-prefix-map=/a=. -fstack-protector-strong -Wdate-time -MP "
+           "-fexceptions "
+           "-grecord-gcc-switches -Wp,-D_GLIBCXX_ASSERTIONS -specs=/usr/lib/rpm/redhat/redhat-hardened-cc1 "
+           "-m64 "
+           "-mtune=generic -fasynchronous-unwind-tables -fstack-clash-protection -fcf-protection --coverage",
+           // Linux.
+           "-Wp,-MMD,.a.o.d -nostdinc -fshort-wchar -funsigned-char -fno-common -fno-PIE "
+           "-fno-strict-aliasing "
+           "-mno-sse -mno-mmx -mno-3dnow -mno-avx -fcf-protection=branch -fno-jump-tables -falign-jumps=1 "
+           "-mno-80387 -mno-fp-ret-in-387 -mpreferred-stack-boundary=3 -mskip-rax-setup -mno-red-zone "
+           "-mcmodel=kernel -mindirect-branch=thunk-extern -mindirect-branch-register "
+           "-mindirect-branch-cs-prefix "
+           "-mfunction-return=thunk-extern -mharden-sls=all -fpatchable-function-entry=16,16 "
+           "-fno-delete-null-pointer-checks -fno-allow-store-data-races -ftrivial-auto-var-init=zero -pg "
+           "-mrecord-mcount -mfentry -falign-functions=16 -fstrict-flex-arrays=3 -fno-strict-overflow "
+           "-fno-stack-check -fconserve-stack -fno-builtin-wcslen --param asan-globals=1 -gdwarf-5 "
+           "-fno-var-tracking-assignments -fno-inline-functions-called-once -fmacro-prefix-map=./= "
+           "-Wa,--noexecstack",
+       })
+    EXPECT_THAT(read(fmt::format("gcc {} -c a.c", flags)).refused, IsEmpty());
+  EXPECT_THAT(read("gcc-12 -o -DNOT_A_MACRO -MF -I -dumpdir -Dx -I include -c a.c").flags,
+              ElementsAre("-std=gnu17", "-I", "include"));
+}
+
+TEST_F(CompilationDatabase, FlagsAfterTheDashesAreSortedToo) {
+  folder_.write("a.c", "int main(void) { return 0; }");
+  for (const std::string flag : {"-fopenmp", "-ffast-math", "--target=aarch64-linux-gnu"}) {
+    const Scratch::Output output = hector("check a.c -- " + flag);
+    EXPECT_EQ(output.status, 3);
+    EXPECT_THAT(output.out, HasSubstr(flag.substr(flag.find('=') + 1)));
+  }
+  EXPECT_EQ(hector("check a.c -- -Wall -g -fconserve-stack").status, 0);
+  EXPECT_EQ(hector("check a.c -- -fno-such-flag").status, 2);
+}
+
+TEST_F(CompilationDatabase, AFileIsCheckedInEachWayThatItIsBuilt) {
+  const std::vector<std::string> twice{"gcc -DN=1 -c a.c", "gcc -DN=2 -c a.c"};
+  EXPECT_EQ(check("N > 0", twice).status, 0);
+  EXPECT_THAT(check("N != 1", twice).out,
+              AllOf(HasSubstr("(when a.c is built with -DN=1)"), Not(HasSubstr("safe     memory"))));
+  const Scratch::Output second = check("N != 2", twice, "--harness h.c");
+  EXPECT_EQ(second.status, 1);
+  EXPECT_THAT(folder_.read("h.c"), AllOf(HasSubstr("-DN=2"), Not(HasSubstr("-DN=1"))));
+  EXPECT_EQ(check("N > 0", {twice[0], "gcc -DN=2 -fopenmp -c a.c"}).status, 3);
+
+  EXPECT_EQ(check("N > 0", {twice[0], "gcc -DN=1 -fPIC -Da_EXPORTS -c a.c"}, "--certificate c.yml").err, "");
+  EXPECT_EQ(hector("certify -p . c.yml").status, 0);
+  EXPECT_THAT(check("N > 0 && rand() >= 0", twice, "--certificate d.yml").err,
+              HasSubstr("built in several ways"));
+  EXPECT_NE(hector("certify -p . c.yml").status, 0);
+}
+
+TEST_F(CompilationDatabase, FilesThatVaryTogetherAreLinkedTogether) {
+  folder_.write("b.c", "int n(void) { return N; }");
+  const std::string agree = "#\nint n(void); assert(n() == N);";
+  EXPECT_EQ(
+      check(agree, {"gcc -DN=1 -c a.c", "gcc -DN=2 -c b.c", "gcc -DN=2 -c a.c", "gcc -DN=1 -c b.c"}).status,
+      0);
+  EXPECT_THAT(
+      check(agree, {"gcc -DN=1 -c a.c", "gcc -DN=2 -c a.c", "gcc -DN=1 -c b.c", "gcc -DN=3 -c b.c"}).out,
+      AllOf(HasSubstr("building b.c in several ways"), HasSubstr("verdict: unknown")));
+}
+
+TEST_F(CompilationDatabase, OtherLanguagesArePartOfTheWholeProgram) {
+  EXPECT_EQ(check("1", {"gcc -x c-header -c p.h.c", "gcc -c a.c"}).status, 0);
+  EXPECT_THAT(check("1", {"gcc -c a.c", "gcc -c start.S"}).out, HasSubstr("linking with start.S"));
+  EXPECT_EQ(hector("check -p . a.c").status, 0);
+}
+
+TEST_F(CompilationDatabase, BadInputIsAnErrorWithItsCause) {
+  EXPECT_THAT(check("1", {"gcc @gone.rsp -c a.c"}).err,
+              HasSubstr("gone.rsp: error: this response file does not exist"));
+  folder_.write("self.rsp", "@self.rsp");
+  EXPECT_THAT(check("1", {"gcc @self.rsp -c a.c"}).err, HasSubstr("recursive"));
+  folder_.write("compile_commands.json",
+                R"([{"directory": ".", "file": "a.c", "command": "gcc a.c"}, {"file": 1}])");
+  EXPECT_THAT(hector("check -p .").err, HasSubstr("command 2 needs"));
+  folder_.write("compile_commands.json", "[{\"directory\": \".\",\n \"file\"");
+  EXPECT_THAT(hector("check -p .").err, HasSubstr("compile_commands.json:2:"));
+  for (const char* rest :
+       {R"("arguments": [])", R"("command": "")", R"("arguments": ["gcc", "", "-x"], "extra": 1)"}) {
+    folder_.write("compile_commands.json", fmt::format(R"([{{"directory": ".", "file": "a.c", {}}}])", rest));
+    EXPECT_THAT(hector("check -p .").status, ::testing::AnyOf(2, 3)) << rest;
+  }
+}
+
+}  // namespace
+}  // namespace hector::testing
