@@ -1,15 +1,15 @@
-// The functions that need no model: the primitives of core/frontend/library, the functions of <math.h>, and
-// SV-COMP's.
+// The functions that need no model: the primitives of core/frontend/library, and SV-COMP's.
 #include <llvm/IR/Operator.h>
 
 #include <array>
 
 #include "core/frontend/c/body.hpp"
+#include "core/frontend/c/mentions.hpp"
+#include "core/frontend/c/passes/code.hpp"
+#include "core/frontend/c/passes/passes.hpp"
 #include "core/frontend/c/threading.hpp"
 #include "core/program/formulae.hpp"
 #include "core/program/threads/threads.hpp"
-#include "core/frontend/c/passes/passes.hpp"
-#include "core/frontend/c/passes/code.hpp"
 
 namespace hector::c {
 namespace {
@@ -18,7 +18,8 @@ using llvm::dyn_cast;
 
 constexpr const char* nondet_prefix = "__VERIFIER_nondet_";
 constexpr const char* order_origin = "an order of evaluation";
-constexpr const char* broken_precondition = "breaks a precondition of the C++ library, as an index past a container's size does";
+constexpr const char* broken_precondition =
+    "breaks a precondition of the C++ library, as an index past a container's size does";
 
 enum class BuiltIn : std::uint8_t {
   Malloc,
@@ -28,6 +29,7 @@ enum class BuiltIn : std::uint8_t {
   ReadOnlyObject,
   LazyTable,
   Release,
+  Clear,
   Free,
   Copy,
   Move,
@@ -48,16 +50,16 @@ enum class BuiltIn : std::uint8_t {
   Choose,
   IsCompetition,
   Invalid,
-Open,
-OutsideBlock,
-Scramble,
-Order,
-Rejoin,
-LoadShadow,
-StoreShadow,
-ArgumentShadow,
-BrokenPrecondition,
-Require,
+  Open,
+  OutsideBlock,
+  Scramble,
+  Order,
+  Rejoin,
+  LoadShadow,
+  StoreShadow,
+  ArgumentShadow,
+  BrokenPrecondition,
+  Require,
   End,
   Fail,
   Unsupported,
@@ -74,6 +76,7 @@ Require,
   EnterWhen,
   Leave,
   WeakOrder,
+  IsUsed,
 };
 
 struct Entry {
@@ -100,6 +103,7 @@ constexpr auto built_ins = std::to_array<Entry>({
     {"__hector_enter_without", BuiltIn::EnterWhen, "pi"},
     {"__hector_leave", BuiltIn::Leave, ""},
     {"__hector_weak_order", BuiltIn::WeakOrder, ""},
+    {"__hector_is_used", BuiltIn::IsUsed, "p"},
     {"__hector_assert", BuiltIn::Assert, "p"},
     {"__hector_assume", BuiltIn::Assume, "p"},
     {"__hector_allocation_fails", BuiltIn::AllocationFails, "i"},
@@ -108,6 +112,7 @@ constexpr auto built_ins = std::to_array<Entry>({
     {"__hector_object", BuiltIn::Object, "iii"},
     {"__hector_read_only_object", BuiltIn::ReadOnlyObject, "iii"},
     {"__hector_lazy_table", BuiltIn::LazyTable, "i"},
+    {"__hector_clear", BuiltIn::Clear, "pi"},
     {"__hector_release", BuiltIn::Release, "p"},
     {"__hector_tag", BuiltIn::Tag, "p"},
     {"__hector_offset", BuiltIn::Offset, "p"},
@@ -120,16 +125,16 @@ constexpr auto built_ins = std::to_array<Entry>({
     {"__hector_choose", BuiltIn::Choose, ""},
     {"__hector_is_competition", BuiltIn::IsCompetition, ""},
     {"__hector_invalid", BuiltIn::Invalid, "p"},
-{"__hector_open_check", BuiltIn::Open, "p"},
-{exact_outside_function, BuiltIn::OutsideBlock, "ii"},
-{scramble_function, BuiltIn::Scramble, "p"},
-{order_function, BuiltIn::Order, ""},
-{rejoin_function, BuiltIn::Rejoin, ""},
-{load_shadow_function, BuiltIn::LoadShadow, "p"},
-{store_shadow_function, BuiltIn::StoreShadow, "pi"},
-{argument_shadow_function, BuiltIn::ArgumentShadow, "ii"},
-{"std::__hector_broken_precondition", BuiltIn::BrokenPrecondition, ""},
-{"__VERIFIER_assert", BuiltIn::Check, "i"},
+    {"__hector_open_check", BuiltIn::Open, "p"},
+    {exact_outside_function, BuiltIn::OutsideBlock, "ii"},
+    {scramble_function, BuiltIn::Scramble, "p"},
+    {order_function, BuiltIn::Order, ""},
+    {rejoin_function, BuiltIn::Rejoin, ""},
+    {load_shadow_function, BuiltIn::LoadShadow, "p"},
+    {store_shadow_function, BuiltIn::StoreShadow, "pi"},
+    {argument_shadow_function, BuiltIn::ArgumentShadow, "ii"},
+    {"std::__hector_broken_precondition", BuiltIn::BrokenPrecondition, ""},
+    {"__VERIFIER_assert", BuiltIn::Check, "i"},
     {"__hector_outside", BuiltIn::Outside, ""},
     {"__hector_size", BuiltIn::Size, "p"},
     {"__hector_check_read", BuiltIn::CheckRead, "pi"},
@@ -148,6 +153,8 @@ constexpr auto built_ins = std::to_array<Entry>({
 });
 
 const Entry* entry_for(std::string_view name) {
+  // A row has one for each type, as in `__hector_choose.i64`.
+  if (name.starts_with("__hector_choose.")) name = name.substr(0, name.find('.'));
   const auto* found = std::ranges::find(built_ins, name, &Entry::name);
   return found == built_ins.end() ? nullptr : found;
 }
@@ -175,27 +182,13 @@ std::string literal(const llvm::CallBase& call) {
 
 }  // namespace
 
-std::optional<std::uint8_t> math_function(const llvm::Function& function) {
-  llvm::Type* type = function.getReturnType();
-  if (!(type->isFloatTy() || type->isDoubleTy() || type->isX86_FP80Ty()) || function.arg_size() == 0 ||
-      std::ranges::any_of(function.args(),
-                          [&](const llvm::Argument& each) { return each.getType() != type; }))
-    return std::nullopt;
-  llvm::StringRef name = function.getName();
-  if (!name.consume_front("llvm."))
-    return type->isDoubleTy() || name.consume_back(type->isFloatTy() ? "f" : "l") ? float_function(name)
-                                                                                  : std::nullopt;
-  name = name.split('.').first;
-  return float_function(name == "minnum" ? "fmin" : (name == "maxnum" ? "fmax" : name));
-}
-
 bool is_built_in(const llvm::Function& function) {
   // C++ may declare SV-COMP's functions without `extern "C"`, but its own `free(int)` is no `free`.
   const bool is_overload =
       function.getName().starts_with("_Z") && source_name(function).find("__") == std::string::npos;
   return function.isIntrinsic() || (entry_for(source_name(function)) != nullptr && !is_overload) ||
          is_input(source_name(function)) || math_function(function) ||
-         function.getName().starts_with("__ubsan_");
+         function.getName().starts_with("__ubsan_") || function.getName().starts_with(mention_prefix);
 }
 
 Parts Body::nondeterministic(const llvm::CallBase& call, const llvm::Function& function) {
@@ -263,25 +256,18 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
                           const Arguments& arguments) {
   const std::string name = source_name(function);
   if (is_input(name)) return nondeterministic(call, function);
+  if (math_function(function)) return {call_math(function, arguments)};
   const Entry* entry = entry_for(name);
-  const std::optional<std::uint8_t> math = math_function(function);
-  if (entry == nullptr && !math) throw Unsupported{"a sanitizer's check"};
-  if (arguments.size() < (math ? function.arg_size() : entry->parameters.size()))
-    throw Unsupported{"a call with too few arguments"};
+  if (entry == nullptr) throw Unsupported{"a sanitizer's check"};
+  if (arguments.size() < entry->parameters.size()) throw Unsupported{"a call with too few arguments"};
   Parts given;
-  for (std::size_t i = 0; i < (math ? function.arg_size() : entry->parameters.size()); ++i) {
+  for (std::size_t i = 0; i < entry->parameters.size(); ++i) {
     const Operand& each = arguments[i].at(0);
-    const bool wants_pointer = !math && entry->parameters[i] == 'p';
+    const bool wants_pointer = entry->parameters[i] == 'p';
     given.push_back(each.is_pointer() == wants_pointer
                         ? each
                         : converted(each, {wants_pointer ? Sort::Ref : Sort::Int, machine_.pointer}));
   }
-  if (math && !function.isIntrinsic() && function_.getParent()->getFunction("__errno_location") != nullptr)
-    translation_.assume("the functions of <math.h> leave errno alone");
-  if (math)
-    return {
-        {float_operation({*math, given[0].bits}, {given[0].bits}, given[0].as(false), given.back().as(false)),
-         given[0].bits}};
   switch (entry->meaning) {
     case BuiltIn::Malloc: return {call_malloc(call, given[0])};
     case BuiltIn::AllocationFails: return {{indicator(allocation_fails(given[0].as(false))), bits_of(call)}};
@@ -303,6 +289,7 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
       check_free(given[0].expr, given.size() > 1 ? constant_of(given[1]) : 0);
       [[fallthrough]];
     case BuiltIn::Release: draft_.emit(Free{given[0].expr}); break;
+    case BuiltIn::Clear: draft_.emit(FillBytes{given[0].expr, logic_.number(0), given[1].as(false)}); break;
     case BuiltIn::Copy: check_copy_apart(given[0].expr, given[1].expr, given[2].as(false)); [[fallthrough]];
     case BuiltIn::Move: copy(given[0], given[1], given[2]); return {given[0]};
     case BuiltIn::Fill: fill(given[0], given[1], given[2]); return {given[0]};
@@ -327,23 +314,32 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
     case BuiltIn::Choose: return arbitrary(call.getType(), Origin::Kind::Choice, "a choice", true);
     case BuiltIn::IsCompetition: return {{logic_.number(machine_.is_competition ? 1 : 0), bits_of(call)}};
     case BuiltIn::Invalid: draft_.stop(Fault::Memory, literal(call)); break;
-case BuiltIn::Open: draft_.doubt(logic_.boolean(true), Fault::Memory, literal(call)); break;
-case BuiltIn::OutsideBlock:
-  return {make_object({.size = given[0].as(false), .kind = index(ObjectKind::Outside), .alignment = static_cast<std::uint32_t>(constant_of(given[1])), .tag = exact_tag})};
-case BuiltIn::Scramble:
-  draft_.emit(Scramble{draft_.temporary({Sort::Int, {1}}), given[0].expr,
-                       arbitrary(llvm::Type::getInt1Ty(call.getContext()), Origin::Kind::Choice, "pointers change", false)[0].expr});
-  break;
-case BuiltIn::Order: return arbitrary(call.getType(), Origin::Kind::Choice, order_origin, false);
-case BuiltIn::Rejoin: draft_.rejoin(); break;
-case BuiltIn::LoadShadow: {
-  const Expr shadow = draft_.temporary({Sort::Int, {bits_of(call), true}});
-  draft_.emit(LoadShadow{shadow, given[0].expr});
-  return {{shadow, bits_of(call)}};
-}
-case BuiltIn::StoreShadow: draft_.emit(StoreShadow{given[0].expr, given[1].as(true), {given[1].bits}}); break;
-case BuiltIn::ArgumentShadow: argument_shadows_.insert_or_assign(constant_of(given[0]), saved(given[1])); break;
-case BuiltIn::BrokenPrecondition: draft_.stop(Fault::Memory, broken_precondition); break;
+    case BuiltIn::Open: draft_.doubt(logic_.boolean(true), Fault::Memory, literal(call)); break;
+    case BuiltIn::OutsideBlock:
+      return {make_object({.size = given[0].as(false),
+                           .kind = index(ObjectKind::Outside),
+                           .alignment = static_cast<std::uint32_t>(constant_of(given[1])),
+                           .tag = exact_tag})};
+    case BuiltIn::Scramble:
+      draft_.emit(Scramble{draft_.temporary({Sort::Int, {1}}), given[0].expr,
+                           arbitrary(llvm::Type::getInt1Ty(call.getContext()), Origin::Kind::Choice,
+                                     "pointers change", false)[0]
+                               .expr});
+      break;
+    case BuiltIn::Order: return arbitrary(call.getType(), Origin::Kind::Choice, order_origin, false);
+    case BuiltIn::Rejoin: draft_.rejoin(); break;
+    case BuiltIn::LoadShadow: {
+      const Expr shadow = draft_.temporary({Sort::Int, {bits_of(call), true}});
+      draft_.emit(LoadShadow{shadow, given[0].expr});
+      return {{shadow, bits_of(call)}};
+    }
+    case BuiltIn::StoreShadow:
+      draft_.emit(StoreShadow{given[0].expr, given[1].as(true), {given[1].bits}});
+      break;
+    case BuiltIn::ArgumentShadow:
+      argument_shadows_.insert_or_assign(constant_of(given[0]), saved(given[1]));
+      break;
+    case BuiltIn::BrokenPrecondition: draft_.stop(Fault::Memory, broken_precondition); break;
     case BuiltIn::CheckRead:
     case BuiltIn::CheckWrite:
       check_access(given[0].expr, given[1].as(false), entry->meaning == BuiltIn::CheckWrite);
@@ -355,16 +351,17 @@ case BuiltIn::BrokenPrecondition: draft_.stop(Fault::Memory, broken_precondition
       break;
     case BuiltIn::End: draft_.stop(Fault::End); break;
     case BuiltIn::Fail:
-  if (name.starts_with("std::")) draft_.check(logic_.boolean(true), Fault::Memory, false, broken_precondition);
-  draft_.stop(Fault::Assertion);
-  break;
+      if (name.starts_with("std::"))
+        draft_.check(logic_.boolean(true), Fault::Memory, false, broken_precondition);
+      draft_.stop(Fault::Assertion);
+      break;
     case BuiltIn::Unsupported: throw Unsupported{literal(call)};
     case BuiltIn::Guess: draft_.guess(literal(call)); break;
     case BuiltIn::Assuming: translation_.assume(literal(call)); break;
     case BuiltIn::Assert: draft_.check(!formula(call), Fault::Assertion); break;
     case BuiltIn::Assume: draft_.emit_if(formula(call), Skip{}); break;
     case BuiltIn::Check: call_check(call, given); break;
-case BuiltIn::Spawn: return {spawn(given)};
+    case BuiltIn::Spawn: return {spawn(given)};
     case BuiltIn::Exit:
       draft_.emit(Sync{Sync::Kind::Exit, {}, given[0].expr});
       draft_.audit();
@@ -374,6 +371,10 @@ case BuiltIn::Spawn: return {spawn(given)};
     case BuiltIn::Enter: mark_section(Sync::Kind::Enter); break;
     case BuiltIn::EnterWhen: enter_when(given); break;
     case BuiltIn::Leave: mark_section(Sync::Kind::Leave); break;
+    case BuiltIn::IsUsed: {
+      const llvm::Function* named = function.getParent()->getFunction(literal(call));
+      return {{logic_.number(named != nullptr && !named->use_empty() ? 1 : 0), bits_of(call)}};
+    }
     case BuiltIn::WeakOrder:
       draft_.check(logic_.boolean(true), Fault::Unsupported, false, "a memory order weaker than seq_cst");
       break;

@@ -51,12 +51,3 @@ void __hector_check_outside(const void* pointer, size_t count) {
           "--buffer P:N or --string P says how much there is");
   }
 }
-
-char** __hector_arguments(int count) {
-  __hector_assuming("main has at most 8 arguments");
-  __hector_require(count <= 8);
-  char** arguments = __hector_outside();
-  for (int i = 0; i < count; ++i) arguments[i] = __hector_outside();
-  arguments[count] = NULL;
-  return arguments;
-}
