@@ -79,31 +79,6 @@ bool is_c_or_cpp(const Compilation& compilation) {
 
 }  // namespace
 
-std::vector<std::string> shell_words(std::string_view command) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  char quote = 0;
-  for (std::size_t i = 0; i < command.size(); ++i) {
-    const char letter = command[i];
-    if (quote == 0 && (letter == ' ' || letter == '\t' || letter == '\n')) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    const bool escapes =
-        letter == '\\' && quote != '\'' && i + 1 < command.size() &&
-        (quote == 0 || std::string_view("\"\\$`").find(command[i + 1]) != std::string_view::npos);
-    if (escapes) {
-      words.back() += command[++i];
-    } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
-      quote = quote == 0 ? letter : '\0';
-    } else {
-      words.back() += letter;
-    }
-  }
-  return words;
-}
-
 Database read_database(fs::path path, const std::vector<fs::path>& files) {
   if (std::error_code ignored; is_directory(path, ignored)) path /= "compile_commands.json";
   // By file: its place in the result.

@@ -30,7 +30,4 @@ std::vector<Unit> read_compile_commands(const std::filesystem::path& path,
 std::vector<std::string> unsupported_build(const std::filesystem::path& file,
                                            const std::vector<std::string>& refused);
 
-// As a shell would split it, with nothing expanded.
-std::vector<std::string> shell_words(std::string_view command);
-
 }  // namespace hector

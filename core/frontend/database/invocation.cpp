@@ -88,6 +88,9 @@ class FlagSorter {
       : made_(invocation), file_(std::move(file)), directory_(std::move(directory)) {}
 
   void sort(const Words& words) {
+    for (const std::string& word : words) {
+      if (word.starts_with('@')) made_.response_files.push_back(directory_ / word.substr(1));
+    }
     std::vector<Flag> flags = parsed_flags(with_response_files(words, directory_), options::ClangOption);
     std::erase_if(flags, [&](const Flag& flag) { return takes_aside(flag); });
     for (const Flag& flag : flags) add(flag, true);
