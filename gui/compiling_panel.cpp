@@ -6,10 +6,12 @@
 #include <QProcess>
 #include <QStringListModel>
 
+#include "core/frontend/promises.hpp"
 #include "core/refine/project.hpp"
 #include "gui/document.hpp"
 #include "gui/panels.hpp"
 #include "gui/theme.hpp"
+#include "logic/spelling.hpp"
 
 namespace hector::gui {
 namespace {
@@ -33,6 +35,16 @@ class CompilingForm : public QWidget {
     add("Flags", "c.flags", flags_, "For clang. Relative paths start at the program's folder.");
     form->addRow(error_);
     add("Entry", "c.entry", entry_, "The function where runs start, with arbitrary arguments");
+    add("Buffers", "c.buffer", promises_[0],
+        "The entry's parameters that lead to so many elements, as in data:size");
+    add("Strings", "c.string", promises_[1], "The entry's parameters that lead to strings");
+    add("Not null", "c.nonnull", promises_[2], "The entry's parameters that are never null");
+    form->addRow(promise_error_);
+    promise_error_->hide();
+    for (QLineEdit* field : promises_) {
+      field->setFont(code_font());
+      connect(field, &QLineEdit::textChanged, this, &CompilingForm::store_promises);
+    }
     add("Data model", "c.data_model", data_model_, "The sizes of int, long and pointers");
     add("malloc", "c.malloc", malloc_, "Whether an allocation can return null");
     error_->setObjectName("c.error");
@@ -77,6 +89,12 @@ class CompilingForm : public QWidget {
     flags_->setText(words.join(' '));
     error_->hide();
     entry_->setText(project.entry ? qt(project.entry->text()) : "");
+    promise_error_->hide();
+    for (std::size_t i = 0; i < promises_.size(); ++i) {
+      const QSignalBlocker blocker(promises_.at(i));
+      promises_.at(i)->setText(
+          qt(joined(promise_texts(project.compiling.promises, promise_kinds.at(i)), " ")));
+    }
     const std::optional<DataModel>& model = project.compiling.data_model;
     data_model_->setCurrentIndex(!model ? 0 : model == DataModel::Ilp32 ? 1 : 2);
     malloc_->setCurrentIndex(project.compiling.malloc_may_fail.value_or(true) ? 0 : 1);
@@ -96,6 +114,22 @@ class CompilingForm : public QWidget {
     document_.edit([&](Project& project) { project.compiling.flags = flags; });
   }
 
+  void store_promises() {
+    std::vector<Promise> promises;
+    promise_error_->hide();
+    for (std::size_t i = 0; i < promises_.size(); ++i) {
+      for (const QString& word : promises_.at(i)->text().replace(',', ' ').split(' ', Qt::SkipEmptyParts)) {
+        try {
+          promises.push_back(read_promise(promise_kinds.at(i), {"promise", printable(word.toStdString())}));
+        } catch (const InputError& error) {
+          promise_error_->setText("✗ '" + word + "' is not used: " + qt(error.cause()));
+          promise_error_->show();
+        }
+      }
+    }
+    document_.edit([&](Project& project) { project.compiling.promises = promises; });
+  }
+
   void list_functions() {
     QStringList names;
     if (const auto& program = document_.reading().program) {
@@ -108,6 +142,8 @@ class CompilingForm : public QWidget {
   QLineEdit* flags_ = new QLineEdit;
   QLabel* error_ = plain_label({}, Tone::Error);
   QLineEdit* entry_ = new QLineEdit;
+  std::array<QLineEdit*, promise_kinds.size()> promises_{new QLineEdit, new QLineEdit, new QLineEdit};
+  QLabel* promise_error_ = plain_label({}, Tone::Error);
   QStringListModel* functions_ = new QStringListModel(this);
   QComboBox* data_model_ = new QComboBox;
   QComboBox* malloc_ = new QComboBox;

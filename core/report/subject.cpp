@@ -145,7 +145,7 @@ std::shared_ptr<const Model> model_of(const Outcome& outcome, const Result& resu
 
 std::string why_no_model(const Result& result) {
   if (result.has_nothing_to_check)
-    return "This verdict needs no model: no statement could violate the property.";
+    return "This verdict has no abstract model: no statement could violate the property.";
   if (result.verdict == Verdict::Safe)
     return "This proof has no abstract model: every path of the program was followed to its end.";
   if (result.counterexample)

@@ -304,7 +304,7 @@ TEST_F(C, FilesAreLinkedAndMayBeIr) {
   scratch_.write("f.ll", "define i32 @f(i32 %x) {\n  %y = add i32 %x, 3\n  ret i32 %y\n}\n");
   scratch_.write("compile_commands.json",
                  R"([{"directory": ".", "file": "m.c", "arguments": ["cc", "-O2", "-c", "m.c"]},
-                                              {"directory": ".", "file": "f.c", "command": "cc '-DSTEP=(1 + 2)' -fno-such-flag -o f.o -c f.c"}])");
+                                              {"directory": ".", "file": "f.c", "command": "cc '-DSTEP=(1 + 2)' -fconserve-stack -o f.o -c f.c"}])");
   EXPECT_EQ(hector("m.c f.c -- -DSTEP=3").status, Safe);
   EXPECT_EQ(hector("m.c f.c -- -DSTEP=4").status, Unsafe);
   EXPECT_EQ(hector("m.c f.ll").status, Safe);

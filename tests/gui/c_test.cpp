@@ -62,7 +62,7 @@ TEST(WindowOnC, StepsATraceOnTheSourceAndIntoAHeader) {
   Driver user;
   open_doubling(user);
   user.trigger("run");
-  EXPECT_THAT(user.verdicts(), ElementsAre(Unsafe, Safe));
+  EXPECT_THAT(user.verdicts(), ElementsAre(Unsafe, Safe, Safe, Safe, Safe));
   EXPECT_THAT(marked(user, "editor"), Says("assert(c != 42)"));
   EXPECT_THAT(values(user, "editor"), Says("c = 42"));
   EXPECT_THAT(user.text("details"), Says("b = 21"));
@@ -165,7 +165,7 @@ TEST(WindowOnC, SavesItsSettingsInAProjectThatTheCommandLineRuns) {
   user.type("c.entry", "f");
   user.press("c.data_model", Qt::Key_Down);
   user.trigger("run");
-  EXPECT_THAT(user.verdicts(), ElementsAre(Safe, Unsafe));
+  EXPECT_THAT(user.verdicts(), ElementsAre(Safe, Unsafe, Safe, Safe, Safe));
   user.press("c.malloc", Qt::Key_Down);
   EXPECT_THAT(user.text("stale"), Says("out of date"));
   user.answer_file(user.path("a.yml"));
@@ -195,14 +195,34 @@ TEST(WindowOnC, OffersItsOwnPropertiesAndSaysWhatIsAssumed) {
       "a.c", "int input(void);\nint main(void) {\n  int n = input();\n  return 100 / (n + 1);\n}\n"));
   EXPECT_TRUE(user.find<QCheckBox>("arithmetic").isChecked());
   user.trigger("run");
-  EXPECT_THAT(user.verdicts(), ElementsAre(Safe, Safe, Unsafe));
+  EXPECT_THAT(user.verdicts(), ElementsAre(Safe, Safe, Unsafe, Unsafe, Safe));
   EXPECT_THAT(values(user, "editor"), Says("n = -1"));
-  EXPECT_THAT(user.text("results"), Says("Assuming signed overflow wraps"));
+  EXPECT_THAT(user.text("results"), Says("Not checked: leaks, cleanup"));
   user.click("overflow");
   user.trigger("add_trace_to");
   user.find<QWidget>("trace_to").setProperty("text", "a.c:4");
   user.trigger("run");
-  EXPECT_THAT(user.verdicts(), ElementsAre(Safe, Safe, Unsafe, Unsafe, Unsafe));
+  EXPECT_THAT(user.verdicts(), ElementsAre(Safe, Safe, Unsafe, Safe, Unsafe));
+  EXPECT_THAT(user.text("results"), Says("Assuming signed overflow wraps"));
+}
+
+TEST(WindowOnC, KeepsTheDefaultMeaningsAndCompilesForWhatIsTicked) {
+  Driver user;
+  user.write("a.c", "int f(const char* p, int n) { return 1 << (n & 31); }\n");
+  user.open(user.write("a.yml", "program: a.c\nentry: f\nc: {keeps_globals: [log]}\n"));
+  user.type("c.nonnull", "p");
+  user.click("leaks");
+  user.click("initialisation");
+  user.trigger("run");
+  EXPECT_THAT(user.verdicts(), Each(Safe)) << "a shift into the sign bit is no default fault";
+  EXPECT_FALSE(user.document().reading().program->machine->tracks_initialisation);
+  user.trigger("save");
+  for (const char* kept : {"without: initialisation", "nonnull: [p]", "keeps_globals: [log]"})
+    EXPECT_THAT(QString(user.read("a.yml")), Says(kept));
+  user.click("initialisation");
+  user.trigger("run");
+  EXPECT_TRUE(user.document().reading().program->machine->tracks_initialisation);
+  EXPECT_TRUE(user.find<QCheckBox>("initialisation").isChecked());
 }
 
 TEST(WindowOnC, SaysWhyAProofByPathsHasNoModel) {
@@ -256,7 +276,7 @@ TEST(WindowOnC, RecoversAProgramThatStillFindsItsHeaders) {
   user.trigger("recent");
   user.trigger("run");
   EXPECT_THAT(user.text("editor"), Says("// mine"));
-  EXPECT_THAT(user.verdicts(), ElementsAre(Unsafe, Safe));
+  EXPECT_THAT(user.verdicts(), ElementsAre(Unsafe, Safe, Safe, Safe, Safe));
 }
 
 TEST(WindowOnC, CancelsACheckThatIsStillCompiling) {
@@ -266,7 +286,7 @@ TEST(WindowOnC, CancelsACheckThatIsStillCompiling) {
   user.trigger("cancel");
   EXPECT_EQ(user.session().run(), nullptr);
   user.trigger("run");
-  EXPECT_THAT(user.verdicts(), ElementsAre(Unsafe, Safe));
+  EXPECT_THAT(user.verdicts(), ElementsAre(Unsafe, Safe, Safe, Safe, Safe));
 }
 
 TEST(WindowOnC, OpensCppAndLlvmIr) {
@@ -275,11 +295,11 @@ TEST(WindowOnC, OpensCppAndLlvmIr) {
       "a.cpp",
       "struct S { int *p = nullptr; int get() { return *p; } };\nint main() { return S().get(); }\n"));
   user.trigger("run");
-  EXPECT_THAT(user.verdicts(), ElementsAre(Safe, Unsafe));
+  EXPECT_THAT(user.verdicts(), ElementsAre(Safe, Unsafe, Safe, Safe, Safe));
   EXPECT_THAT(marked(user, "editor"), Says("return *p"));
   user.open(user.write("a.ll", "define i32 @main() {\n  %v = load i32, ptr null\n  ret i32 %v\n}\n"));
   user.trigger("run");
-  EXPECT_THAT(user.verdicts(), ElementsAre(Safe, Unsafe));
+  EXPECT_THAT(user.verdicts(), ElementsAre(Safe, Unsafe, Safe, Safe, Safe));
   EXPECT_THAT(marked(user, "other_file"), Says("load i32"));
   user.click("leave_other");
   EXPECT_TRUE(user.find<QWidget>("editor").isVisible());
