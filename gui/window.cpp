@@ -243,6 +243,10 @@ void Window::follow_session() {
         session_->runs().size() == 1 && session_->model() && !document_->is_compiled();
     if (view.isEmpty() && (goal == Session::Goal::Build || is_first_model)) view = "model";
     if (!view.isEmpty()) show_view(view);
+    if (const std::optional<Document::Path> file = document_->conflict())
+      report(
+          qt(file->filename().string()) +
+          " was changed by another program. These results are for what the window shows, not for that file.");
   });
 }
 
@@ -261,8 +265,9 @@ void Window::open_lesson(std::size_t lesson) {
   session_->clear();
   const Lesson& chosen = lessons_.at(lesson);
   document_->replace(chosen.contents(link_in(chosen.pages.join(' ')), document_->registry()));
-  forms_->setCurrentIndex(
-      document_->asked().back().kind == Question::Kind::Named && !document_->is_compiled() ? 0 : 1);
+  const std::vector<Question> asked = document_->asked();
+  const bool has_formula = !asked.empty() && asked.back().kind != Question::Kind::Named;
+  forms_->setCurrentIndex(has_formula || document_->is_compiled() ? 1 : 0);
   show_view("flow");
   strip_->open(chosen, lesson + 1 == lessons_.size());
 }
@@ -277,6 +282,17 @@ void Window::follow_link(const QString& link) {
   session_->start(view == "sharing" ? Session::Goal::CompareSharing
                   : view == "build" ? Session::Goal::Build
                                     : Session::Goal::Check);
+}
+
+// The user may be coming back from another editor.
+void Window::changeEvent(QEvent* event) {
+  QMainWindow::changeEvent(event);
+  if (event->type() != QEvent::ActivationChange || !isActiveWindow() || session_->is_busy()) return;
+  try {
+    document_->catch_up();
+  } catch (const InputError& error) {
+    report(QString(error.what()).section('\n', 0, 0));
+  }
 }
 
 void Window::closeEvent(QCloseEvent* event) {

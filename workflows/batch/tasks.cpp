@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "core/frontend/compile_commands.hpp"
+#include "core/frontend/property_file.hpp"
 #include "core/frontend/task_file.hpp"
 #include "logic/source.hpp"
 
@@ -13,6 +13,32 @@ namespace hector::batch {
 namespace {
 
 namespace fs = std::filesystem;
+
+// As a shell would split it, with nothing expanded.
+std::vector<std::string> shell_words(std::string_view command) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (std::size_t i = 0; i < command.size(); ++i) {
+    const char letter = command[i];
+    if (quote == 0 && (letter == ' ' || letter == '\t' || letter == '\n')) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    const bool escapes =
+        letter == '\\' && quote != '\'' && i + 1 < command.size() &&
+        (quote == 0 || std::string_view("\"\\$`").find(command[i + 1]) != std::string_view::npos);
+    if (escapes) {
+      words.back() += command[++i];
+    } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+      quote = quote == 0 ? letter : '\0';
+    } else {
+      words.back() += letter;
+    }
+  }
+  return words;
+}
 
 // Those that are neither blank nor comments.
 std::vector<Range> filled_lines(const Source& source) {
@@ -54,7 +80,7 @@ class TaskReader {
       if (list.extension() == ".set")
         add_matches(line);
       else
-        add({trimmed(line.text()), folder_, shell_words(line.text())}, list);
+        add_with_properties({trimmed(line.text()), folder_, shell_words(line.text())}, list);
     }
   }
 
@@ -74,6 +100,28 @@ class TaskReader {
       throw InputError(list, fmt::format("two different tasks have the id '{}'", task.id));
   }
 
+  bool is_selected(const fs::path& property_file) const {
+    const auto is_meant = [&](const fs::path& each) { return each.stem() == property_file.stem(); };
+    return properties_.empty() || std::ranges::any_of(properties_, is_meant);
+  }
+
+  // For a task that is given by its arguments. If they start with a definition, the names select from that.
+  void add_with_properties(Task task, const fs::path& list) {
+    std::vector<std::string> asked;
+    for (const std::string& name : properties_)
+      asked.push_back(is_property_file(name) ? fs::absolute(name).string() : name);
+    if (!asked.empty() && !task.arguments.empty() && is_definition(task.arguments[0])) {
+      asked.clear();
+      for (const fs::path& file : read_task_file(task.folder / task.arguments[0]).properties) {
+        if (is_selected(file)) asked.push_back(file);
+      }
+      if (asked.empty()) return;
+    }
+    for (const std::string& each : asked)
+      task.arguments.insert(std::ranges::find(task.arguments, "--"), {"--property", each});
+    add(std::move(task), list);
+  }
+
   void add_matches(const Range& line) {
     const std::vector<fs::path> files = files_matching(folder_, trimmed(line.text()));
     if (files.empty()) throw InputError(line, "no file matches this");
@@ -89,8 +137,7 @@ class TaskReader {
     const TaskFile task = read_task_file(file);
     for (std::size_t i = 0; i < task.properties.size(); ++i) {
       const fs::path name = task.properties[i].stem();
-      const auto is_meant = [&](const fs::path& each) { return each.stem() == name; };
-      if (properties_.empty() || std::ranges::any_of(properties_, is_meant))
+      if (is_selected(task.properties[i]))
         add({fmt::format("{}:{}", file.lexically_proximate(folder_).string(), name.string()),
              file.parent_path(),
              {file, "--property", task.properties[i]},
@@ -115,7 +162,7 @@ class TaskReader {
         throw InputError(line, fmt::format("expected 'safe' or 'unsafe', not '{}'", task.expected));
       task.arguments.insert(task.arguments.begin(), fs::path(".") / cell("file"));
       if (task.id.empty()) task.id = trimmed(cell("file") + " " + cell("args"));
-      add(std::move(task), line.source->name());
+      add_with_properties(std::move(task), line.source->name());
     }
   }
 
