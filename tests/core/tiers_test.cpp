@@ -228,7 +228,7 @@ TEST(Tables, EveryRowCanBeCalledInBothDataModels) {
     for (const Location& location : program->locations) {
       const std::string& method = program->methods[location.method].name;
       if (location.fault != Fault::Unsupported || !table.functions().contains(method)) continue;
-      EXPECT_THAT(location.name, ::testing::AnyOf("this use of " + method, ::testing::StartsWith("a call of a function from"),
+      EXPECT_THAT(location.name, ::testing::AnyOf("this use of " + method, "a signal handler", ::testing::StartsWith("a call of a function from"),
                                                     ::testing::StartsWith("a call with the wrong number")));
     }
   }

@@ -8,12 +8,9 @@ static int closed_count, last_closed = -1;
 // The models do not see these.
 #define MAY_CLOSE_UNSEEN __hector_mentions("closefrom close_range")
 // Without these a program cannot tell which descriptor a stream has.
-#define SEES_DESCRIPTORS __hector_mentions("fileno dirfd fdopen openat creat =open =open64 __open")
+#define SEES_DESCRIPTORS __hector_mentions("fileno dirfd fdopen openat creat =open =open64 __open _new_descriptor")
 
-static int next_descriptor(void) {
-  long long outcome = attempt();
-  if (outcome < 0) return -1;
-  int descriptor = outcome & __INT_MAX__;
+static int claim_descriptor(int descriptor) {
   __hector_enter();
   if (MAY_CLOSE_UNSEEN || closed_count > 0) {
     if (closed_count == 1 && descriptor == last_closed)
@@ -28,6 +25,29 @@ static int next_descriptor(void) {
   __hector_leave();
   return descriptor;
 }
+
+static int next_descriptor(void) {
+  long long outcome = attempt();
+  return outcome < 0 ? -1 : claim_descriptor(outcome & __INT_MAX__);
+}
+
+#ifndef HECTOR_HARNESS
+// For the rows of the tables, once they have chosen to succeed.
+int __hector_row_new_descriptor(void) { return claim_descriptor(__hector_choose() & __INT_MAX__); }
+
+void __hector_row_use_descriptor(int descriptor) {
+  if (!__hector_mentions("=close fileno")) return;
+  __hector_enter();
+  if (descriptor == last_closed) __hector_guess("a descriptor that was closed");
+  __hector_leave();
+}
+
+void __hector_row_replace_descriptor(int descriptor) {
+  __hector_enter();
+  last_closed = PICK(descriptor == last_closed, -1, last_closed);
+  __hector_leave();
+}
+#endif
 
 int __hector_open_descriptor(void) { return SEES_DESCRIPTORS ? next_descriptor() : any_status(); }
 

@@ -161,7 +161,3 @@ THROWS(_ZSt20__throw_system_errori, INT(code))
 
 UNSUPPORTED("fork", int, fork, void)
 UNSUPPORTED("fork", int, vfork, void)
-UNSUPPORTED("a signal", void*, signal, INT(number), POINTER(handler))
-UNSUPPORTED("a signal", void*, __sysv_signal, INT(number), POINTER(handler))
-UNSUPPORTED("a signal", int, sigaction, INT(number), POINTER(action), POINTER(old_action))
-UNSUPPORTED("a signal", int, raise, INT(number))

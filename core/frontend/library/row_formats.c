@@ -98,7 +98,7 @@ static void scan_text(char* to, const struct conversion* conversion, size_t most
     length = (unsigned)__hector_choose();
     __hector_require((length >= 1) & (length <= most));
   }
-  if (!conversion->longs) {
+  if (!conversion->longs && IN_OTHER_LOCALE(LC_CTYPE)) {
     size_t bytes = (unsigned)__hector_choose();
     __hector_require((bytes >= length) & (bytes / LONGEST_CHARACTER <= length));
     length = bytes;

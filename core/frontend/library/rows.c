@@ -1,6 +1,6 @@
 // What the rows of the tables need beyond the primitives: loops over arrays, and the state that they share
 // with the models. A row takes the result of a call for an int, unless it returns that result itself.
-#include "common.h"
+#include "streams.h"
 
 enum { PART = 1000 };  // The tag of an object that ends with the one that holds it.
 
@@ -32,18 +32,10 @@ void __hector_row_release_elements(void** array) {
     if (__hector_tag(array[i]) == PART) __hector_release(array[i]);
 }
 
-// Descriptors and streams.
-
-int __hector_row_new_descriptor(void) {
-  static int last = -1;
-  int descriptor = __hector_choose();
-  __hector_require(descriptor > last);
-  return last = descriptor;
+void __hector_row_use_stream(FILE* stream) {
+  __hector_begin_stream(stream, LOCKED);
+  end_stream(LOCKED);
 }
-
-void __hector_row_use_descriptor(UNUSED int descriptor) {}
-void __hector_row_replace_descriptor(UNUSED int descriptor) {}
-void __hector_row_use_stream(void* stream) { __hector_check_read(stream, 1); }
 
 // Returns whether the name has six X before its suffix.
 int __hector_row_fill_template(char* name, int suffix) {
@@ -62,11 +54,11 @@ int __hector_row_fill_template(char* name, int suffix) {
   return 1;
 }
 
-// May turn an arbitrary string into one that surely occurs, "aaa" or "/aa", and returns whether it did.
-int __hector_row_sample_name(char* name, size_t length, int is_path) {
+// May turn an arbitrary string into one that surely occurs, a row of 'a', and returns whether it did.
+int __hector_row_sample_name(char* name, size_t length) {
   enum { LONGEST_NAME = 255 };
   if ((length - 1 >= LONGEST_NAME) | (__hector_choose() != 0)) return 0;
-  memset(name + is_path, 'a', length - is_path);
+  memset(name, 'a', length);
   return 1;
 }
 
@@ -203,5 +195,7 @@ void __hector_row_advance(char** next, size_t* left, int writes) {
   *left -= done;
 }
 
-int __hector_row_is_translated(void) { return 1; }
-int __hector_row_has_other_locale(void) { return 1; }
+// Locales.
+
+int __hector_row_is_translated(void) { return IN_OTHER_LOCALE(LC_MESSAGES); }
+int __hector_row_has_other_locale(void) { return __hector_is_used("setlocale") && __hector_other_locales; }

@@ -217,8 +217,11 @@ llvm::Value* Lowering::make_object(const Term& term) {
   if (term.storage != Storage::Part && term.storage != Storage::Constant) primitive("__hector_write_any", {object, all});
   if (is_string) {
     llvm::Value* end = code_.CreateGEP(code_.getIntNTy(8 * unit), object, length);
-    term.storage == Storage::Constant ? require(code_.CreateIsNull(code_.CreateLoad(code_.getIntNTy(8 * unit), end)))
-                                      : void(code_.CreateStore(code_.getIntN(8 * unit, 0), end));
+    if (term.storage == Storage::Constant) {
+      primitive("__hector_clear", {end, word(unit)});
+    } else {
+      code_.CreateStore(code_.getIntN(8 * unit, 0), end);
+    }
   }
   if (has_elements && !skips_elements_) fill_elements(object, count, term);
   if (term.operands.empty()) fill_members(object, element, nullptr);

@@ -161,7 +161,6 @@ void Lowering::fail_for_arguments() {
     llvm::Value* argument = function_.getArg(i);
     if (parameter.type->role == Type::Role::Descriptor) {
       when(code_.CreateIsNeg(argument), [&] { fail(certain, {EBADF}, true); });
-      primitive("__hector_row_use_descriptor", {argument});
     } else if (parameter.access && parameter.access->element->role == Type::Role::Path &&
                parameter.access->mode == Access::Mode::In) {
       if_given(*parameter.access, [&](llvm::Value* path) {
@@ -209,7 +208,9 @@ void Lowering::apply(const Clause& clause) {
         stop("__hector_invalid", "calls " + name + " where it requires " + std::string(clause.terms[0].range.text()));
       });
       break;
-    case Kind::Unsupported: stop("__hector_unsupported", "this use of " + name); break;
+    case Kind::Unsupported: 
+      stop("__hector_unsupported", clause.terms.empty() ? "this use of " + name : clause.terms[0].name);
+      break;
     case Kind::Fails: fail(clause, clause.errors, true); break;
     case Kind::MayFail:
       // A lack of memory follows the rule for malloc.
@@ -285,6 +286,10 @@ Outputs Lowering::run() {
     for (const bool is_early : {true, false}) {
       if (clause != (is_early ? checked : written)) continue;
       if (is_early) for_accesses([&](const Access& each) { check_writable(each); });
+      for (llvm::Argument& argument : function_.args()) {
+        if (!is_early && row_.parameters[argument.getArgNo()].type->role == Type::Role::Descriptor)
+          primitive("__hector_row_use_descriptor", {&argument});
+      }
       // A struct may point into a string, so those come first.
       for (const bool is_string : {true, false}) {
         for_accesses([&](const Access& each) {

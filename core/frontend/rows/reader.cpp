@@ -438,6 +438,8 @@ Clause Reader::clause() {
     made.kind = at.text() == "exact" ? Kind::Exact : Kind::Guess;
   } else if (accept("ends") || accept("unsupported")) {
     made.kind = at.text() == "ends" ? Kind::Ends : Kind::Unsupported;
+    if (made.kind == Kind::Unsupported && peek().kind == Token::Kind::Text && !is_at("\"\""))
+      made.terms.push_back(primary());
   } else {
     throw InputError(at, unknown_name("clause", at.text(),
                                       {"in", "out", "inout", "free", "requires", "ensures", "fails", "may fail",

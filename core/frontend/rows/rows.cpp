@@ -14,10 +14,14 @@ namespace {
 
 constexpr std::int64_t first_type_tag = 1001;
 
+bool has_model(const llvm::Module& models, llvm::StringRef name) {
+  const llvm::GlobalValue* model = models.getNamedValue(name);
+  return model != nullptr && !model->isDeclaration() && !model->hasLocalLinkage();
+}
+
 bool is_missing(const llvm::GlobalObject& symbol, const llvm::Module& models) {
-  const llvm::GlobalValue* model = models.getNamedValue(symbol.getName());
   const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
-  return symbol.isDeclaration() && !symbol.use_empty() && (model == nullptr || model->isDeclaration()) &&
+  return symbol.isDeclaration() && !symbol.use_empty() && !has_model(models, symbol.getName()) &&
          (function == nullptr || !c::is_built_in(*function));
 }
 
@@ -128,8 +132,7 @@ llvm::GlobalVariable* Surroundings::variable(const std::string& name) {
   known = module.getGlobalVariable(name);
   if (known == nullptr)
     known = new llvm::GlobalVariable(module, type, false, llvm::GlobalValue::ExternalLinkage, nullptr, name);
-  const llvm::GlobalValue* model = models_.getNamedValue(name);
-  if (!known->isDeclaration() || (model != nullptr && !model->isDeclaration())) return known;
+  if (!known->isDeclaration() || has_model(models_, name)) return known;
   const bool is_number = is_described && type->isIntegerTy();
   auto* defined = new llvm::GlobalVariable(
       module, type, false, llvm::GlobalValue::ExternalLinkage,
