@@ -2,6 +2,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
+#include <sstream>
+
 #include "tests/support/shell.hpp"
 
 namespace hector::testing {
@@ -110,6 +113,80 @@ TEST_F(Rows, TheRestOfTheSystemsLibrariesIsUnknownByName) {
   expect(Unknown, "sys/ioctl.h", "ioctl(0, 12345, 0);", "", "this use of ioctl");
   expect(Safe, "", "int never = 0; if (never) execl(\"/bin/true\", \"true\", NULL);");
   expect(Safe, "", "int deflateEnd(void*), step(void); deflateEnd(0); step();", "", "which has no body");
+}
+
+TEST_F(Rows, ASignalMayBeIgnoredButNotHandled) {
+  expect(Safe, "signal.h", "signal(SIGPIPE, SIG_IGN); raise(SIGKILL); assert(0);");
+  expect(Unknown, "signal.h", "signal(SIGINT, exit);", "", "a signal handler is not supported");
+}
+
+TEST_F(Rows, WideFormatsAreFollowed) {
+  both("wchar.h", "wchar_t w[2] = {'a', $}; wprintf(L\"%d %ls\", 1, w);", "0", "'b'");
+  both("wchar.h", "wchar_t w[4]; wscanf(L\"%$ls\", w);", "3", "4");
+  both("stdio.h wchar.h", "wchar_t w[4]; fgetws(w, $, stdin);", "4", "sizeof w");
+}
+
+TEST_F(Rows, AUsersTableDescribesALibrary) {
+  scratch_.write("db.rows", R"(version 1
+handle db
+variable int db_opened
+db* db_open(in string name): may fail NULL with ENOENT; sets db_opened = db_opened + 1; returns new db
+int db_get(in db handle, out char value[size] fills result, size_t size): may fail -1; returns exactly 0..size
+void db_each(in db handle, void* visit, void* data): calls visit(data, 1..9) repeatedly
+void db_adopt(void* block): keeps block
+void db_close(free db handle)
+void db_panic(): ends
+size_t strlen(in string text): returns 7
+)");
+  const std::string start =
+      "void *db_open(), db_each(), db_adopt(), db_close(), db_panic(); int db_get(void*, char*, size_t);"
+      "extern int db_opened; void* d = db_open(\"a\"); if (!d) db_panic(); char v[4];";
+  const std::string flag = "--library db.rows";
+  both("", start + "int n = db_get(d, v, $); if (n >= 0) v[n] = 0;", "3", "4", flag);
+  both("", start + "$(d);", "db_close", "free", flag);
+  both("", start + "db_close(d); $;", "", "db_get(d, v, 4)", flag);
+  both("", start + "db_close(d); $(malloc(1));", "db_adopt", "(void)", flag + " --property leaks");
+  both("", start + "assert(db_opened == $);", "1", "0", flag);
+  expect(Safe, "", start + "v[0] = 0; assert(strlen(v) == 0);", flag,
+         "db_open does only what its row in db.rows says");
+  expect(Unknown, "", start + "db_each(d, abort, 0); db_each(d, free, v);", flag);
+  expect(BadInput, "", "void db_close(); db_close(1, 2);", flag,
+         "db.rows:8:6: error: the program calls db_close");
+  scratch_.write("project.yml", "version: 1\nc:\n  libraries: [db.rows]\n");
+  both("", start + "$(d);", "db_close", "free", "--config project.yml");
+}
+
+TEST_F(Rows, AFlawInATableIsShownWithItsPlace) {
+  for (const auto& [text, says] : std::vector<std::pair<std::string, std::string>>{
+           {"", "1:1: error: a table starts with the line 'version 1'"},
+           {"version 2", "1:9: error: this Hector reads only version 1"},
+           {"version 1\nint f(int a)", "2:5: error: this row needs a clause 'returns'"},
+           {"version 1\nvoid f(const char* name)", "2:8: error: say what is done through this pointer"},
+           {"version 1\nvoid f(in void p[sise], int size)",
+            "2:18: error: unknown name 'sise'; did you mean 'size'?"},
+           {"version 1\nvoid f(out void p)", "2:17: error: this needs a count"},
+           {"version 1\nint f(): retuns 0", "2:10: error: unknown clause 'retuns'; did you mean 'returns'?"},
+           {"version 1\nint f():\nreturns 0", "2:5: error: this row needs a clause 'returns'"},
+           {"version 1\nchar* f(): returns 1", "2:20: error: expected a pointer"},
+           {"version 1\nvoid f()\nvoid f()", "3:6: error: the function 'f' is already described"},
+           {"version 1\nstruct s 4: long long a at 0", "2:23: error: this member does not fit"},
+           {"version 1\nint f(): returns " + std::string(500, '('), "is nested too deeply"}}) {
+    scratch_.write("bad.rows", text);
+    const Scratch::Output output = hector("library --library bad.rows f");
+    EXPECT_EQ(output.status, BadInput) << text;
+    EXPECT_THAT(output.err, HasSubstr(says)) << text;
+  }
+}
+
+TEST_F(Rows, TheCommandNamesEachTier) {
+  const nlohmann::json listed =
+      nlohmann::json::parse(hector("library --format json strlen stat fork deflate").out);
+  std::map<std::string, std::string> tiers;
+  for (const nlohmann::json& each : listed["functions"]) tiers[each["name"]] = each["tier"];
+  EXPECT_EQ(tiers,
+            (std::map<std::string, std::string>{
+                {"strlen", "model"}, {"stat", "row"}, {"fork", "unsupported"}, {"deflate", "outside"}}));
+  EXPECT_THAT(hector("library").out, ::testing::ContainsRegex("\nstat +row at files.rows:[0-9]+\n"));
 }
 
 }  // namespace

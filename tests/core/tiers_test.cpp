@@ -20,7 +20,8 @@ using rows::Tier;
 using Names = std::set<std::string>;
 
 constexpr const char* c17_headers =
-    "assert ctype errno fenv float inttypes limits locale math setjmp signal stdarg stddef stdint stdio "
+    "assert ctype errno fenv float inttypes limits locale math setjmp signal stdarg stdatomic stddef stdint "
+    "stdio "
     "stdlib "
     "string threads time uchar wchar wctype";
 constexpr const char* posix_headers =
@@ -107,11 +108,12 @@ TEST(Tiers, EveryFunctionOfC17AndPosixIsInOne) {
 TEST(Tiers, TheFirstTwoHoldC17AndMuchMore) {
   for (const auto& [layout, flags] : layouts) {
     const auto c17 = declared_in(including(c17_headers), std::string(flags) + " -std=c17");
-    EXPECT_GT(c17.size(), 440);
+    const std::size_t in_c17 = in_tiers(c17, Tier::Model, Tier::Outside, layout).size();
+    EXPECT_GT(in_c17, 440);
     // No model or row can follow a jump between functions.
     EXPECT_EQ(in_tiers(c17, Tier::Unsupported, Tier::Outside, layout), Names{"longjmp"}) << flags;
     const auto all = declared_in(all_headers(), std::string(flags) + " -D_GNU_SOURCE");
-    EXPECT_GT(in_tiers(all, Tier::Model, Tier::Row, layout).size(), c17.size() + 700) << flags;
+    EXPECT_GT(in_tiers(all, Tier::Model, Tier::Row, layout).size(), in_c17 + 750) << flags;
   }
 }
 
@@ -122,7 +124,7 @@ TEST(Tiers, AFunctionTakesItsTwinsWithIt) {
     std::map<std::string, std::string> plain;
     for (const auto& each : declared) plain[each.first] = each.first;
     const Names covered = in_tiers(plain, Tier::Model, Tier::Row, layout);
-    const std::regex twin("__(.*)_chk|(.*)_unlocked|(.*)64(_r)?");
+    const std::regex twin("__(.*)_chk|(.*)_unlocked|(.*[^f]|lockf)64(_r)?");
     Names left;
     for (const std::string& name : in_tiers(declared, Tier::Unsupported, Tier::Outside, layout)) {
       if (covered.contains(std::regex_replace(name, twin, "$1$2$3$4"))) left.insert(declared.at(name));
@@ -233,6 +235,7 @@ TEST(Tables, EveryRowCanBeCalledInBothDataModels) {
             calls + "}",
         {.flags = {"-fno-builtin"},
          .data_model = layout == Layout::Lp64 ? DataModel::Lp64 : DataModel::Ilp32});
+    auto tiers = rows::tiers_of({}, {});
     Names bodies;
     for (const Method& method : program->methods) {
       if (method.is_hidden) bodies.insert(method.name);
@@ -243,11 +246,42 @@ TEST(Tables, EveryRowCanBeCalledInBothDataModels) {
       EXPECT_THAT(each.name, ::testing::StartsWith("__VERIFIER_"));
     for (const Location& location : program->locations) {
       const std::string& method = program->methods[location.method].name;
-      if (location.fault != Fault::Unsupported || !table.functions().contains(method)) continue;
-      EXPECT_THAT(location.name, ::testing::AnyOf("this use of " + method, "a signal handler", ::testing::StartsWith("a call of a function from"),
-                                                    ::testing::StartsWith("a call with the wrong number")));
+      if (location.fault != Fault::Unsupported || tiers[method].place.empty()) continue;
+      EXPECT_THAT(location.name, ::testing::AnyOf("this use of " + method, "a signal handler",
+                                                  "a memory order weaker than seq_cst",
+                                                  ::testing::StartsWith("a call of a function from"),
+                                                  ::testing::StartsWith("a call with the wrong number")));
     }
   }
+}
+
+TEST(PathParts, AreThoseOfGlibcForEveryShortPath) {
+  const Scratch scratch;
+  scratch.write("a.c", R"(
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+char *model_dirname(char*), *model_basename(char*);
+size_t __hector_length(const char* text) { return strlen(text); }
+int main(void) {
+  int compared = 0;
+  for (int code = 1; code < 1024; ++code) {
+    for (int way = 0; way < 2; ++way, ++compared) {
+      char real[16] = "", own[16];
+      for (int rest = code, i = 0; rest > 1; rest /= 2) real[i++] = "a/"[rest % 2];
+      memcpy(own, real, sizeof own);
+      char *expected = way ? dirname(real) : basename(real), *given = way ? model_dirname(own) : model_basename(own);
+      if (strcmp(expected, given) != 0 || memcmp(real, own, sizeof own) != 0) printf("%d %d differs\n", code, way);
+    }
+  }
+  printf("%d\n", compared);
+})");
+  const Scratch::Output output =
+      scratch.run(fmt::format("'{0}' -w -c -Ddirname=model_dirname -D__xpg_basename=model_basename "
+                              "'{1}/core/frontend/library/path_parts.c' "
+                              "&& '{0}' a.c path_parts.o && ./a.out",
+                              clang_program(), HECTOR_ROOT));
+  EXPECT_EQ(output.out + output.err, "2046\n");
 }
 
 }  // namespace

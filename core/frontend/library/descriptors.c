@@ -10,6 +10,9 @@ static int closed_count, last_closed = -1;
 // Without these a program cannot tell which descriptor a stream has.
 #define SEES_DESCRIPTORS __hector_mentions("fileno dirfd fdopen openat creat =open =open64 __open _new_descriptor")
 
+#define MAY_READ_BACK \
+  (!__hector_is_competition() && __hector_mentions("=write pwrite writev") && __hector_mentions("lseek pread"))
+
 static int claim_descriptor(int descriptor) {
   __hector_enter();
   if (MAY_CLOSE_UNSEEN || closed_count > 0) {
@@ -121,6 +124,7 @@ static ssize_t read_descriptor(int descriptor, void* to, size_t count, long long
   if (offset < 0) return fail_with(EINVAL);
   ssize_t length = use_descriptor(descriptor, at_most_one_transfer(count));
   if (length > 0) __hector_write_any(to, length);
+  if (MAY_READ_BACK && length >= 0) __hector_guess("the contents of a file that the program may have written");
   return length;
 }
 

@@ -1,5 +1,5 @@
-// What a format of printf or scanf does to its arguments, for the rows whose output is not modelled. The format
-// has characters of `unit` bytes.
+// What a format of printf or scanf does to its arguments, for the rows whose output is not modelled. The
+// format has characters of `unit` bytes.
 #include "common.h"
 
 #define NEXT(type) __builtin_va_arg(arguments, type)
@@ -16,7 +16,9 @@ struct conversion {
   int longs, shorts;
 };
 
-static int peek(const struct format* format) { return format->unit == 1 ? *format->at : *(const int*)format->at; }
+static int peek(const struct format* format) {
+  return format->unit == 1 ? *format->at : *(const int*)format->at;
+}
 
 static int take(struct format* format) {
   int letter = peek(format);

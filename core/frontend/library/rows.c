@@ -155,7 +155,9 @@ int __hector_row_select(int count, long* readable, long* writable, long* failed)
 
 // Regular expressions and conversions.
 
-static int is_plain(char c) { return BETWEEN(c, '0', '9') | BETWEEN(TO_LOWER(c), 'a', 'z') | (c == '_') | (c == ' '); }
+static int is_plain(char c) {
+  return BETWEEN(c, '0', '9') | BETWEEN(TO_LOWER(c), 'a', 'z') | (c == '_') | (c == ' ');
+}
 
 // Whether the pattern is surely valid, both as a basic and as an extended expression.
 int __hector_row_is_simple_pattern(const char* pattern) {
@@ -181,7 +183,8 @@ int __hector_row_is_simple_pattern(const char* pattern) {
 void __hector_row_bound_matches(const int (*matches)[2], size_t count, size_t length) {
   for (size_t i = 0; i < count; ++i) {
     int start = matches[i][0], end = matches[i][1];
-    __hector_require(((i > 0) & (start == -1) & (end == -1)) | ((start >= 0) & (start <= end) & ((size_t)end <= length)));
+    __hector_require(((i > 0) & (start == -1) & (end == -1)) |
+                     ((start >= 0) & (start <= end) & ((size_t)end <= length)));
   }
 }
 
@@ -199,3 +202,49 @@ void __hector_row_advance(char** next, size_t* left, int writes) {
 
 int __hector_row_is_translated(void) { return IN_OTHER_LOCALE(LC_MESSAGES); }
 int __hector_row_has_other_locale(void) { return __hector_is_used("setlocale") && __hector_other_locales; }
+
+// The rest.
+
+// Reads the strings of an array that ends with NULL.
+void __hector_row_read_strings(char* const* strings) {
+  for (; *strings; ++strings) __hector_length(*strings);
+}
+
+int __hector_row_exchange_flag(char* flag, int value) {
+  __hector_enter();
+  int old = *flag;
+  *flag = (char)value;
+  __hector_leave();
+  return old;
+}
+
+double __hector_row_any_fraction(void) {
+  union {
+    unsigned long long bits;
+    double value;
+  } number;
+  __hector_write_any(&number, sizeof number);
+  // These are the doubles from 0 up to the one before 1.
+  __hector_require(number.bits < 0x3FF0000000000000);
+  return number.value;
+}
+
+struct control {
+  size_t size;
+  int level, kind;
+};
+
+// The header of the next control message, if there is room for it in the buffer.
+struct control* __hector_row_next_control(char* buffer, size_t size, struct control* header) {
+  size_t left = size - (size_t)((char*)header - buffer);
+  size_t padding = -header->size & (sizeof(size_t) - 1);
+  if (header->size < sizeof *header || left < sizeof *header + padding ||
+      left - sizeof *header - padding < header->size)
+    return NULL;
+  return (struct control*)((char*)header + header->size + padding);
+}
+
+// Whether a `struct timespec` with 64 bits of seconds is valid, and has no need of their upper half.
+int __hector_row_is_early(const int* time) {
+  return (time[0] >= 0) & (time[1] == 0) & BETWEEN(time[2], 0, 999999999);
+}

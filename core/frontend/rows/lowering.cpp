@@ -215,7 +215,7 @@ void Lowering::apply(const Clause& clause) {
                  "calls " + name + " where it requires " + std::string(clause.terms[0].range.text()));
           });
       break;
-    case Kind::Unsupported: 
+    case Kind::Unsupported:
       stop("__hector_unsupported", clause.terms.empty() ? "this use of " + name : clause.terms[0].name);
       break;
     case Kind::Fails: fail(clause, clause.errors, true); break;

@@ -40,7 +40,8 @@ std::map<std::string, Treatment> tiers_of(const std::vector<std::string>& names,
       {library_bitcode(compiling.data_model.value_or(DataModel::Lp64)), "models"}, context));
   const Table table(compiling.libraries);
   const auto treatment = [&](const std::string& name) -> Treatment {
-    if (is_built_in(name, context)) return {Tier::Model};
+    // The front end lowers the calls that create threads, and their models serve only for pointers to them.
+    if (is_built_in(name, context) || name == "pthread_create" || name == "thrd_create") return {Tier::Model};
     if (llvm::GlobalValue* model = models->getNamedValue(name);
         model != nullptr && !model->isDeclaration() && !model->hasLocalLinkage()) {
       auto* function = llvm::dyn_cast<llvm::Function>(model->getAliaseeObject());

@@ -74,6 +74,8 @@ class Recorder {
   void draw(const Edge& edge, const Havoc& havoc, const Integer& value) {
     const Origin& origin = machine_.origins[havoc.origin];
     if (origin.kind == Origin::Kind::Choice) choice_ = &origin;
+    if (origin.kind == Origin::Kind::Choice && program_.method_at(edge.from).is_hidden)
+      made_.gaps.insert("The outcome of a call that the real library makes, such as whether stat fails.");
     if (origin.kind == Origin::Kind::Argument) argument_types_[origin.name] = origin.type;
     if (origin.kind != Origin::Kind::Function && origin.kind != Origin::Kind::Environment &&
         origin.kind != Origin::Kind::Allocation)
