@@ -1,5 +1,5 @@
-// What a format of printf or scanf does to its arguments, for the rows whose output is not modelled. The format
-// has characters of `unit` bytes.
+// What a format of printf or scanf does to its arguments, for the rows whose output is not modelled. The
+// format has characters of `unit` bytes.
 #include "common.h"
 
 #define NEXT(type) __builtin_va_arg(arguments, type)
@@ -16,7 +16,9 @@ struct conversion {
   int longs, shorts;
 };
 
-static int peek(const struct format* format) { return format->unit == 1 ? *format->at : *(const int*)format->at; }
+static int peek(const struct format* format) {
+  return format->unit == 1 ? *format->at : *(const int*)format->at;
+}
 
 static int take(struct format* format) {
   int letter = peek(format);
@@ -98,7 +100,7 @@ static void scan_text(char* to, const struct conversion* conversion, size_t most
     length = (unsigned)__hector_choose();
     __hector_require((length >= 1) & (length <= most));
   }
-  if (!conversion->longs) {
+  if (!conversion->longs && IN_OTHER_LOCALE(LC_CTYPE)) {
     size_t bytes = (unsigned)__hector_choose();
     __hector_require((bytes >= length) & (bytes / LONGEST_CHARACTER <= length));
     length = bytes;
