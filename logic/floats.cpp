@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <clocale>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
@@ -101,17 +102,27 @@ Integer fused(const Integer& factors, const Integer& addend, Width /*result*/) {
                              value_of<Real>((factors >> width.bits).wrapped(width)), value_of<Real>(addend)));
 }
 
-// The digits times a power of 10, or of 2 if they are hexadecimal. The text has no point, so the host's
-// locale plays no part.
-template <typename Real, int Base>
-Integer from_digits(const Integer& digits, const Integer& exponent, Width /*result*/) {
-  const auto half = [&](std::size_t at) {
-    return static_cast<std::uint64_t>((digits >> at).wrapped({64}).wide());
-  };
-  const std::int64_t power = exponent.wrapped({32, true}).word();
-  const std::string text = Base == 10 ? fmt::format("{}e{}", digits.to_string(), power)
-                                      : fmt::format("0x{:x}{:016x}p{}", half(64), half(0), power);
-  return pattern_of(by_type(Real(), ::strtof, ::strtod, ::strtold)(text.c_str(), nullptr));
+// The value and the length of the numeral that a text starts with. Each operand holds half of its bytes.
+template <typename Real>
+std::pair<Real, std::ptrdiff_t> read_numeral(const Integer& start, const Integer& rest) {
+  constexpr std::size_t half = 24;
+  std::string text;
+  for (std::size_t at = 0; at < 2 * half; ++at)
+    text += static_cast<char>(((at < half ? start : rest) >> (8 * (at % half))).wrapped({8}).word());
+  // The graphical interface sets the process's locale to the user's.
+  static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  char* end = nullptr;
+  const Real value = by_type(Real(), ::strtof_l, ::strtod_l, ::strtold_l)(text.c_str(), &end, plain);
+  return {value, end - text.c_str()};
+}
+
+template <typename Real>
+Integer numeral_value(const Integer& start, const Integer& rest, Width /*result*/) {
+  return pattern_of(read_numeral<Real>(start, rest).first);
+}
+
+Integer numeral_length(const Integer& start, const Integer& rest, Width /*result*/) {
+  return read_numeral<double>(start, rest).second;
 }
 
 using HostFunction = Integer (*)(const Integer& a, const Integer& b, Width result);
@@ -204,8 +215,8 @@ constexpr auto functions = std::to_array<Function>({
     {"__hector_quotient", [](auto a, auto b) { return divided(a, b).second; }},
     {"__hector_log_gamma", [](auto a, auto) { return log_gamma(a).first; }},
     {"__hector_gamma_sign", [](auto a, auto) { return log_gamma(a).second; }},
-    {"__hector_decimal", {from_digits<float, 10>, from_digits<double, 10>, from_digits<long double, 10>}},
-    {"__hector_hexadecimal", {from_digits<float, 16>, from_digits<double, 16>, from_digits<long double, 16>}},
+    {"__hector_numeral", {numeral_value<float>, numeral_value<double>, numeral_value<long double>}},
+    {"__hector_numeral_length", {numeral_length, numeral_length, numeral_length}},
 });
 
 Integer call_host(HostFunction form, const Integer& a, const Integer& b, Width result) {
@@ -231,8 +242,8 @@ std::string_view float_name(FloatOp op) {
 }
 
 // The width of a library function's result says what is wanted. A signed one gets the value as an integer.
-// One of 2 bits gets what the function does to errno: 0 for nothing, 1 for EDOM, 2 for ERANGE. A function of
-// three arguments has the first two in `a`, the first in the low bits.
+// One of 2 bits gets what the function does to errno: 0 for nothing, 1 for EDOM, 2 for ERANGE. The
+// arguments of a function that has more than two are packed: the greater half in `a`, the first lowest.
 Integer compute_float(FloatOp op, Width result, const Integer& a, const Integer& b) {
   if (op.kind == FloatOp::FromInteger)
     return in_format(result.bits, [&]<typename Real>(Real) { return from_integer<Real>(a); });

@@ -57,9 +57,9 @@ const std::vector<CallPair> call_pairs{
      R"(int tens(const void* a, const void* b) { return *(int*)a / 10 - *(int*)b / 10; }
        MAIN { int a[] = {21, 11, 11, OR(11, 12)}; qsort(a, 4, sizeof *a, tens); assert(a[0] == 11); })",
      "equal elements"},
-    {"quotient_overflows", "overflow",
-     R"(MAIN { int a = any; if (a OR(>, >=) -__INT_MAX__ - 1) div(a, -1); })"},
-    {"strtod_stays_in_its_text", "memory", R"(MAIN { char a[5] = {any, any, any, any}, *end; strtod(a, &end);
+    {"quotient_is_truncated", "assertions", R"(MAIN { assert(div(7, -2).quot == OR(-3, -4)); })"},
+    {"strtod_stays_in_its_text", "memory",
+     R"(MAIN { char a[20] = "", *end; for (int i = 0; i < 19; ++i) a[i] = any; strtod(a, &end);
        return end[OR(0, 1)]; })"},
     {"pole_sets_errno", "assertions",
      R"(MAIN { float x = OR(1, 0); errno = 0; logf(x); assert(errno == 0); })"},

@@ -38,13 +38,15 @@ constexpr auto infallible = std::to_array<std::string_view>({"fabs",
                                                              "__hector_fractional_part",
                                                              "__hector_rest",
                                                              "__hector_quotient",
-                                                             "__hector_gamma_sign"});
+                                                             "__hector_gamma_sign",
+                                                             "__hector_numeral_length"});
 
 // The type that the function works in: that of its result, or else of its first argument.
 llvm::Type* format_of(const llvm::Function& function) {
   if (function.arg_size() == 0) return nullptr;
   llvm::Type* result = function.getReturnType();
   llvm::Type* type = result->isIntegerTy() ? function.getArg(0)->getType() : result;
+  if (function.getName() == "__hector_numeral_length") return llvm::Type::getDoubleTy(function.getContext());
   return type->isFloatTy() || type->isDoubleTy() || type->isX86_FP80Ty() ? type : nullptr;
 }
 
@@ -71,15 +73,20 @@ Operand Body::call_math(const llvm::Function& function, const Arguments& argumen
   for (const llvm::Argument& parameter : function.args())
     given.push_back(
         converted(arguments[parameter.getArgNo()].at(0), {Sort::Int, {bits(parameter.getType())}}));
-  Expr first = given[0].as(false);
-  if (given.size() == 3) {
-    const Expr place = logic_.number(Integer::power_of_two(given[0].bits));
-    first = arithmetic(Op::Add, first, arithmetic(Op::Multiply, given[1].as(false), place));
-  }
-  const FloatOp op{math_function(function).value(), bits(format_of(function))};
-  const auto computed = [&](Width width) {
-    return float_operation(op, width, first, given.back().as(false));
+  // An operation has two operands, so each holds half of the arguments.
+  const auto packed = [&](std::size_t first, std::size_t end) {
+    Expr all = given[first].as(false);
+    for (std::size_t i = first + 1; i < end; ++i) {
+      const Expr place = logic_.number(Integer::power_of_two((i - first) * given[i].bits));
+      all = arithmetic(Op::Add, all, arithmetic(Op::Multiply, given[i].as(false), place));
+    }
+    return all;
   };
+  const std::size_t middle = (given.size() + 1) / 2;
+  const Expr first = packed(0, middle);
+  const Expr second = given.size() == 1 ? first : packed(middle, given.size());
+  const FloatOp op{math_function(function).value(), bits(format_of(function))};
+  const auto computed = [&](Width width) { return float_operation(op, width, first, second); };
   // Clang makes an intrinsic of a call only if errno does not matter.
   const bool may_fail = !function.isIntrinsic() && !llvm::is_contained(infallible, float_name(op));
   if (const Expr place = may_fail ? address_of_errno() : Expr(); !place.empty()) {

@@ -45,6 +45,12 @@ int ffs(int value) { return first_set((unsigned)value); }
 int ffsl(long value) { return first_set((unsigned long)value); }
 int ffsll(long long value) { return first_set(value); }
 
+// A byte that is a digit in no base gives UINT_MAX.
+static unsigned digit_value(char c) {
+  int lower = c | 32;
+  return (((c - '0' + 1) & -BETWEEN(c, '0', '9')) | ((lower - 'a' + 11) & -BETWEEN(lower, 'a', 'z'))) - 1;
+}
+
 size_t __hector_read_numeral(const char* text, size_t limit, int base, struct numeral* numeral) {
   numeral->magnitude = 0;
   numeral->negative = text[0] == '-';

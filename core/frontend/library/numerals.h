@@ -3,12 +3,6 @@
 
 #include "common.h"
 
-// A byte that is a digit in no base gives UINT_MAX.
-static inline unsigned digit_value(char c) {
-  int lower = c | 32;
-  return (((c - '0' + 1) & -BETWEEN(c, '0', '9')) | ((lower - 'a' + 11) & -BETWEEN(lower, 'a', 'z'))) - 1;
-}
-
 // A narrow copy of as much of a wide string as could be a numeral. The caller releases it.
 const char* __hector_narrow_numeral(const int* text);
 

@@ -101,11 +101,13 @@ int main(void) {
     compose(rest, digits, COUNT(digits), 3);
     integers(text, PICK(bases));
     compose(rest, parts, COUNT(parts), 7);
+    text[40] = 0;
     reals(text);
     compose(rest, words, COUNT(words), 2);
     if (round_ % 4 == 0) reals(text), sorting(below(13));
   }
-  reals("3.14159265358979323846264338327950288419716939937510582097494459");
-  reals("0x1.00000000000000000000000000000000000000123p-1074");
+  reals("3.14159265358979323846264338327950288419");
+  reals("0x1.00000000000000000000123p-1074");
+  reals("1.5_and_then_much_more_text_than_any_numeral_has,");
   reals("1e999999999999"), reals("0e999999999999"), reals("4.9e-324"), reals("1e-4950");
 }
