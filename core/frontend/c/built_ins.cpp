@@ -4,6 +4,9 @@
 #include <array>
 
 #include "core/frontend/c/body.hpp"
+#include "core/frontend/c/mentions.hpp"
+#include "core/frontend/c/passes/code.hpp"
+#include "core/frontend/c/passes/passes.hpp"
 #include "core/frontend/c/threading.hpp"
 #include "core/program/formulae.hpp"
 #include "core/program/threads/threads.hpp"
@@ -14,6 +17,9 @@ namespace {
 using llvm::dyn_cast;
 
 constexpr const char* nondet_prefix = "__VERIFIER_nondet_";
+constexpr const char* order_origin = "an order of evaluation";
+constexpr const char* broken_precondition =
+    "breaks a precondition of the C++ library, as an index past a container's size does";
 
 enum class BuiltIn : std::uint8_t {
   Malloc,
@@ -23,6 +29,7 @@ enum class BuiltIn : std::uint8_t {
   ReadOnlyObject,
   LazyTable,
   Release,
+  Clear,
   Free,
   Copy,
   Move,
@@ -43,6 +50,15 @@ enum class BuiltIn : std::uint8_t {
   Choose,
   IsCompetition,
   Invalid,
+  Open,
+  OutsideBlock,
+  Scramble,
+  Order,
+  Rejoin,
+  LoadShadow,
+  StoreShadow,
+  ArgumentShadow,
+  BrokenPrecondition,
   Require,
   End,
   Fail,
@@ -96,6 +112,7 @@ constexpr auto built_ins = std::to_array<Entry>({
     {"__hector_object", BuiltIn::Object, "iii"},
     {"__hector_read_only_object", BuiltIn::ReadOnlyObject, "iii"},
     {"__hector_lazy_table", BuiltIn::LazyTable, "i"},
+    {"__hector_clear", BuiltIn::Clear, "pi"},
     {"__hector_release", BuiltIn::Release, "p"},
     {"__hector_tag", BuiltIn::Tag, "p"},
     {"__hector_offset", BuiltIn::Offset, "p"},
@@ -108,6 +125,16 @@ constexpr auto built_ins = std::to_array<Entry>({
     {"__hector_choose", BuiltIn::Choose, ""},
     {"__hector_is_competition", BuiltIn::IsCompetition, ""},
     {"__hector_invalid", BuiltIn::Invalid, "p"},
+    {"__hector_open_check", BuiltIn::Open, "p"},
+    {exact_outside_function, BuiltIn::OutsideBlock, "ii"},
+    {scramble_function, BuiltIn::Scramble, "p"},
+    {order_function, BuiltIn::Order, ""},
+    {rejoin_function, BuiltIn::Rejoin, ""},
+    {load_shadow_function, BuiltIn::LoadShadow, "p"},
+    {store_shadow_function, BuiltIn::StoreShadow, "pi"},
+    {argument_shadow_function, BuiltIn::ArgumentShadow, "ii"},
+    {"std::__hector_broken_precondition", BuiltIn::BrokenPrecondition, ""},
+    {"__VERIFIER_assert", BuiltIn::Check, "i"},
     {"__hector_outside", BuiltIn::Outside, ""},
     {"__hector_size", BuiltIn::Size, "p"},
     {"__hector_check_read", BuiltIn::CheckRead, "pi"},
@@ -126,6 +153,8 @@ constexpr auto built_ins = std::to_array<Entry>({
 });
 
 const Entry* entry_for(std::string_view name) {
+  // A row has one for each type, as in `__hector_choose.i64`.
+  if (name.starts_with("__hector_choose.")) name = name.substr(0, name.find('.'));
   const auto* found = std::ranges::find(built_ins, name, &Entry::name);
   return found == built_ins.end() ? nullptr : found;
 }
@@ -159,7 +188,7 @@ bool is_built_in(const llvm::Function& function) {
       function.getName().starts_with("_Z") && source_name(function).find("__") == std::string::npos;
   return function.isIntrinsic() || (entry_for(source_name(function)) != nullptr && !is_overload) ||
          is_input(source_name(function)) || math_function(function) ||
-         function.getName().starts_with("__ubsan_");
+         function.getName().starts_with("__ubsan_") || function.getName().starts_with(mention_prefix);
 }
 
 Parts Body::nondeterministic(const llvm::CallBase& call, const llvm::Function& function) {
@@ -216,6 +245,13 @@ Expr Body::formula(const llvm::CallBase& call) {
   return meaning;
 }
 
+void Body::call_check(const llvm::CallBase& call, const Parts& given) {
+  const auto fault = given.size() > 1 ? static_cast<Fault>(constant_of(given[1])) : Fault::Assertion;
+  const llvm::MDNode* detail = call.getMetadata(detail_metadata);
+  draft_.check(!given[0].truth(), fault, ends_run(fault),
+               detail != nullptr ? llvm::cast<llvm::MDString>(detail->getOperand(0))->getString().str() : "");
+}
+
 Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& function,
                           const Arguments& arguments) {
   const std::string name = source_name(function);
@@ -253,6 +289,7 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
       check_free(given[0].expr, given.size() > 1 ? constant_of(given[1]) : 0);
       [[fallthrough]];
     case BuiltIn::Release: draft_.emit(Free{given[0].expr}); break;
+    case BuiltIn::Clear: draft_.emit(FillBytes{given[0].expr, logic_.number(0), given[1].as(false)}); break;
     case BuiltIn::Copy: check_copy_apart(given[0].expr, given[1].expr, given[2].as(false)); [[fallthrough]];
     case BuiltIn::Move: copy(given[0], given[1], given[2]); return {given[0]};
     case BuiltIn::Fill: fill(given[0], given[1], given[2]); return {given[0]};
@@ -277,6 +314,32 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
     case BuiltIn::Choose: return arbitrary(call.getType(), Origin::Kind::Choice, "a choice", true);
     case BuiltIn::IsCompetition: return {{logic_.number(machine_.is_competition ? 1 : 0), bits_of(call)}};
     case BuiltIn::Invalid: draft_.stop(Fault::Memory, literal(call)); break;
+    case BuiltIn::Open: draft_.doubt(logic_.boolean(true), Fault::Memory, literal(call)); break;
+    case BuiltIn::OutsideBlock:
+      return {make_object({.size = given[0].as(false),
+                           .kind = index(ObjectKind::Outside),
+                           .alignment = static_cast<std::uint32_t>(constant_of(given[1])),
+                           .tag = exact_tag})};
+    case BuiltIn::Scramble:
+      draft_.emit(Scramble{draft_.temporary({Sort::Int, {1}}), given[0].expr,
+                           arbitrary(llvm::Type::getInt1Ty(call.getContext()), Origin::Kind::Choice,
+                                     "pointers change", false)[0]
+                               .expr});
+      break;
+    case BuiltIn::Order: return arbitrary(call.getType(), Origin::Kind::Choice, order_origin, false);
+    case BuiltIn::Rejoin: draft_.rejoin(); break;
+    case BuiltIn::LoadShadow: {
+      const Expr shadow = draft_.temporary({Sort::Int, {bits_of(call), true}});
+      draft_.emit(LoadShadow{shadow, given[0].expr});
+      return {{shadow, bits_of(call)}};
+    }
+    case BuiltIn::StoreShadow:
+      draft_.emit(StoreShadow{given[0].expr, given[1].as(true), {given[1].bits}});
+      break;
+    case BuiltIn::ArgumentShadow:
+      argument_shadows_.insert_or_assign(constant_of(given[0]), saved(given[1]));
+      break;
+    case BuiltIn::BrokenPrecondition: draft_.stop(Fault::Memory, broken_precondition); break;
     case BuiltIn::CheckRead:
     case BuiltIn::CheckWrite:
       check_access(given[0].expr, given[1].as(false), entry->meaning == BuiltIn::CheckWrite);
@@ -287,21 +350,17 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
       draft_.emit_if(given[0].truth(), Skip{});
       break;
     case BuiltIn::End: draft_.stop(Fault::End); break;
-    case BuiltIn::Fail: draft_.stop(Fault::Assertion); break;
+    case BuiltIn::Fail:
+      if (name.starts_with("std::"))
+        draft_.check(logic_.boolean(true), Fault::Memory, false, broken_precondition);
+      draft_.stop(Fault::Assertion);
+      break;
     case BuiltIn::Unsupported: throw Unsupported{literal(call)};
     case BuiltIn::Guess: draft_.guess(literal(call)); break;
     case BuiltIn::Assuming: translation_.assume(literal(call)); break;
     case BuiltIn::Assert: draft_.check(!formula(call), Fault::Assertion); break;
     case BuiltIn::Assume: draft_.emit_if(formula(call), Skip{}); break;
-    case BuiltIn::Check: {
-      const bool is_numbered = given.size() > 1 && given[1].expr.is(Op::Number);
-      const Fault fault =
-          !is_numbered
-              ? Fault::Assertion
-              : (given[1].expr.number() == index(Fault::Overflow) ? Fault::Overflow : Fault::Arithmetic);
-      draft_.check(!given[0].truth(), fault, fault != Fault::Overflow);
-      break;
-    }
+    case BuiltIn::Check: call_check(call, given); break;
     case BuiltIn::Spawn: return {spawn(given)};
     case BuiltIn::Exit:
       draft_.emit(Sync{Sync::Kind::Exit, {}, given[0].expr});
