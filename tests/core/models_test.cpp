@@ -75,6 +75,8 @@ const std::vector<CallPair> call_pairs{
     {"date_has_ranges", "memory",
      R"(MAIN { struct timespec now; char seen[OR(12, 11)]; clock_gettime(CLOCK_REALTIME, &now);
        seen[localtime(&now.tv_sec)->tm_mon] = 1; })"},
+    {"present_has_a_date", "memory",
+     R"(MAIN { time_t now = time(0) OR(, << 28); return gmtime(&now)->tm_sec; })"},
     {"year_may_not_fit", "memory", R"(MAIN { time_t t = OR(any, 1L << 62); return gmtime(&t)->tm_sec; })"},
     {"date_overruns", "memory",
      R"(MAIN { time_t t = 86400; char a[OR(11, 10)]; strftime(a, 99, "%F", gmtime(&t)); })"},

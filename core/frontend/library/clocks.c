@@ -1,6 +1,6 @@
 // Clocks and sleeping. The time of day may be set, so each reading is arbitrary. The other clocks never go
 // back.
-#include "common.h"
+#include "system.h"
 
 enum { BILLION = 1000000000 };
 enum {
@@ -17,22 +17,13 @@ enum {
 // Linux keeps every clock as a signed count of nanoseconds, in 64 bits.
 #define LAST_SECOND (__LONG_LONG_MAX__ / BILLION - 1)
 
-static long long any_seconds(void) {
-  long long seconds = (long long)(__hector_choose() & 3) << 32 | (unsigned)__hector_choose();
-  __hector_require((seconds <= LAST_SECOND) & (seconds <= __LONG_MAX__));
-  return seconds;
+// It drops no run, since random testing would seldom get past that.
+static long any_seconds(void) {
+  long long seconds = __hector_input_long_long() & ((1LL << 34) - 1) & __LONG_MAX__;
+  return seconds - ((long long)(seconds > LAST_SECOND) << 33);
 }
 
-static int any_below(int bound) {
-  int value = __hector_choose();
-  __hector_require(BETWEEN(value, 0, bound - 1));
-  return value;
-}
-
-static int fail_with(int error) {
-  __hector_errno = error;
-  return -1;
-}
+static int any_below(int bound) { return (unsigned)__hector_input_int() % bound; }
 
 // Whether a clock that not every system has is missing.
 static int is_missing(int clock) {
@@ -51,7 +42,7 @@ static void keep_order(struct timespec* last, long seconds, long nanoseconds) {
   __hector_leave();
 }
 
-int clock_gettime(int clock, struct timespec* now) {
+MODEL int clock_gettime(int clock, struct timespec* now) {
   static struct timespec last[BOOTTIME + 1];
   static __thread struct timespec own_last;
   if (is_missing(clock)) return fail_with(EINVAL);
@@ -66,7 +57,7 @@ int clock_gettime(int clock, struct timespec* now) {
 }
 
 // A kernel without timers of high resolution has one tick, which is at most 10 ms.
-int clock_getres(int clock, struct timespec* resolution) {
+MODEL int clock_getres(int clock, struct timespec* resolution) {
   if (is_missing(clock)) return fail_with(EINVAL);
   if (!resolution) return 0;
   resolution->seconds = 0;
@@ -78,8 +69,14 @@ int clock_getres(int clock, struct timespec* resolution) {
   return 0;
 }
 
+MODEL long time(long* copy) {
+  long now = __hector_is_competition() ? __hector_input_long_long() & __LONG_MAX__ : any_seconds();
+  if (copy) *copy = now;
+  return now;
+}
+
 // TIME_UTC is 1.
-int timespec_get(struct timespec* now, int base) {
+MODEL int timespec_get(struct timespec* now, int base) {
   if (base != 1) return 0;
   now->seconds = any_seconds();
   now->nanoseconds = any_below(BILLION);
@@ -90,7 +87,7 @@ struct timeval {
   long seconds, microseconds;
 };
 
-int gettimeofday(struct timeval* now, int* zone) {
+MODEL int gettimeofday(struct timeval* now, int* zone) {
   if (now) {
     now->seconds = any_seconds();
     now->microseconds = any_below(1000000);
@@ -105,9 +102,9 @@ int gettimeofday(struct timeval* now, int* zone) {
 }
 
 // In microseconds. With 32 bits it wraps.
-long clock(void) {
+MODEL long clock(void) {
   static long long last;
-  long long now = (long long)(__hector_choose() & 0x1FFFFF) << 32 | (unsigned)__hector_choose();
+  long long now = __hector_input_long_long() & ((1LL << 53) - 1);
   __hector_enter();
   __hector_require(now >= last);
   last = now;
@@ -121,12 +118,15 @@ static int sleep_for(const struct timespec* time) {
   return (time->seconds >= 0) & BETWEEN(time->nanoseconds, 0, BILLION - 1) ? 0 : EINVAL;
 }
 
-int nanosleep(const struct timespec* time, POINTER(remaining)) {
+MODEL unsigned sleep(UNUSED unsigned seconds) { return 0; }
+MODEL int usleep(UNUSED unsigned microseconds) { return 0; }
+
+MODEL int nanosleep(const struct timespec* time, POINTER(remaining)) {
   return sleep_for(time) ? fail_with(EINVAL) : 0;
 }
-int thrd_sleep(const struct timespec* time, POINTER(remaining)) { return sleep_for(time) ? -2 : 0; }
+MODEL int thrd_sleep(const struct timespec* time, POINTER(remaining)) { return sleep_for(time) ? -2 : 0; }
 
-int clock_nanosleep(int clock, INT(flags), const struct timespec* time, POINTER(remaining)) {
+MODEL int clock_nanosleep(int clock, INT(flags), const struct timespec* time, POINTER(remaining)) {
   enum { ENOTSUP = 95 };
   if (clock == THREAD_TIME || is_missing(clock)) return EINVAL;
   return BETWEEN(clock, MONOTONIC_RAW, MONOTONIC_COARSE) ? ENOTSUP : sleep_for(time);

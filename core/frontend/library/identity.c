@@ -1,10 +1,10 @@
 // What the system tells a process about itself. Each answer is arbitrary within its range, and then stays.
-#include "common.h"
+#include "system.h"
 
-enum { EBADF = 9, ENOTTY = 25, PAGE_SIZE = 4096, LAST_PROCESS = 4194303, MOST_PROCESSORS = 8192 };
+enum { ENOTTY = 25, PAGE_SIZE = 4096, LAST_PROCESS = 4194303, MOST_PROCESSORS = 8192 };
 
 static unsigned any_between(unsigned least, unsigned most) {
-  unsigned value = __hector_choose();
+  unsigned value = __hector_input_int();
   __hector_require(BETWEEN(value, least, most));
   return value;
 }
@@ -18,14 +18,14 @@ static unsigned stable(unsigned* kept, unsigned least, unsigned most) {
   return value;
 }
 
-static unsigned process;
+static unsigned own_process;
 
-int getpid(void) { return stable(&process, 1, LAST_PROCESS); }
+MODEL int getpid(void) { return stable(&own_process, 1, LAST_PROCESS); }
 
 // It changes when the parent ends, and is 0 for a parent in another namespace.
-int getppid(void) {
+MODEL int getppid(void) {
   unsigned parent = any_between(0, LAST_PROCESS);
-  __hector_require(parent != stable(&process, 1, LAST_PROCESS));
+  __hector_require(parent != stable(&own_process, 1, LAST_PROCESS));
   return parent;
 }
 
@@ -41,13 +41,15 @@ static unsigned credential(unsigned* kept, int may_change) {
    __hector_is_used("setres" id) | __hector_is_used("syscall") | __hector_is_used("unshare") | \
    __hector_is_used("setns"))
 
-static unsigned user, effective_user, group, effective_group;
+static unsigned real_user, effective_user, real_group, effective_group;
 
-unsigned getuid(void) { return credential(&user, MAY_CHANGE("uid")); }
-unsigned geteuid(void) { return credential(&effective_user, MAY_CHANGE("uid")); }
-unsigned getgid(void) { return credential(&group, MAY_CHANGE("gid")); }
-unsigned getegid(void) { return credential(&effective_group, MAY_CHANGE("gid")); }
+MODEL unsigned getuid(void) { return credential(&real_user, MAY_CHANGE("uid")); }
+MODEL unsigned geteuid(void) { return credential(&effective_user, MAY_CHANGE("uid")); }
+MODEL unsigned getgid(void) { return credential(&real_group, MAY_CHANGE("gid")); }
+MODEL unsigned getegid(void) { return credential(&effective_group, MAY_CHANGE("gid")); }
 
+// A harness leaves these to the real library, since the runtime of a sanitizer calls them too.
+#ifndef HECTOR_HARNESS
 int getpagesize(void) { return PAGE_SIZE; }
 int get_nprocs(void) { return any_between(1, MOST_PROCESSORS); }
 
@@ -64,9 +66,10 @@ long sysconf(int name) {
   if (value < 0 && __hector_choose()) __hector_errno = EINVAL;
   return value;
 }
+#endif
 
 // A standard descriptor stays what it is, unless the program can close or replace one.
-int isatty(int descriptor) {
+MODEL int isatty(int descriptor) {
   static unsigned standard[3];
   int may_change = __hector_is_used("close") | __hector_is_used("dup2") | __hector_is_used("dup3") |
                    __hector_is_used("fclose") | __hector_is_used("freopen") | __hector_is_used("freopen64");

@@ -16,7 +16,8 @@ namespace {
 constexpr std::string_view model_mark = "MODEL ";
 
 // A harness has all of a part, or nothing of it.
-constexpr std::array library_parts{harness_streams, harness_environment, harness_random, harness_clock};
+constexpr std::array library_parts{harness_streams, harness_environment, harness_random, harness_clocks,
+                                   harness_identity};
 
 constexpr std::array wrapped_allocators{"calloc",         "realloc",  "reallocarray", "aligned_alloc",
                                         "posix_memalign", "memalign", "valloc",       "pvalloc",

@@ -11,7 +11,7 @@ int __hector_mentions(const char* words) {
 
 int __hector_is_competition(void) { return __hector_mentions("__hector_is_competition"); }
 int __hector_choose(void) { return 0; }
-// Only the test for another locale asks, and a harness stays in "C".
+// What this turns on is only guessed, such as another locale, so no run that is replayed needs it.
 int __hector_is_used(UNUSED const char* function) { return 0; }
 int __hector_other_locales;
 

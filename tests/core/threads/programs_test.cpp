@@ -253,10 +253,18 @@ TEST(Deadlock, NeedsNoSecondThread) {
   EXPECT_NE(check_without_paths(with_threads(text, true), "deadlock").verdict, Verdict::Safe);
 }
 
-TEST(Threads, SayWhatTheirVerdictAssumes) {
-  const Outcome outcome =
-      run(request(with_threads("THREAD(f) { return 0; } int main(void) { BOTH(f, f); }")));
-  EXPECT_THAT(outcome.assumptions, Contains(HasSubstr("sequentially consistent")));
+TEST(Threads, AssumeSequentialConsistencyOnlyIfRacesAreNotChecked) {
+  const ProgramPointer program = with_threads("THREAD(f) { return 0; } int main(void) { BOTH(f, f); }");
+  const auto is_assumed = Contains(HasSubstr("sequentially consistent"));
+  EXPECT_THAT(run(request(program, {"assertions"})).assumptions, is_assumed);
+  EXPECT_THAT(run(request(program)).assumptions, ::testing::Not(is_assumed));
+}
+
+TEST(AnyNumberOfThreads, DoesNotProveThatJoinsAreValid) {
+  const ProgramPointer program = with_threads(R"(THREAD(f) { return 0; }
+    int main(void) { pthread_t t; for (int i = 0; any(); i += i < 99) {
+      if (i < 99) pthread_create(&t, 0, f, 0); pthread_join(t, 0); } })");
+  EXPECT_EQ(check_without_paths(program, "memory", true, 150).verdict, Verdict::Unknown);
 }
 
 }  // namespace
