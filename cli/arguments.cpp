@@ -127,9 +127,11 @@ void add_promises(CLI::App& app, Compiling& compiling) {
       "The entry's parameter P leads to exactly N elements; N is a parameter or a number. Repeatable");
   add(Promise::Kind::String, "P", "The entry's parameter P leads to a string of any length. Repeatable");
   add(Promise::Kind::NotNull, "P", "The entry's parameter P is not null. Repeatable");
-  app.add_option("--keeps-globals", compiling.keep_globals,
-                 "The function F, which has no body, writes none of the program's globals. Repeatable")
-      ->type_name("F")
+  app.add_option(
+         "--keeps-globals", compiling.keep_globals,
+         "Rule out unseen writes: by this function without a body, to this volatile variable, or with * "
+         "all of them. Repeatable")
+      ->type_name("NAME")
       ->allow_extra_args(false);
 }
 
