@@ -18,8 +18,13 @@ std::string clang_program() {
 
 std::string compiler_program() {
   std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /
-         "libexec/hector/hector-clang";
+  const std::filesystem::path beside =
+      std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /
+      "libexec/hector/hector-clang";
+  // A program that was copied out of the build folder by itself uses the one that is still there.
+  return exists(beside, ignored) || !std::filesystem::exists(HECTOR_BUILT_COMPILER, ignored)
+             ? beside
+             : HECTOR_BUILT_COMPILER;
 }
 
 }  // namespace hector

@@ -29,6 +29,15 @@ std::string place_of(const Program& program, const Counterexample& counterexampl
   return program.method_at(counterexample.path.front().location).source.source->name();
 }
 
+// The first thing on the way to the violation that a native run need not do.
+std::string remark_on(const Program& program, const Counterexample& run) {
+  for (std::size_t moment = 0; moment + 1 < run.path.size(); ++moment) {
+    const std::string& detail = program.locations[run.path[moment].location].detail;
+    if (!detail.empty()) return fmt::format("; at {} it {}", place_of(program, run, moment), detail);
+  }
+  return "";
+}
+
 bool is_guessed(const Program& program, const Counterexample& run) {
   return run.guess_at && program.locations[run.path[*run.guess_at].location].is_guess;
 }
@@ -166,6 +175,7 @@ void Ledger::conclude(std::size_t property, Counterexample found, std::shared_pt
         (part == nullptr
              ? properties_[property].violation
              : (detail.empty() || properties_[property].faults.empty() ? part->violation : detail));
+    result.reason += remark_on(program_, found);
     if (part != nullptr) result.part = part->name;
     result.decided_by = std::move(finders);
   } else if (result.counterexample && result.counterexample->guess_at) {

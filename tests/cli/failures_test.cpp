@@ -25,8 +25,11 @@ class Failures : public ::testing::Test {
 
   // A compiler that starts a program of its own, notes both in `pids`, and then runs `last`.
   void write_compiler(const std::string& last) const {
-    folder_.write("clang", "#!/bin/sh\nsleep 500 &\necho $$ $! >draft\nmv draft pids\n" + last + "\n");
-    std::filesystem::permissions(folder_.path() / "clang", std::filesystem::perms::owner_all);
+    run("mkdir -p bin libexec/hector && cp \"$H\" bin/hector");
+    folder_.write("libexec/hector/hector-clang",
+                  "#!/bin/sh\nsleep 500 &\necho $$ $! >draft\nmv draft pids\n" + last + "\n");
+    std::filesystem::permissions(folder_.path() / "libexec/hector/hector-clang",
+                                 std::filesystem::perms::owner_all);
   }
 
   // One that has ended may yet wait for someone to collect its status.
@@ -122,9 +125,13 @@ TEST_F(Failures, AMissingCompilerIsNamed) {
   EXPECT_THAT(output.err, ::testing::AllOf(HasSubstr("/no/clang"), HasSubstr("HECTOR_CLANG")));
 }
 
+TEST_F(Failures, AProgramThatIsCopiedByItselfStillCompiles) {
+  EXPECT_EQ(run("cp \"$H\" copy && ./copy check good.c").status, 0);
+}
+
 TEST_F(Failures, AKilledCompilerLeavesNothingRunning) {
   write_compiler("kill -KILL $$");
-  const Scratch::Output output = run("HECTOR_CLANG=./clang \"$H\" check good.c");
+  const Scratch::Output output = run("bin/hector check good.c");
   EXPECT_EQ(output.status, 2);
   EXPECT_THAT(output.err, HasSubstr("Killed"));
   expect_compiler_ends();
@@ -132,13 +139,13 @@ TEST_F(Failures, AKilledCompilerLeavesNothingRunning) {
 
 TEST_F(Failures, TheCompilerEndsWithAKilledHector) {
   write_compiler("wait");
-  run("HECTOR_CLANG=./clang \"$H\" check good.c & until test -f pids; do sleep 0.05; done; kill -KILL $!");
+  run("bin/hector check good.c & until test -f pids; do sleep 0.05; done; kill -KILL $!");
   expect_compiler_ends();
 }
 
 TEST_F(Failures, TheCompilerEndsAtTheTimeLimit) {
   write_compiler("wait");
-  EXPECT_EQ(run("HECTOR_CLANG=./clang \"$H\" check good.c --timeout 2").status, 3);
+  EXPECT_EQ(run("bin/hector check good.c --timeout 2").status, 3);
   expect_compiler_ends();
 }
 

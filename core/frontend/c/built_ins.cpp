@@ -54,6 +54,7 @@ enum class BuiltIn : std::uint8_t {
   OutsideBlock,
   Scramble,
   Order,
+  Reorder,
   Rejoin,
   LoadShadow,
   StoreShadow,
@@ -129,6 +130,7 @@ constexpr auto built_ins = std::to_array<Entry>({
     {exact_outside_function, BuiltIn::OutsideBlock, "ii"},
     {scramble_function, BuiltIn::Scramble, "p"},
     {order_function, BuiltIn::Order, ""},
+    {reorder_function, BuiltIn::Reorder, ""},
     {rejoin_function, BuiltIn::Rejoin, ""},
     {load_shadow_function, BuiltIn::LoadShadow, "p"},
     {store_shadow_function, BuiltIn::StoreShadow, "pi"},
@@ -327,6 +329,9 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
                                .expr});
       break;
     case BuiltIn::Order: return arbitrary(call.getType(), Origin::Kind::Choice, order_origin, false);
+    case BuiltIn::Reorder:
+      draft_.remark("evaluates operands in another order than clang does, as C allows");
+      break;
     case BuiltIn::Rejoin: draft_.rejoin(); break;
     case BuiltIn::LoadShadow: {
       const Expr shadow = draft_.temporary({Sort::Int, {bits_of(call), true}});

@@ -140,6 +140,11 @@ void Draft::guess(std::string what) {
   spots_[*cursor_].name = std::move(what);
 }
 
+void Draft::remark(std::string detail) {
+  emit(Skip{});
+  spots_[cursor_.value()].detail = std::move(detail);
+}
+
 void Draft::rejoin() {
   if (!checks_.empty()) emit(Skip{});
   spots_[cursor_.value()].is_rejoin = true;
@@ -159,7 +164,7 @@ void Draft::show() {
 std::vector<Draft::Point> Draft::contract() {
   const auto is_plain = [&](Point p) {
     return !spots_[p].is_shown && !spots_[p].is_audited && !spots_[p].is_guess && !spots_[p].is_rejoin &&
-           spots_[p].fault == Fault::None;
+           spots_[p].detail.empty() && spots_[p].fault == Fault::None;
   };
   std::vector<std::uint32_t> leaving(spots_.size());
   for (const Link& link : links_) ++leaving[link.from];
@@ -191,7 +196,7 @@ std::vector<Draft::Point> Draft::contract() {
     const auto is_alike = [&](const Link* link) {
       const Spot& spot = spots_[link->from];
       return is_jump(*link) && spot.is_shown && spot.scope == first.scope && !spot.is_guess &&
-             !std::ranges::any_of(arriving[link->from], [&](const Link* earlier) {
+             spot.detail.empty() && !std::ranges::any_of(arriving[link->from], [&](const Link* earlier) {
                return merged[earlier->from] != earlier->from;
              });
     };

@@ -56,6 +56,8 @@ class Draft {
   // The run goes no further.
   void block();
   void guess(std::string what);
+  // Gives the cursor a detail, which a report mentions if its run gets there.
+  void remark(std::string detail);
   // Orders of evaluation meet again at the cursor.
   void rejoin();
 

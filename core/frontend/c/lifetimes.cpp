@@ -82,7 +82,7 @@ void Body::infer_lifetime(const llvm::AllocaInst& instruction, Local& local) {
   const auto keeps_it = [](const llvm::Use* use) {
     return isa<llvm::StoreInst>(use->getUser()) && lets_escape(use);
   };
-  if (described == nullptr && std::ranges::any_of(uses, keeps_it))
+  if (described == nullptr && points_to_ == nullptr && std::ranges::any_of(uses, keeps_it))
     translation_.assume(
         "no compound literal or temporary is used after its lifetime, unless a block in braces ends that");
   if (std::ranges::none_of(uses, lets_escape)) {

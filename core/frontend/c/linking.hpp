@@ -8,6 +8,7 @@
 
 #include "core/frontend/c/compiler.hpp"
 #include "core/frontend/c/members.hpp"
+#include "core/frontend/entries.hpp"
 #include "logic/source.hpp"
 
 namespace hector::c {
@@ -21,9 +22,6 @@ constexpr const char* ir_attribute = "hector-ir";              // Of a function 
 constexpr const char* model_attribute = "hector-model";
 constexpr const char* wraps_attribute = "hector-wraps";  // Of a function that is compiled with -fwrapv.
 constexpr const char* x87_attribute = "hector-x87";      // Of one whose floats may have excess precision.
-constexpr const char* fuzzer_entry = "LLVMFuzzerTestOneInput";
-// The tag of an object from outside whose size is exact. Any other is as large as needed.
-constexpr std::int64_t exact_tag = 1;
 // On an allocation whose object starts unwritten, and on a use of bytes that may be.
 constexpr const char* unwritten_metadata = "hector.unwritten";
 

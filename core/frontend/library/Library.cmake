@@ -22,4 +22,5 @@ add_dependencies(hector_frontend hector_models)
 set_source_files_properties(frontend/c/library.cpp PROPERTIES
   OBJECT_DEPENDS "${folder}/i386.bc;${folder}/x86_64.bc"
   COMPILE_DEFINITIONS "HECTOR_MODELS=\"${folder}\"")
-set_source_files_properties(frontend/compiling.cpp PROPERTIES COMPILE_DEFINITIONS "HECTOR_CLANG=\"${CLANG_PROGRAM}\"")
+set_source_files_properties(frontend/compiling.cpp PROPERTIES COMPILE_DEFINITIONS
+  "HECTOR_CLANG=\"${CLANG_PROGRAM}\";HECTOR_BUILT_COMPILER=\"${PROJECT_BINARY_DIR}/libexec/hector/hector-clang\"")

@@ -15,6 +15,8 @@
 namespace hector {
 namespace {
 
+#include <utility>
+#include "core/frontend/entries.hpp"
 #include "harness_assets.inc"
 
 constexpr std::size_t largest_harness = std::size_t{64} << 20U;
@@ -47,7 +49,7 @@ std::string stores(const Recording::Contents& contents, const std::string& base,
 
 std::string allocation_of(const Recording::Outside& object) {
   switch (object.kind) {
-    case Recording::Outside::Kind::String: return fmt::format("hector_own_bytes({})", object.end);
+    case Recording::Outside::Kind::Exact: return fmt::format("hector_own_bytes({})", object.end);
     case Recording::Outside::Kind::Table: return fmt::format("hector_table({})", object.end);
     default:
       return fmt::format("(char*)__builtin_calloc({}U, 1) + {}", object.end - object.begin + right_margin,
@@ -273,6 +275,11 @@ class Harness {
                  ? "int main(void) {\n"
                  : "// This comes before the program's own `main`.\n__attribute__((constructor)) static void "
                    "hector_main(void) {\n";
+    if (machine_.entry == fuzzer_entry && program_.methods_by_name.contains(fuzzer_initialiser))
+      body_ += R"(  int LLVMFuzzerInitialize(int*, char***), count = 1;
+  static char name[] = "reproduce", *names[] = {name, 0}, **arguments = names;
+  LLVMFuzzerInitialize(&count, &arguments);
+)";
     body_ +=
         fmt::format("  hector_result = hector_entry({});\n  hector_exit(0);\n}}\n", joined(values, ", "));
   }
@@ -352,14 +359,40 @@ static void hector_fill(char* bytes) {{
   std::string body_;
 };
 
-}  // namespace
-
-std::string harness_text(const Outcome& outcome, const std::filesystem::path& name) {
+const Result& violation_to_repeat(const Outcome& outcome) {
   const std::vector<const Result*> violations = violations_in(outcome);
   // Native code shows the violation of a named property, and not that of a formula.
   const auto named =
       std::ranges::find_if(violations, [](const Result* result) { return !result->part.empty(); });
-  return Harness(named != violations.end() ? **named : *violations.front()).text(*outcome.build, name);
+  return named != violations.end() ? **named : *violations.front();
+}
+
+}  // namespace
+
+std::string harness_text(const Outcome& outcome, const std::filesystem::path& name) {
+  return Harness(violation_to_repeat(outcome)).text(*outcome.build, name);
+}
+
+bool has_fuzzer_entry(const Outcome& outcome) {
+  return std::ranges::any_of(outcome.results, [](const Result& result) {
+    return result.counterexample && result.model->program->machine &&
+           result.model->program->machine->entry == fuzzer_entry;
+  });
+}
+
+std::string fuzzer_input(const Outcome& outcome) {
+  const Result& result = violation_to_repeat(outcome);
+  const Recording recording = record(*result.model->program, *result.counterexample, false);
+  const std::int64_t number = recording.arguments.empty() ? 0 : recording.arguments[0].value.word();
+  if (number == 0) return "";
+  const Recording::Outside& buffer = recording.outside[static_cast<std::size_t>(number) - 1];
+  if (buffer.kind != Recording::Outside::Kind::Exact || std::cmp_greater(buffer.end, largest_harness))
+    throw Inexpressible("the run's input would take over 64 MB");
+  std::string bytes(static_cast<std::size_t>(buffer.end), '\0');
+  for (const auto& [offset, byte] : buffer.contents.bytes) {
+    if (offset >= 0 && offset < buffer.end) bytes[static_cast<std::size_t>(offset)] = static_cast<char>(byte);
+  }
+  return bytes;
 }
 
 }  // namespace hector

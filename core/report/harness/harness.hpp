@@ -13,4 +13,8 @@ namespace hector {
 // Inexpressible.
 std::string harness_text(const Outcome& outcome, const std::filesystem::path& name);
 
+// The bytes that the same run gives to a fuzzer's target. Throws Inexpressible.
+std::string fuzzer_input(const Outcome& outcome);
+bool has_fuzzer_entry(const Outcome& outcome);
+
 }  // namespace hector

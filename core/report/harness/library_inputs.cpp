@@ -73,7 +73,7 @@ void LibraryInputs::add_object(const ConcreteState& state, const Allocate& alloc
   const bool is_table = allocate.alignment > 1;
   recording_.outside.push_back(
       {.end = interpreter_.value(state, allocate.size).word(),
-       .kind = is_table ? Recording::Outside::Kind::Table : Recording::Outside::Kind::String});
+       .kind = is_table ? Recording::Outside::Kind::Table : Recording::Outside::Kind::Exact});
   outside_[id] = recording_.outside.size();
   if (is_table && maker == environment_maker) recording_.environment = outside_[id];
   if (maker == name_maker) recording_.program_name = outside_[id];
@@ -100,7 +100,7 @@ void LibraryInputs::note_read(const ConcreteState& state, const Datum& pointer, 
   if (const auto owned = owned_.find(object_of(pointer)); owned != owned_.end())
     return keep_bytes(state, pointer, count, recording_.library_bytes[owned->second]);
   const std::size_t number = number_of(object_of(pointer));
-  if (number != 0 && recording_.outside[number - 1].kind == Recording::Outside::Kind::String)
+  if (number != 0 && recording_.outside[number - 1].kind == Recording::Outside::Kind::Exact)
     keep_bytes(state, pointer, count, recording_.outside[number - 1].contents);
 }
 

@@ -7,6 +7,7 @@
 #include <limits>
 #include <unordered_map>
 
+#include "core/frontend/entries.hpp"
 #include "core/report/harness/library_inputs.hpp"
 #include "core/report/harness/library_text.hpp"
 #include "core/report/harness/unwritten.hpp"
@@ -181,6 +182,13 @@ class Recorder {
       return;
     }
     made_.outside.emplace_back();
+    if (allocate.tag == exact_tag) {
+      const Integer size = interpreter_.value(state, allocate.size);
+      if (size <= largest_object)
+        made_.outside.back() = {.end = size.word(), .kind = Recording::Outside::Kind::Exact};
+      else
+        made_.gaps.insert("The size of a buffer of over a gigabyte.");
+    }
     numbers_[static_cast<ObjectId>(state.heap.size())] = made_.outside.size();
     const std::string& maker = program_.method_at(edge.from).name;
     if (maker == resolver) {
@@ -204,6 +212,7 @@ class Recorder {
       return nullptr;
     }
     Recording::Outside& object = made_.outside[number - 1];
+    if (object.kind != Recording::Outside::Kind::Unbounded) return &object;
     object.begin = std::min(object.begin, static_cast<std::int64_t>(offset));
     object.end = std::max(object.end, static_cast<std::int64_t>(offset + count));
     return &object;

@@ -23,8 +23,8 @@ struct Recording {
     std::int64_t begin = 0;  // The offsets that the run touched.
     std::int64_t end = 0;
     Contents contents = {};
-    // A string or a table of strings, of `argv` or the environment, has exactly `end` bytes.
-    enum class Kind : std::uint8_t { Unbounded, String, Table };
+    // A buffer, a string or a table of strings has exactly `end` bytes.
+    enum class Kind : std::uint8_t { Unbounded, Exact, Table };
     Kind kind = Kind::Unbounded;
   };
   // By a function without a body. Offsets count from where the argument points.

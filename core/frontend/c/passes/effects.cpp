@@ -61,7 +61,7 @@ Summaries::Summaries(const llvm::Module& module, const PointsTo& points_to)
       has_threads_(module.getFunction(spawn_function) != nullptr) {
   for (const llvm::Function* function : points_to.functions()) {
     Effect& effect = effects_[function];
-    auto& callees = callees_[function];
+
     for (const llvm::Instruction& each : instructions(*function)) {
       const llvm::Value* address = llvm::getLoadStorePointerOperand(&each);
       if (address != nullptr && is_in_own_frame(address)) {
@@ -72,39 +72,37 @@ Summaries::Summaries(const llvm::Module& module, const PointsTo& points_to)
       const auto* call = llvm::dyn_cast<llvm::CallBase>(&each);
       for (const llvm::Function* callee :
            call != nullptr ? points_to.callees(*call) : llvm::ArrayRef<llvm::Function*>()) {
-        if (!callee->isDeclaration()) callees.insert(callee);
+        if (!callee->isDeclaration()) callers_[callee].insert(function);
       }
     }
   }
-  llvm::DenseSet<const llvm::Function*> recursive;
-  for (const llvm::Function* function : points_to.functions()) {
-    if (is_recursive(function)) recursive.insert(function);
-  }
-  for (bool has_grown = true; std::exchange(has_grown, false);) {
-    for (const llvm::Function* function : llvm::reverse(points_to.functions())) {
-      Effect whole = effects_[function];
-      for (const llvm::Function* callee : callees_[function]) whole.add(effects_[callee]);
-      if (!recursive.contains(function)) drop_frame(function, whole);
-      if (!recursive.contains(function)) drop_frame(function, effects_[function]);
-      has_grown = effects_[function].add(whole) || has_grown;
+  llvm::SetVector<const llvm::Function*> pending(points_to.functions().begin(), points_to.functions().end());
+  while (!pending.empty()) {
+    const llvm::Function* callee = pending.pop_back_val();
+    for (const llvm::Function* caller : callers_.lookup(callee)) {
+      if (caller != callee && effects_[caller].add(effects_[callee])) pending.insert(caller);
     }
   }
 }
 
-bool Summaries::is_recursive(const llvm::Function* function) const {
-  llvm::SetVector<const llvm::Function*> reached;
-  reached.set_union(callees_.find(function)->second);
-  for (std::size_t next = 0; next < reached.size() && !reached.contains(function); ++next)
-    reached.set_union(callees_.find(reached[next])->second);
-  return reached.contains(function);
+const llvm::DenseSet<const llvm::Function*>& Summaries::ancestors(const llvm::Function* function) const {
+  const auto [entry, is_new] = ancestors_.try_emplace(function);
+  for (std::vector pending{function}; is_new && !pending.empty();) {
+    const llvm::Function* next = pending.back();
+    pending.pop_back();
+    if (entry->second.insert(next).second) llvm::append_range(pending, callers_.lookup(next));
+  }
+  return entry->second;
 }
 
-// No caller can see the locals of a function, unless that is another call of the same one.
-void Summaries::drop_frame(const llvm::Function* function, Effect& effect) const {
+// The locals of any other function are made and ended within one call, unless another thread runs it.
+void Summaries::drop_other_frames(const llvm::Function* function, Effect& effect) const {
   for (Effect::Extents* extents : {&effect.reads, &effect.writes}) {
     for (auto each = extents->begin(); each != extents->end();) {
       const auto* local = llvm::dyn_cast_or_null<llvm::AllocaInst>(points_to_[each->first].value);
-      each = local != nullptr && local->getFunction() == function ? extents->erase(each) : std::next(each);
+      const bool is_foreign = local != nullptr && !ancestors(function).contains(local->getFunction()) &&
+                              (!has_threads_ || local->getFunction()->hasFnAttribute(model_attribute));
+      each = is_foreign ? extents->erase(each) : std::next(each);
     }
   }
 }
@@ -161,6 +159,7 @@ Effect Summaries::of(const llvm::Instruction& instruction) const {
     for (const llvm::Function* callee : points_to_.callees(*call)) {
       if (const auto known = effects_.find(callee); known != effects_.end()) effect.add(known->second);
     }
+    drop_other_frames(instruction.getFunction(), effect);
   }
   return effect;
 }

@@ -33,13 +33,15 @@ class Summaries {
  private:
   Effect own_effect(const llvm::Instruction& instruction) const;
   void add_undefined_call(const llvm::CallBase& call, const llvm::Function& callee, Effect& effect) const;
-  bool is_recursive(const llvm::Function* function) const;
-  void drop_frame(const llvm::Function* function, Effect& effect) const;
+  // The functions that may be under way while this one runs, itself included.
+  const llvm::DenseSet<const llvm::Function*>& ancestors(const llvm::Function* function) const;
+  void drop_other_frames(const llvm::Function* function, Effect& effect) const;
 
   const PointsTo& points_to_;
   const llvm::Value* ignored_;
   bool has_threads_;
-  llvm::DenseMap<const llvm::Function*, llvm::SmallSetVector<const llvm::Function*, 4>> callees_;
+  llvm::DenseMap<const llvm::Function*, llvm::SmallSetVector<const llvm::Function*, 4>> callers_;
+  mutable llvm::DenseMap<const llvm::Function*, llvm::DenseSet<const llvm::Function*>> ancestors_;
   llvm::DenseMap<const llvm::Function*, Effect> effects_;
 };
 

@@ -293,7 +293,12 @@ class Orders {
         continue;
       }
       llvm::SwitchInst* choice = code.CreateSwitch(code.call(order_function, {}, code.getInt8Ty()), ways[0]);
-      for (std::size_t i = 1; i < ways.size(); ++i) choice->addCase(code.getInt8(i), ways[i]);
+      for (std::size_t i = 1; i < ways.size(); ++i) {
+        choice->addCase(code.getInt8(i), ways[i]);
+        code.SetInsertPoint(&ways[i]->front());
+        code.SetCurrentDebugLocation(place);
+        code.call(reorder_function);
+      }
     }
     return first;
   }

@@ -18,6 +18,7 @@ constexpr const char* exact_outside_function = "__hector_outside_block";  // (by
 constexpr const char* scramble_function = "__hector_scramble";            // (pointer)
 constexpr const char* order_function = "__hector_order";                  // Chooses the operand that goes on.
 constexpr const char* rejoin_function = "__hector_rejoin";
+constexpr const char* reorder_function = "__hector_reorder";            // The run departs from clang's order.
 constexpr const char* load_shadow_function = "__hector_load_shadow";    // (pointer)
 constexpr const char* store_shadow_function = "__hector_store_shadow";  // (pointer, shadow)
 constexpr const char* argument_shadow_function =

@@ -299,7 +299,7 @@ class Start {
 
   void initialise_fuzzer() {
     llvm::Function* function =
-        entry_.getName() == fuzzer_entry ? module_.getFunction("LLVMFuzzerInitialize") : nullptr;
+        entry_.getName() == fuzzer_entry ? module_.getFunction(fuzzer_initialiser) : nullptr;
     if (function == nullptr || function->isDeclaration()) return;
     std::vector<Value*> places;
     for (const unsigned position : {0U, 1U}) {
