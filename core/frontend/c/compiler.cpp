@@ -192,6 +192,10 @@ std::optional<Language> language_of(const fs::path& file) {
   return std::nullopt;
 }
 
+std::vector<std::string> compiler_command(const Unit& unit, const Compiling& compiling) {
+  return command_for(unit, compiling, Purpose::Part);
+}
+
 Compiled compile(const Unit& unit, const std::optional<std::string>& text, const Compiling& compiling,
                  Purpose purpose, const Budget& budget) {
   std::error_code error;

@@ -33,6 +33,9 @@ enum class Purpose : std::uint8_t {
   Excerpts,  // Only rules are checked, so undefined behaviour needs no marks.
 };
 
+// The program and the flags that a C or C++ unit is compiled with. The file's name is not among them.
+std::vector<std::string> compiler_command(const Unit& unit, const Compiling& compiling);
+
 // `text` stands for the file's contents. Throws InputError
 // with clang's own words, and LimitReached.
 Compiled compile(const Unit& unit, const std::optional<std::string>& text, const Compiling& compiling,
