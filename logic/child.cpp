@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 #include <system_error>
 #include <utility>
 
@@ -49,6 +51,23 @@ pid_t spawn(std::vector<std::string> words, pid_t group, Streams streams, int ke
   return child;
 }
 
+// The resident memory of a process's descendants, given its folder in /proc. Any of them may end meanwhile.
+std::size_t pages_of_descendants(const std::filesystem::path& process) {
+  std::size_t pages = 0;
+  std::error_code gone;
+  for (std::filesystem::directory_iterator thread(process / "task", gone), end; thread != end;
+       thread.increment(gone)) {
+    std::ifstream children(thread->path() / "children");
+    for (std::string number; children >> number;) {
+      std::size_t total = 0;
+      std::size_t resident = 0;
+      std::ifstream("/proc/" + number + "/statm") >> total >> resident;
+      pages += resident + pages_of_descendants("/proc/" + number);
+    }
+  }
+  return pages;
+}
+
 }  // namespace
 
 Pipe::Pipe() {
@@ -77,10 +96,18 @@ ChildProcess::ChildProcess(const std::vector<std::string>& words, Streams stream
   presence_.close_writing_end();
 }
 
+void ChildProcess::poll(const Budget& budget) {
+  budget.poll();
+  const std::size_t bytes =
+      resident_bytes() + pages_of_descendants("/proc/self") * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  if ((bytes >> 20U) >= budget.limits().megabytes)
+    throw LimitReached(Limit::Memory, budget.explain(Limit::Memory));
+}
+
 int ChildProcess::wait(const Budget& budget) {
-  for (;; budget.poll()) {
+  for (;; poll(budget)) {
     pollfd watched{presence_.ends[0], POLLIN, 0};
-    const bool is_gone = poll(&watched, 1, milliseconds_between_polls) > 0;
+    const bool is_gone = ::poll(&watched, 1, milliseconds_between_polls) > 0;
     int status = 0;
     const pid_t ended = waitpid(child_, &status, is_gone ? 0 : WNOHANG);
     if (ended == 0 || (ended < 0 && errno == EINTR)) continue;

@@ -39,6 +39,8 @@ class ChildProcess {
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
 
+  // Throws LimitReached as the budget would, but counts the memory of our child processes too.
+  static void poll(const Budget& budget);
   // The status, as waitpid gives it. Throws LimitReached.
   int wait(const Budget& budget);
 

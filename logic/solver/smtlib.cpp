@@ -318,6 +318,7 @@ char SmtLibSolver::peek() {
     budget_.poll();
     if (budget_.elapsed_seconds() > deadline_) throw SolverFailure("gave no answer in time");
     received_ = process_->exchange();
+    if (received_.empty()) ChildProcess::poll(budget_);
     position_ = 0;
     reply_bytes_ += received_.size();
     if (reply_bytes_ > longest_reply) throw SolverFailure("gave an answer without end");
