@@ -1,8 +1,10 @@
 #include "core/report/json.hpp"
 
+#include <deque>
 #include <nlohmann/json.hpp>
 #include <ostream>
 
+#include "core/report/json_stream.hpp"
 #include "core/report/leaks.hpp"
 #include "core/report/threads.hpp"
 #include "core/report/trace.hpp"
@@ -15,10 +17,9 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr std::size_t steps_at_each_end = 5000;
+constexpr std::size_t bytes_at_each_end = std::size_t{4} << 20U;
 
-void write(std::ostream& out, const Json& json) {
-  out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
-}
+void write(std::ostream& out, const Json& json) { out << JsonStream::text_of(json) << '\n'; }
 
 template <typename Items, typename Convert>
 Json array_of(const Items& items, Convert convert) {
@@ -51,10 +52,12 @@ Json heap_json(const HeapPicture& heap) {
 }
 
 Json step_json(const Program& program, const TraceStep& step) {
-  Json values = Json::object();
+  // The names of a step differ, so each is appended without the linear search of `operator[]`.
+  Json::object_t values;
+  values.reserve(step.variables.size());
   Json changed = Json::array();
   for (const TraceStep::Variable& variable : step.variables) {
-    values[variable.name] = variable.value;
+    values.emplace_back(variable.name, variable.value);
     if (variable.changed) changed.push_back(variable.name);
   }
   Json json{{"method", program.methods[step.method].name},
@@ -85,9 +88,7 @@ Json leak_json(const Leak& leak) {
   return site_json(leak.site, {{"step", leak.step}, {"count", leak.count}, {"objects", leak.objects}});
 }
 
-void add_threads(Json& json, const Result& result) {
-  for (const Lane& lane : lanes_of(result))
-    json["counterexample"]["threads"].push_back({{"thread", index(lane.thread)}, {"method", lane.method}});
+void add_standoff(Json& json, const Result& result) {
   const std::optional<Standoff> standoff = standoff_of(result);
   if (!standoff) return;
   Json stances = array_of(standoff->stances, [](const Standoff::Stance& each) {
@@ -100,29 +101,66 @@ void add_threads(Json& json, const Result& result) {
   }
 }
 
-Json result_json(const Result& result, bool whole_trace) {
+// Writes the first and the last steps, as many as fit the limits on their number and size. While `whole`
+// lasts, the first steps have no limit. Returns the value of `omitted`, which is null if nothing is.
+Json write_steps(JsonStream& out, const Result& result, const Budget* whole) {
+  const std::size_t length = told_moments(result).size();
+  std::size_t written = 0;
+  std::size_t fitting = 0;  // Of those that are written. The other end gets as many.
+  std::size_t bytes = 0;
+  std::optional<std::size_t> last_begin;
+  std::deque<std::string> last;
+  const auto visit = [&](std::size_t, const TraceStep& step) {
+    std::string text = JsonStream::text_of(step_json(*result.model->program, step));
+    const bool fits = fitting < steps_at_each_end && bytes < bytes_at_each_end;
+    bytes += text.size();
+    if (last_begin) {
+      last.push_back(std::move(text));
+      for (; bytes > 2 * bytes_at_each_end && last.size() > 1; last.pop_front()) bytes -= last.front().size();
+      return;
+    }
+    out.add_text(text);
+    ++written;
+    fitting += fits ? 1 : 0;
+    if ((fitting < steps_at_each_end && bytes < bytes_at_each_end) || (whole != nullptr && !whole->reached()))
+      return;
+    last_begin = length - fitting;
+    bytes = 0;
+  };
+  out.open_array("steps");
+  for_each_step(result, visit, [&](std::size_t position) { return position >= last_begin.value_or(0); });
+  for (const std::string& text : last) out.add_text(text);
+  out.close();
+  const std::size_t omitted = length - written - last.size();
+  return omitted == 0 ? Json() : Json{{"after", written}, {"steps", omitted}};
+}
+
+void write_counterexample(JsonStream& out, const Result& result, const Budget* whole) {
+  out.open_object("counterexample");
+  out.add_members({{"grade", to_string(result.counterexample->grade)}});
+  Json rest = Json::object();
+  if (Json omitted = write_steps(out, result, whole); !omitted.is_null())
+    rest["omitted"] = std::move(omitted);
+  for (const Lane& lane : lanes_of(result))
+    rest["threads"].push_back({{"thread", index(lane.thread)}, {"method", lane.method}});
+  out.add_members(rest);
+  out.close();
+}
+
+void write_result(JsonStream& out, const Result& result, const Budget* whole) {
   Json json{{"name", result.property}, {"verdict", to_string(result.verdict)}, {"reason", result.reason}};
   if (result.model && result.model->program->machine && !result.part.empty()) json["violation"] = result.part;
   if (result.model) json["modules"] = module_names(*result.model);
   json["decided_by"] = result.verdict == Verdict::Unknown ? Json::array() : Json(result.decided_by);
-  if (result.counterexample) {
-    Json steps = Json::array();
-    const std::size_t length = told_moments(result).size();
-    for_each_step(
-        result,
-        [&](std::size_t, const TraceStep& step) { steps.push_back(step_json(*result.model->program, step)); },
-        [&](std::size_t position) {
-          return whole_trace || position < steps_at_each_end || position + steps_at_each_end >= length;
-        });
-    const std::size_t omitted = length - steps.size();
-    json["counterexample"] = {{"grade", to_string(result.counterexample->grade)},
-                              {"steps", std::move(steps)}};
-    if (omitted != 0) json["counterexample"]["omitted"] = {{"after", steps_at_each_end}, {"steps", omitted}};
-  }
+  out.open_object();
+  out.add_members(json);
+  if (result.counterexample) write_counterexample(out, result, whole);
+  Json rest = Json::object();
   if (const std::vector<Leak> leaks = leaks_of(result); !leaks.empty())
-    json["allocations"] = array_of(leaks, leak_json);
-  add_threads(json, result);
-  return json;
+    rest["allocations"] = array_of(leaks, leak_json);
+  add_standoff(rest, result);
+  out.add_members(rest);
+  out.close();
 }
 
 Json gain_json(const Round::Gain& gain) {
@@ -162,7 +200,7 @@ Json transition_json(const Model& model, const Transition& transition) {
   return json;
 }
 
-Json model_json(const Model& model) {
+void write_model(JsonStream& out, const Model& model) {
   const auto transition = [&](const Transition& each) { return transition_json(model, each); };
   const auto state = [&](StateId id) {
     const auto [location, monitor, context] = model.states[id];
@@ -183,21 +221,29 @@ Json model_json(const Model& model) {
                 {"values", std::move(values)},
                 {"transitions", array_of(model.transitions(id), transition)}};
   };
-  return {{"modules", module_names(model)},
-          {"closed", model.closed},
-          {"initial", array_of(model.initial, transition)},
-          {"states", array_of(model.states.ids(), state)}};
+  out.open_object("model");
+  out.add_members({{"modules", module_names(model)},
+                   {"closed", model.closed},
+                   {"initial", array_of(model.initial, transition)}});
+  out.open_array("states");
+  for (const StateId id : model.states.ids()) out.add_text(JsonStream::text_of(state(id)));
+  out.close();
+  out.close();
 }
 
 }  // namespace
 
-void write_json(std::ostream& out, const Outcome& outcome, bool with_model, bool whole_trace) {
+void write_json(std::ostream& out, const Outcome& outcome, bool with_model, bool whole_trace,
+                double seconds) {
+  const Budget clock({seconds, SIZE_MAX});
+  JsonStream stream(out);
+  stream.open_object();
+  stream.add_members({{"format", json_format}, {"verdict", to_string(outcome.verdict())}});
+  stream.open_array("properties");
+  for (const Result& result : outcome.results) write_result(stream, result, whole_trace ? &clock : nullptr);
+  stream.close();
   const Statistics& statistics = outcome.statistics;
-  Json json{{"format", json_format},
-            {"verdict", to_string(outcome.verdict())},
-            {"properties", array_of(outcome.results,
-                                    [&](const Result& result) { return result_json(result, whole_trace); })},
-            {"assumptions", outcome.assumptions},
+  Json json{{"assumptions", outcome.assumptions},
             {"warnings", outcome.warnings},
             {"statistics",
              {{"states", statistics.states},
@@ -206,8 +252,10 @@ void write_json(std::ostream& out, const Outcome& outcome, bool with_model, bool
               {"seconds", statistics.seconds}}},
             {"rounds", array_of(outcome.rounds, round_json)}};
   if (outcome.program && outcome.program->has_threads()) json["statistics"]["traces"] = statistics.traces;
-  if (with_model) json["model"] = outcome.model ? model_json(*outcome.model) : Json();
-  write(out, json);
+  if (with_model && !outcome.model) json["model"] = nullptr;
+  stream.add_members(json);
+  if (with_model && outcome.model) write_model(stream, *outcome.model);
+  stream.close();
 }
 
 void write_certification_json(std::ostream& out, const Outcome& outcome) {

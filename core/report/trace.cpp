@@ -203,8 +203,8 @@ class Narration {
     }
     for (const Named* variable :
          machine.visible(is_hidden ? program_.methods[program_.entry].scopes[0] : voice_->scope)) {
-      const bool is_global =
-          std::ranges::any_of(machine.globals, [&](const Named& each) { return &each == variable; });
+      const bool is_global = !std::less()(variable, machine.globals.data()) &&
+                             std::less()(variable, std::to_address(machine.globals.end()));
       // A declaration that fails has made no variable.
       if (!is_global && program_.locations[state.location()].fault != Fault::None && position_ > 0 &&
           !voice_->locals.empty() && !voice_->locals.back().contains(variable->name))
