@@ -151,12 +151,19 @@ Trail Carrier::to(const Hash& commit) {
   std::size_t at = route.size() - 1;
   while (!known_.contains(route[at])) --at;
   std::shared_ptr<const Trail> trail = known_.at(route[at]);
-  for (; at + 1 < route.size(); ++at) {
+  for (std::size_t from = at; at + 1 < route.size(); ++at) {
     poll_();
-    Correspondence step(outlines_, route[at], route[at + 1]);
-    if (!std::ranges::all_of(files_in(*trail),
-                             [&](const std::string& file) { return step.is_unchanged(file); }))
+    Correspondence step(outlines_, route[from], route[at + 1]);
+    const std::set<std::string> files = files_in(*trail);
+    if (!std::ranges::all_of(files, [&](const std::string& file) { return step.is_unchanged(file); })) {
+      // The code in a submodule that cannot be read has not been removed, so that commit is stepped over.
+      if (at + 2 < route.size() && std::ranges::any_of(files, [&](const std::string& file) {
+            return !outlines_.repository().missing_submodule(route[at + 1], file).empty();
+          }))
+        continue;
       trail = std::make_shared<const Trail>(carried(*trail, step));
+    }
+    from = at + 1;
     if (at % commits_between_kept_trails == 0 || at + 2 == route.size()) known_[route[at + 1]] = trail;
   }
   // Code that one commit removed and another restored is lost on the way, but not between the ends.

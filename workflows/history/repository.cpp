@@ -36,11 +36,25 @@ Owned<git_tree> tree_of(git_repository* repository, const Hash& commit, const st
                   name);
 }
 
-Owned<git_tree_entry> entry_at(const Owned<git_tree>& tree, const std::string& path, git_object_t type) {
-  Owned<git_tree_entry> entry =
-      obtain(LIBGIT2(git_tree_entry_free), LIBGIT2(git_tree_entry_bypath), tree.get(), path.c_str());
-  if (entry && LIBGIT2(git_tree_entry_type)(entry.get()) != type) entry.reset();
-  return entry;
+// Lets `repository` read the objects of the one at `place`, if there is one. Nothing is written.
+void borrow_objects(git_repository* repository, const std::filesystem::path& place) {
+  const auto other = obtain(LIBGIT2(git_repository_free), LIBGIT2(git_repository_open_ext), place.c_str(),
+                            unsigned{GIT_REPOSITORY_OPEN_NO_SEARCH}, nullptr);
+  const auto objects = obtain(LIBGIT2(git_odb_free), LIBGIT2(git_repository_odb), repository);
+  if (!other || !objects) return;
+  const std::filesystem::path folder = LIBGIT2(git_repository_commondir)(other.get());
+  LIBGIT2(git_odb_add_disk_alternate)(objects.get(), (folder / "objects").c_str());
+}
+
+// Git keeps each submodule's repository under `modules`, by its name, even after the submodule is removed.
+void borrow_objects_under(git_repository* repository, const std::filesystem::path& folder) {
+  std::error_code ignored;
+  for (const auto& each : std::filesystem::directory_iterator(folder, ignored)) {
+    if (each.is_symlink(ignored)) continue;
+    const bool is_repository = is_regular_file(each.path() / "HEAD", ignored);
+    if (is_repository) borrow_objects(repository, each);
+    borrow_objects_under(repository, is_repository ? each.path() / "modules" : each.path());
+  }
 }
 
 std::optional<Hash> commit_named(git_repository* repository, const std::string& revision) {
@@ -52,14 +66,22 @@ std::optional<Hash> commit_named(git_repository* repository, const std::string& 
   return commit ? std::optional(hash_of(LIBGIT2(git_object_id)(commit.get()))) : std::nullopt;
 }
 
-int note_file(const char* folder, const git_tree_entry* entry, void* files) {
-  if (LIBGIT2(git_tree_entry_type)(entry) != GIT_OBJECT_BLOB) return 0;
+// What a walk over one tree finds.
+struct Walk {
+  const std::string& folder;
+  std::map<std::string, TreeFile>& files;
+  std::map<std::string, Hash> submodules = {};
+};
+
+int note_entry(const char* folder, const git_tree_entry* entry, void* data) {
+  Walk& walk = *static_cast<Walk*>(data);
+  const std::string path = walk.folder + folder + LIBGIT2(git_tree_entry_name)(entry);
   TreeFile file{hash_of(LIBGIT2(git_tree_entry_id)(entry))};
   const git_filemode_t mode = LIBGIT2(git_tree_entry_filemode)(entry);
+  if (mode == GIT_FILEMODE_COMMIT) walk.submodules[path] = file.contents;
   if (mode == GIT_FILEMODE_BLOB_EXECUTABLE) file.mode = TreeFile::Mode::Executable;
   if (mode == GIT_FILEMODE_LINK) file.mode = TreeFile::Mode::Link;
-  static_cast<std::map<std::string, TreeFile>*>(files)->emplace(
-      std::string(folder) + LIBGIT2(git_tree_entry_name)(entry), std::move(file));
+  if (LIBGIT2(git_tree_entry_type)(entry) == GIT_OBJECT_BLOB) walk.files.emplace(path, std::move(file));
   return 0;
 }
 
@@ -122,21 +144,69 @@ std::vector<Tag> Repository::tags() const {
   return all;
 }
 
+// Null if this clone lacks the commit.
+Repository::Tree Repository::submodule_tree(const Hash& commit, const std::string& path) const {
+  git_repository* repository = handle_.get();
+  if (attached_.empty()) {
+    for (const std::filesystem::path folder :
+         {LIBGIT2(git_repository_path)(repository), LIBGIT2(git_repository_commondir)(repository)})
+      borrow_objects_under(repository, folder / "modules");
+  }
+  if (attached_.insert(path).second && !work_tree_.empty()) borrow_objects(repository, work_tree_ / path);
+  return find_commit(repository, commit) ? tree_of(repository, commit, name_) : Tree(nullptr, nullptr);
+}
+
+struct Repository::Entry {
+  git_object_t type = GIT_OBJECT_INVALID;
+  Hash hash = {};
+  std::string missing_submodule = {};
+};
+
+Repository::Entry Repository::entry_at(const Hash& commit, const std::string& path) const {
+  Tree tree = tree_of(handle_.get(), commit, name_);
+  for (std::size_t begin = 0, end = path.find('/');; end = path.find('/', end + 1)) {
+    const std::string inner = path.substr(0, end).substr(begin);
+    const auto found =
+        obtain(LIBGIT2(git_tree_entry_free), LIBGIT2(git_tree_entry_bypath), tree.get(), inner.c_str());
+    if (!found) return {};
+    Entry entry{LIBGIT2(git_tree_entry_type)(found.get()), hash_of(LIBGIT2(git_tree_entry_id)(found.get()))};
+    if (end == std::string::npos || (end + 1 == path.size() && entry.type != GIT_OBJECT_BLOB)) return entry;
+    if (entry.type != GIT_OBJECT_COMMIT) continue;
+    tree = submodule_tree(entry.hash, path.substr(0, end));
+    if (!tree) return {.missing_submodule = path.substr(0, end)};
+    begin = end + 1;
+  }
+}
+
+void Repository::add_files(const Tree& tree, const std::string& folder,
+                           std::map<std::string, TreeFile>& files) const {
+  Walk walk{folder, files};
+  if (LIBGIT2(git_tree_walk)(tree.get(), GIT_TREEWALK_PRE, note_entry, &walk) != 0)
+    throw InputError(name_, "cannot read the repository: " + libgit2_complaint());
+  for (const auto& [path, commit] : walk.submodules) {
+    if (const Tree inner = submodule_tree(commit, path)) add_files(inner, path + '/', files);
+  }
+}
+
 std::map<std::string, TreeFile> Repository::files(const Hash& commit) const {
   std::map<std::string, TreeFile> all;
-  if (LIBGIT2(git_tree_walk)(tree_of(handle_.get(), commit, name_).get(), GIT_TREEWALK_PRE, note_file,
-                             &all) != 0)
-    throw InputError(name_, "cannot read the repository: " + libgit2_complaint());
+  add_files(tree_of(handle_.get(), commit, name_), "", all);
   return all;
 }
 
 std::optional<Hash> Repository::file(const Hash& commit, const std::string& path) const {
-  const auto entry = entry_at(tree_of(handle_.get(), commit, name_), path, GIT_OBJECT_BLOB);
-  return entry ? std::optional(hash_of(LIBGIT2(git_tree_entry_id)(entry.get()))) : std::nullopt;
+  const Entry entry = entry_at(commit, path);
+  return entry.type == GIT_OBJECT_BLOB ? std::optional(entry.hash) : std::nullopt;
 }
 
 bool Repository::has_folder(const Hash& commit, const std::string& path) const {
-  return path == "." || entry_at(tree_of(handle_.get(), commit, name_), path, GIT_OBJECT_TREE) != nullptr;
+  if (path == ".") return true;
+  const git_object_t type = entry_at(commit, path).type;
+  return type == GIT_OBJECT_TREE || type == GIT_OBJECT_COMMIT;
+}
+
+std::string Repository::missing_submodule(const Hash& commit, const std::string& path) const {
+  return entry_at(commit, path).missing_submodule;
 }
 
 std::string Repository::contents(const Hash& file) const {
@@ -147,22 +217,37 @@ std::string Repository::contents(const Hash& file) const {
           static_cast<std::size_t>(LIBGIT2(git_blob_rawsize)(blob.get()))};
 }
 
-std::vector<FileChange> Repository::changes(const Hash& from, const Hash& to) const {
+// A null tree is an empty one.
+void Repository::add_changes(git_tree* from, git_tree* to, const std::string& folder,
+                             std::vector<FileChange>& changes) const {
   const auto diff = required(
-      obtain(LIBGIT2(git_diff_free), LIBGIT2(git_diff_tree_to_tree), handle_.get(),
-             tree_of(handle_.get(), from, name_).get(), tree_of(handle_.get(), to, name_).get(), nullptr),
+      obtain(LIBGIT2(git_diff_free), LIBGIT2(git_diff_tree_to_tree), handle_.get(), from, to, nullptr),
       name_);
   git_diff_find_options options{};
   LIBGIT2(git_diff_find_options_init)(&options, GIT_DIFF_FIND_OPTIONS_VERSION);
   options.flags = GIT_DIFF_FIND_RENAMES | GIT_DIFF_FIND_IGNORE_WHITESPACE;
   if (LIBGIT2(git_diff_find_similar)(diff.get(), &options) != 0)
     throw InputError(name_, "cannot read the repository: " + libgit2_complaint());
-  std::vector<FileChange> all;
+  const auto tree_at = [&](const git_diff_file& side) {
+    return side.mode == GIT_FILEMODE_COMMIT ? submodule_tree(hash_of(&side.id), folder + side.path)
+                                            : Tree(nullptr, nullptr);
+  };
   for (std::size_t i = 0; i < LIBGIT2(git_diff_num_deltas)(diff.get()); ++i) {
     const git_diff_delta& delta = *LIBGIT2(git_diff_get_delta)(diff.get(), i);
-    all.push_back({delta.status == GIT_DELTA_ADDED ? "" : delta.old_file.path,
-                   delta.status == GIT_DELTA_DELETED ? "" : delta.new_file.path});
+    const Tree before = tree_at(delta.old_file);
+    const Tree after = tree_at(delta.new_file);
+    if (before || after) {
+      add_changes(before.get(), after.get(), folder + delta.new_file.path + '/', changes);
+    } else {
+      changes.push_back({delta.status == GIT_DELTA_ADDED ? "" : folder + delta.old_file.path,
+                         delta.status == GIT_DELTA_DELETED ? "" : folder + delta.new_file.path});
+    }
   }
+}
+
+std::vector<FileChange> Repository::changes(const Hash& from, const Hash& to) const {
+  std::vector<FileChange> all;
+  add_changes(tree_of(handle_.get(), from, name_).get(), tree_of(handle_.get(), to, name_).get(), "", all);
   return all;
 }
 

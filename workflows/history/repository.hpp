@@ -1,4 +1,5 @@
 // A git repository, for reading only: its objects and references, and never its work tree or index.
+// A submodule counts as a folder with the files of the commit that it is pinned to.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +12,7 @@
 #include <vector>
 
 struct git_repository;
+struct git_tree;
 
 namespace hector::history {
 
@@ -60,19 +62,31 @@ class Repository {
   // Those of commits, the oldest commit's first.
   std::vector<Tag> tags() const;
 
-  // Without submodules.
+  // A submodule whose commit this clone lacks is an empty folder.
   std::map<std::string, TreeFile> files(const Hash& commit) const;
   std::optional<Hash> file(const Hash& commit, const std::string& path) const;
   bool has_folder(const Hash& commit, const std::string& path) const;
+  // The submodule that holds the path, if this clone lacks its commit. Otherwise it is empty.
+  std::string missing_submodule(const Hash& commit, const std::string& path) const;
   std::string contents(const Hash& file) const;
   // With renamed files paired.
   std::vector<FileChange> changes(const Hash& from, const Hash& to) const;
 
  private:
+  using Tree = std::unique_ptr<git_tree, void (*)(git_tree*)>;
+  struct Entry;
+
+  Tree submodule_tree(const Hash& commit, const std::string& path) const;
+  Entry entry_at(const Hash& commit, const std::string& path) const;
+  void add_files(const Tree& tree, const std::string& folder, std::map<std::string, TreeFile>& files) const;
+  void add_changes(git_tree* from, git_tree* to, const std::string& folder,
+                   std::vector<FileChange>& changes) const;
+
   std::string name_;
   std::unique_ptr<git_repository, void (*)(git_repository*)> handle_;
   std::filesystem::path work_tree_;
   std::set<Hash> shallow_;
+  mutable std::set<std::string> attached_;  // The submodules whose objects have been looked for.
 };
 
 // For each item of `from`, its place in `to` if a diff keeps it. No item has a line break.
