@@ -135,6 +135,21 @@ class Bisection {
     }
   }
 
+  // After an affected ancestor, a clean version has either fixed the bug or only hidden it from these runs.
+  // It counts as a fix if it is proved, and the commit that ends it changes the failing function.
+  bool undoes_a_fix(std::size_t earliest) const {
+    const Bug& bug = version(earliest).finding.seen;
+    const auto is_proved = [&](std::size_t parent) { return search_.standing(parent) == Standing::Proved; };
+    const auto is_at_fault = [&](const Change& change) {
+      const auto is_in = [&](const std::vector<Place>& stack) {
+        return !stack.empty() && stack[0].function.function == change.spot.function;
+      };
+      return is_in(bug.stack) || is_in(bug.origin);
+    };
+    return std::ranges::all_of(ancestry_.parents()[earliest], is_proved) &&
+           (!bug.has_site() || std::ranges::any_of(conclusion_.changes, is_at_fault));
+  }
+
   void add_doubts(std::size_t earliest, const std::vector<std::size_t>& range) {
     std::vector<std::string>& doubts = conclusion_.doubts;
     for (const std::size_t parent : ancestry_.parents()[earliest]) {
@@ -149,6 +164,10 @@ class Bisection {
                                    finding.reason,
                                    presumed_[parent] ? "; only --good says that it is not affected" : ""));
     }
+    if (conclusion_.may_be_uncovered)
+      doubts.push_back(
+          fmt::format("its ancestor {} has the bug too, and the versions between them may only hide it",
+                      short_hash(ancestry_[search_.earlier_case().value()].hash)));
     const auto cut = std::ranges::find_if(range, [&](std::size_t each) { return ancestry_[each].is_cut; });
     if (cut != range.end())
       doubts.push_back(
@@ -191,7 +210,7 @@ class Bisection {
       if (later[*each.position] && each.finding.standing == Standing::NotReached)
         open.push_back(short_hash(each.commit.hash));
     }
-    if (!before.empty())
+    if (!before.empty() && !conclusion_.may_be_uncovered)
       notes.push_back(
           fmt::format("the bug came more than once: {}, which does not descend from this commit, has it too",
                       before.front()));
@@ -204,11 +223,9 @@ class Bisection {
 
   Conclusion conclude() {
     const std::size_t earliest = search_.earliest();
-    const std::vector<std::size_t> range = search_.range();
     conclusion_.bug = start_.trail.bug;
     conclusion_.entry = start_.entries[0];
     conclusion_.earliest = version(earliest);
-    for (const std::size_t each : range) conclusion_.range.push_back(ancestry_[each]);
     for (std::size_t each = 0; each < ancestry_.size(); ++each) {
       if (search_.standing(each)) conclusion_.examined.push_back(version(each));
     }
@@ -217,9 +234,14 @@ class Bisection {
       conclusion_.changes =
           changes_on_the_way(conclusion_.earliest.finding.seen, conclusion_.earliest.finding.inputs, step);
     }
+    conclusion_.may_be_uncovered = search_.earlier_case() && !undoes_a_fix(earliest);
+    const std::vector<std::size_t> range =
+        conclusion_.may_be_uncovered ? search_.range_through_earlier_cases() : search_.range();
+    for (const std::size_t each : range) conclusion_.range.push_back(ancestry_[each]);
     add_doubts(earliest, range);
     add_notes(earliest);
     conclusion_.commits = searched();
+    conclusion_.inputs = workbench_.inputs();
     conclusion_.checks = workbench_.checks();
     conclusion_.reused = workbench_.reused();
     conclusion_.seconds = clock_.elapsed_seconds();

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "core/frontend/inputs.hpp"
 #include "workflows/bisect/changes.hpp"
 #include "workflows/bisect/inquiry.hpp"
 #include "workflows/isolation.hpp"
@@ -32,6 +33,8 @@ struct Conclusion {
   std::vector<Change> changes;
   // The commits that may have brought the bug, the oldest first. The last is `earliest`.
   std::vector<history::Commit> range;
+  bool may_be_uncovered =
+      false;  // An ancestor has the bug, and `earliest` may only have brought it back to light.
   // Why `earliest` may not be the one. With none, it is certain.
   std::vector<std::string> doubts;
   std::vector<std::string> notes;
@@ -42,6 +45,7 @@ struct Conclusion {
   std::size_t checks = 0;
   std::size_t reused = 0;  // Findings that the cache had.
   double seconds = 0;
+  FileSet inputs;  // The user's own copies of the files that were compiled.
 
   bool is_certain() const { return doubts.empty(); }
 };

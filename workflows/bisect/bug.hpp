@@ -64,6 +64,8 @@ struct Bug {
   std::vector<Spot> path = {};
   std::vector<std::uint32_t> counts = {};  // How often it executes each.
   std::vector<std::uint32_t> order = {};   // Places in `path`, in the run's order, if that is known.
+  // The site and the origin also stand for all that they call, except the functions of the two stacks.
+  bool includes_callees = false;
 
   bool has_site() const { return kind != Kind::Property && !stack.empty(); }
 };

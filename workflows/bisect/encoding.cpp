@@ -13,7 +13,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spot, file, statement, line, function, text)
 namespace hector::bisect {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, spots, doubtful, function)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bug, kind, property, stack, origin, wrappers, holder, path, counts, order)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bug, kind, property, stack, origin, wrappers, holder, path, counts, order,
+                                   includes_callees)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, standing, reason, detail, seen, trace_text, trace_json, others,
                                    undefined, lacks_functions, assumptions, states, seconds, limit)
 
@@ -24,6 +25,14 @@ std::string cbor_of(const nlohmann::json& value) {
   std::string bytes;
   nlohmann::json::to_cbor(value, bytes);
   return bytes;
+}
+
+// Without what only guides the search.
+Bug identity_of(Bug bug) {
+  bug.path = {};
+  bug.counts = {};
+  bug.order = {};
+  return bug;
 }
 
 }  // namespace
@@ -39,17 +48,14 @@ std::optional<Finding> decoded(const std::string& bytes) {
 }
 
 std::string key_text(const Settings& settings, const Assignment& assignment) {
-  Bug identity = assignment.bug;
-  identity.stack.resize(identity.has_site() ? 1 : 0);
-  identity.origin.resize(std::min<std::size_t>(identity.origin.size(), 1));
-  identity.path = {};
-  identity.counts = {};
-  identity.order = {};
   const Project project{.questions = settings.questions,
                         .configuration = settings.configuration,
                         .compiling = assignment.compiling};
-  nlohmann::json key{identity,        project_text(project), assignment.entry,         assignment.is_survey,
-                     settings.solver, settings.is_guided,    settings.limits.megabytes};
+  nlohmann::json key{identity_of(assignment.bug), assignment.needs_arrival,
+                     project_text(project),       assignment.entry,
+                     assignment.is_survey,        settings.solver,
+                     settings.is_guided,          settings.limits.megabytes};
+  if (assignment.forerunner) key.push_back({identity_of(*assignment.forerunner), settings.limits.seconds});
   if (assignment.tolerated) key.push_back(*assignment.tolerated);
   for (const Unit& unit : assignment.units)
     key.push_back({unit.file.native(), unit.flags, unit.directory.native()});

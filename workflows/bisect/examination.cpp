@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
+#include <span>
 #include <sstream>
 
 #include "core/check/named.hpp"
@@ -34,6 +36,11 @@ std::shared_ptr<const Program> program_of(const Assignment& assignment, const Bu
   return read_c(assignment.units, subjects.entry, subjects.compiling, budget);
 }
 
+// SIGALRM ends the process if the next search overruns its time.
+void set_alarm(double seconds) {
+  alarm(static_cast<unsigned>(std::min(1.25 * seconds, longest_alarm)) + seconds_of_grace);
+}
+
 std::optional<Snippet> line_named_by(const std::vector<Place>& stack) {
   if (stack.empty()) return std::nullopt;
   if (stack[0].spots.empty())
@@ -58,6 +65,13 @@ class Examination {
   Examination& operator=(const Examination&) = delete;
 
   void decide() {
+    set_alarm(assignment_.seconds);
+    search();
+    if (finding_.standing == Standing::Proved && assignment_.needs_arrival) confirm_arrival();
+  }
+
+ private:
+  void search() {
     if (const std::optional<std::string> absence = target_.absence())
       return settle(Standing::Absent, *absence);
     properties_ = assignment_.is_survey ? surveyed_properties() : whole_properties();
@@ -76,7 +90,33 @@ class Examination {
            worst.verdict == Verdict::Unsafe ? "runs meet another bug" : worst.reason);
   }
 
- private:
+  // Code that no run gets to cannot fail, whether or not it has the bug. This has a time limit of its own.
+  void confirm_arrival() {
+    set_alarm(assignment_.seconds);
+    const double end = budget_.elapsed_seconds() + assignment_.seconds;
+    std::set<LocationId> visited;
+    for (const Target::Waypoint& waypoint : target_.waypoints()) {
+      const auto is_visited = [&] {
+        return std::ranges::any_of(waypoint.locations,
+                                   [&](LocationId each) { return visited.contains(each); });
+      };
+      if (is_visited()) continue;
+      const Result result = run({target_.avoidance(properties_[0], waypoint)}, settings_.configuration,
+                                end - budget_.elapsed_seconds())
+                                .results[0];
+      for (const Moment& moment : result.verdict == Verdict::Unsafe ? std::span(result.counterexample->path)
+                                                                    : std::span<const Moment>())
+        visited.insert(moment.location);
+      if (is_visited()) continue;
+      return settle(Standing::NotReached,
+                    fmt::format("no run {} to {}, so the bug may be there unseen",
+                                result.verdict == Verdict::Safe ? "gets" : "was found that gets",
+                                spot_text(waypoint.spot)));
+    }
+  }
+
+  double seconds_left() const { return assignment_.seconds - budget_.elapsed_seconds(); }
+
   void settle(Standing standing, std::string reason) {
     finding_.standing = standing;
     finding_.reason = std::move(reason);
@@ -106,11 +146,11 @@ class Examination {
     return {.modules = std::vector<ModuleChoice>{{paths->name, {}}}};
   }
 
+  // A check that is given its own `seconds` is a side question, for which any violation counts.
   Outcome run(std::vector<Property> properties, const Configuration& configuration,
-              bool is_for_the_bug = true) {
-    Budget budget({(is_for_the_bug ? 1 : share_of_a_premise) *
-                       std::max(assignment_.seconds - budget_.elapsed_seconds(), 0.0),
-                   settings_.limits.megabytes});
+              std::optional<double> seconds = std::nullopt) {
+    const bool is_for_the_bug = !seconds;
+    Budget budget({std::max(seconds.value_or(seconds_left()), 0.0), settings_.limits.megabytes});
     Quarry quarry;
     if (settings_.is_guided && !(bug_.stack.empty() && bug_.origin.empty() && bug_.path.empty()))
       quarry.orders = [&](const Guide& guide) { return guided_orders(chart_, bug_, guide); };
@@ -139,7 +179,8 @@ class Examination {
   bool is_proved_by_premise() {
     std::optional<Property> premise = target_.premise(properties_[0]);
     if (!premise) return false;
-    const Result result = run({std::move(*premise)}, settings_.configuration, false).results[0];
+    const Result result =
+        run({std::move(*premise)}, settings_.configuration, share_of_a_premise * seconds_left()).results[0];
     if (result.verdict != Verdict::Safe) return false;
     settle(Standing::Proved, fmt::format("{}: no run gets there{}", result.reason,
                                          bug_.holder.empty() ? "" : " with a live block in " + bug_.holder));
@@ -233,8 +274,10 @@ Finding examine(const Settings& settings, const Assignment& assignment) {
         finding.lacks_functions = true;
     }
     if (finding.lacks_functions) return finding;
-    alarm(static_cast<unsigned>(std::min(1.25 * assignment.seconds, longest_alarm)) + seconds_of_grace);
-    Examination(settings, assignment, std::move(program), finding).decide();
+    Examination(settings, assignment, program, finding).decide();
+    if (!assignment.forerunner) return finding;
+    const Assignment next{*assignment.forerunner, assignment.entry, settings.limits.seconds};
+    Examination(settings, next, program, finding).decide();
   } catch (const InputError& error) {
     finding.standing = Standing::NotBuildable;
     finding.detail = error.what();

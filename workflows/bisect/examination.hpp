@@ -32,6 +32,10 @@ struct Assignment {
   Compiling compiling = {};
   // If set, a program that calls any other function without a body is not examined.
   std::optional<std::vector<std::string>> tolerated = {};
+  // A proof counts only with runs that get to the bug's place.
+  bool needs_arrival = false;
+  // For a survey: a bug that is then decided too, with the whole time limit. The standing is toward this one.
+  std::optional<Bug> forerunner = {};
 };
 
 enum class Standing : std::uint8_t { Affected, Proved, Absent, NotReached, NotBuildable };

@@ -38,7 +38,8 @@ std::string answer(const Conclusion& conclusion) {
       "<section class=\"answer {}\"><h2>{}</h2>\n<p><code>{}</code></p><p><b>{}</b> <span "
       "class=\"faint\">{}, {}</span></p>\n{}{}{}</section>\n",
       conclusion.is_certain() ? "affected" : "unreached",
-      conclusion.is_certain() ? "First bad commit" : "Not certain: the earliest commit known to be affected",
+      conclusion.is_certain() ? "First bad commit"
+                              : fmt::format("Not certain: {}", role_of_earliest(conclusion)),
       commit.hash, safe(commit.subject), safe(commit.author), date_of(commit), list(parents, "reasons"),
       list(conclusion.doubts, "reasons"), list(conclusion.notes, "faint"));
 }

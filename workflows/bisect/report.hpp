@@ -21,6 +21,8 @@ std::string short_hash(const Hash& hash);
 std::string_view standing_text(Standing standing);
 // As in 2024-02-29, in UTC.
 std::string date_of(const history::Commit& commit);
+// What `earliest` is, if it is not certain.
+std::string_view role_of_earliest(const Conclusion& conclusion);
 // As in "1000 commits, 11 checks, 2 from the cache, 3.20 s".
 std::string effort_text(const Conclusion& conclusion);
 

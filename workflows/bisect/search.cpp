@@ -49,11 +49,16 @@ Standing Search::examine(std::size_t commit, Effort effort) {
 
 void Search::forget(Standing standing) { std::ranges::replace(known_, standing, std::nullopt); }
 
+// With the commit itself.
+std::vector<bool> Search::ancestors_of(std::size_t commit) const {
+  return history::with_ancestors(parents_,
+                                 marking(known_.size(), [&](std::size_t i) { return i == commit; }));
+}
+
 // Without `top` itself. A parent stays until it has been examined, whatever its descendants are.
 std::vector<bool> Search::range_below(std::size_t top) const {
   const std::size_t size = known_.size();
-  const std::vector<bool> below =
-      history::with_ancestors(parents_, marking(size, [&](std::size_t i) { return i == top; }));
+  const std::vector<bool> below = ancestors_of(top);
   const auto is_cleared = [&](std::size_t i) { return below[i] && known_[i] && is_clean(*known_[i]); };
   const std::vector<bool> cleared = history::with_ancestors(parents_, marking(size, is_cleared));
   std::vector<bool> range =
@@ -79,6 +84,26 @@ std::vector<std::size_t> Search::range() const {
   return all;
 }
 
+std::optional<std::size_t> Search::earlier_case() const {
+  const std::size_t top = earliest();
+  for (const std::size_t commit : members_of(ancestors_of(top))) {
+    if (commit != top && known_[commit] == Standing::Affected) return commit;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::size_t> Search::range_through_earlier_cases() const {
+  const std::size_t size = known_.size();
+  const std::vector<bool> below = ancestors_of(earliest());
+  const std::vector<bool> suspect = history::with_descendants(
+      parents_, marking(size, [&](std::size_t i) { return known_[i] == Standing::Affected; }));
+  const auto clears = [&](std::size_t i) {
+    return below[i] && !suspect[i] && known_[i] && is_clean(*known_[i]);
+  };
+  const std::vector<bool> cleared = history::with_ancestors(parents_, marking(size, clears));
+  return members_of(marking(size, [&](std::size_t i) { return below[i] && !cleared[i]; }));
+}
+
 // The one that has about half of them among its ancestors.
 std::size_t Search::middle_of(const std::vector<bool>& commits) const {
   const std::vector<std::size_t> members = members_of(commits);
@@ -87,8 +112,7 @@ std::size_t Search::middle_of(const std::vector<bool>& commits) const {
   for (std::size_t i = 0; i < tries; ++i) {
     const std::size_t commit =
         members[(i + 1) * (members.size() + 1) / (tries + (tries < members.size() ? 2 : 1)) - 1];
-    const std::vector<bool> below = history::with_ancestors(
-        parents_, marking(commits.size(), [&](std::size_t each) { return each == commit; }));
+    const std::vector<bool> below = ancestors_of(commit);
     const std::size_t ancestors =
         std::ranges::count_if(members, [&](std::size_t each) { return below[each]; });
     best = std::max(best, {std::min(ancestors, members.size() + 1 - ancestors), commit});

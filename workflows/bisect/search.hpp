@@ -34,8 +34,13 @@ class Search {
   std::size_t earliest() const;
   // The commits that may have brought the bug: `earliest`, and those before it that are not ruled out.
   std::vector<std::size_t> range() const;
+  // The oldest ancestor of `earliest` that is known to be affected. Clean commits lie between the two.
+  std::optional<std::size_t> earlier_case() const;
+  // The range if those only hid the bug.
+  std::vector<std::size_t> range_through_earlier_cases() const;
 
  private:
+  std::vector<bool> ancestors_of(std::size_t commit) const;
   std::vector<bool> range_below(std::size_t top) const;
   std::size_t middle_of(const std::vector<bool>& commits) const;
   bool step();

@@ -28,6 +28,9 @@ Target::Target(const Chart& chart, const Bug& bug) : chart_(chart), program_(cha
 // Whether a fault in the function is its caller's.
 bool Target::is_passed_through(const Spot* heading) const {
   if (heading == nullptr) return true;
+  if (bug_.includes_callees)
+    return std::ranges::count(bug_.stack, *heading, &Place::function) == 0 &&
+           std::ranges::count(bug_.origin, *heading, &Place::function) == 0;
   if (bug_.kind == Kind::Overflow || bug_.kind == Kind::Arithmetic) return false;
   const history::Outline& outline = *chart_.outline(heading->file);
   return outline.is_wrapper(outline.function_of(heading->statement)) ||
@@ -52,7 +55,8 @@ std::vector<EdgeId> Target::edges_under(const Place& place) const {
 
 std::optional<std::string> Target::absence() const {
   const auto lacks = [&](const std::vector<Place>& stack, const auto& serves) {
-    return !stack.empty() && stack[0].spots.empty() && std::ranges::none_of(edges_under(stack[0]), serves);
+    return !stack.empty() && (stack[0].spots.empty() || bug_.includes_callees) &&
+           std::ranges::none_of(edges_under(stack[0]), serves);
   };
   const auto can_fault = [&](EdgeId edge) {
     return bug_.kind == Kind::Leak || bug_.kind == Kind::Reach ||
@@ -120,6 +124,74 @@ std::optional<Property> Target::premise(Property whole) const {
     }
     bad[from] = held.empty() ? logic.boolean(true) : disjunction(logic, held);
   }
+  return invariant(std::move(whole), bad);
+}
+
+// Whether the only way on from the location is into a fault of the bug's kind.
+bool Target::must_fail(LocationId location, std::set<LocationId>& seen) const {
+  while (seen.insert(location).second) {
+    std::vector<EdgeId> ways;
+    for (const EdgeId edge : program_.locations[location].outgoing) {
+      const Expr failure = fault_condition(program_, edge, bug_.kind);
+      if (!failure.is(Op::False)) return failure.is(Op::True);
+      if (program_.locations[program_.edges[edge].to].fault == Fault::None) ways.push_back(edge);
+    }
+    if (ways.size() != 1) break;
+    const Edge& edge = program_.edges[ways[0]];
+    const auto* call = std::get_if<Call>(&edge.action);
+    if (call != nullptr && must_fail(program_.methods[call->callee].start, seen)) return true;
+    location = edge.to;
+  }
+  return false;
+}
+
+// A statement such as `reach_error()` fails whenever it runs, so no correct version gets there. What must be
+// reached is then the branch that leads to it.
+std::set<LocationId> Target::with_last_branches(std::set<LocationId> locations) const {
+  std::multimap<LocationId, LocationId> predecessors;
+  for (const Edge& edge : program_.edges) {
+    predecessors.emplace(edge.to, edge.from);
+    if (const auto* call = std::get_if<Call>(&edge.action))
+      predecessors.emplace(program_.methods[call->callee].start, edge.from);
+  }
+  for (std::vector<LocationId> open(locations.begin(), locations.end()); !open.empty();) {
+    const LocationId location = open.back();
+    open.pop_back();
+    if (std::set<LocationId> seen; !must_fail(location, seen)) continue;
+    for (auto [each, end] = predecessors.equal_range(location); each != end; ++each) {
+      if (locations.insert(each->second).second) open.push_back(each->second);
+    }
+  }
+  return locations;
+}
+
+std::vector<Target::Waypoint> Target::waypoints() const {
+  std::vector<Waypoint> all;
+  if (!bug_.has_site() || bug_.kind == Kind::Reach) return all;
+  for (const std::vector<Place>* stack : {&bug_.stack, &bug_.origin}) {
+    for (const Place& frame : *stack) {
+      std::set<LocationId> locations;
+      // A closing brace has edges only where something ends with its scope.
+      const bool has_statement = !frame.spots.empty() && frame.spots[0].text != "}";
+      if (!has_statement && frame.function.file.empty()) continue;
+      for (const EdgeId edge : has_statement ? chart_.edges(frame.spots) : std::vector<EdgeId>())
+        locations.insert(program_.edges[edge].from);
+      for (const MethodId method : has_statement ? IdRange<MethodId>() : program_.methods.ids()) {
+        const Spot* heading = chart_.heading(method);
+        if (heading != nullptr && heading->file == frame.function.file &&
+            heading->function == frame.function.function)
+          locations.insert(program_.methods[method].start);
+      }
+      all.push_back(
+          {has_statement ? frame.spots[0] : frame.function, with_last_branches(std::move(locations))});
+    }
+  }
+  return all;
+}
+
+Property Target::avoidance(Property whole, const Waypoint& waypoint) const {
+  std::map<LocationId, Expr> bad;
+  for (const LocationId location : waypoint.locations) bad[location] = program_.logic->boolean(true);
   return invariant(std::move(whole), bad);
 }
 

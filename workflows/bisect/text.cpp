@@ -74,7 +74,8 @@ class TextWriter {
     out_ << '\n'
          << (conclusion_.is_certain()
                  ? paint("first bad commit: " + commit.hash, "1;31")
-                 : paint("not certain; the earliest commit known to be affected: " + commit.hash, "1;33"))
+                 : paint(fmt::format("not certain; {}: {}", role_of_earliest(conclusion_), commit.hash),
+                         "1;33"))
          << '\n';
     line(fmt::format("    {} ({}, {})", commit.subject, commit.author, date_of(commit)));
     for (const Version& parent : conclusion_.parents) {
@@ -118,6 +119,11 @@ std::string date_of(const history::Commit& commit) {
   std::tm parts{};
   gmtime_r(&time, &parts);
   return fmt::format("{:04}-{:02}-{:02}", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
+}
+
+std::string_view role_of_earliest(const Conclusion& conclusion) {
+  return conclusion.may_be_uncovered ? "the commit with which the bug shows again"
+                                     : "the earliest commit known to be affected";
 }
 
 std::string effort_text(const Conclusion& conclusion) {

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <ranges>
 
+#include "workflows/bisect/forerunner.hpp"
+
 namespace hector::bisect {
 namespace {
 
@@ -112,9 +114,11 @@ Versions::Versions(const Inquiry& inquiry, const Start& start, history::Outlines
       glance_(std::min(inquiry.settings.limits.seconds,
                        std::max(shortest_glance, std::ceil(glance_for_a_second * start.finding.seconds)))) {
   workbench.require_names_of(start.finding.inputs);
-  workbench.keep_also(
-      {.bug = start.trail.bug, .entry = start.entries[0], .tolerated = start.finding.undefined},
-      start.finding);
+  workbench.keep_also({.bug = start.trail.bug,
+                       .entry = start.entries[0],
+                       .tolerated = start.finding.undefined,
+                       .needs_arrival = true},
+                      start.finding);
 }
 
 // Where the function that runs started from has been inlined, they start from its caller.
@@ -155,35 +159,40 @@ Recipe Versions::recipe_for(const Hash& commit, const Trail& trail) {
   return recipe;
 }
 
-Finding Versions::seek(const Hash& commit, const Trail& trail, Bug bug, double seconds, bool is_survey) {
+Finding Versions::seek(const Hash& commit, const Trail& trail, Assignment assignment) {
   const std::optional<std::string> entry = entry_in(trail);
   if (!entry)
     return {Standing::NotBuildable, fmt::format("there is no function {} to start from", start_.entries[0])};
   Recipe recipe = recipe_for(commit, trail);
+  Bug& bug = assignment.bug;
   if (!bug.holder.empty() && !holder_gets_the_block(bug, outlines_, commit)) bug.holder.clear();
-  return workbench_.run(commit, recipe,
-                        {.bug = std::move(bug),
-                         .entry = *entry,
-                         .seconds = seconds,
-                         .is_survey = is_survey,
-                         .tolerated = start_.finding.undefined});
+  assignment.entry = *entry;
+  assignment.tolerated = start_.finding.undefined;
+  return workbench_.run(commit, recipe, std::move(assignment));
 }
 
 Finding Versions::seek_other(const Bug& bug, const Hash& seen_in, const Hash& commit) {
   history::Correspondence leap(outlines_, seen_in, commit);
   const Bug there = carried({bug, {}}, leap).bug;
   if (const std::optional<std::string> lack = missing_code(there, bug)) return {Standing::Absent, *lack};
-  return seek(commit, carrier_.to(commit), there, glance_);
+  return seek(commit, carrier_.to(commit), {.bug = there, .seconds = glance_});
 }
 
 Finding Versions::judge(const Hash& commit, Effort effort) {
   if (commit == bad_) return start_.finding;
+  const history::Repository& repository = outlines_.repository();
+  for (const std::string& file : start_.finding.inputs) {
+    const std::string submodule = repository.missing_submodule(commit, file);
+    if (!submodule.empty() && repository.file(bad_, file)) return without_submodule(submodule);
+  }
   const Trail trail = carrier_.to(commit);
   const std::optional<std::string> lack = missing_code(trail.bug, start_.trail.bug);
   const bool is_full = effort == Effort::Full || inquiry_.is_exhaustive;
-  Finding finding =
-      lack ? Finding{Standing::Absent, *lack}
-           : seek(commit, trail, trail.bug, is_full ? inquiry_.settings.limits.seconds : glance_);
+  Finding finding = lack ? Finding{Standing::Absent, *lack}
+                         : seek(commit, trail,
+                                {.bug = trail.bug,
+                                 .seconds = is_full ? inquiry_.settings.limits.seconds : glance_,
+                                 .needs_arrival = true});
   for (const Rival& rival : rivals_) finding = despite(rival, commit, std::move(finding));
   return finding;
 }
@@ -209,7 +218,16 @@ std::optional<Versions::Rival> Versions::rival_in(const Hash& commit, Standing s
     return std::nullopt;
   const Bug sought{
       .kind = trail.bug.kind, .path = trail.bug.path, .counts = trail.bug.counts, .order = trail.bug.order};
-  std::vector<Bug> others = seek(commit, trail, sought, share_of_a_survey * glance_, true).others;
+  history::Correspondence back(outlines_, affected, commit);
+  const bool is_parent = std::ranges::count(outlines_.repository().commit(affected).parents, commit) != 0;
+  const std::optional<Forerunner> forerunner = is_parent ? forerunner_of(in_affected, back) : std::nullopt;
+  const Finding survey = seek(commit, trail,
+                              {.bug = sought,
+                               .seconds = share_of_a_survey * glance_,
+                               .is_survey = true,
+                               .forerunner = forerunner ? std::optional(forerunner->bug) : std::nullopt});
+  if (forerunner && survey.standing == Standing::Affected) return Rival{survey.seen, commit, true};
+  std::vector<Bug> others = survey.others;
   const std::vector<std::string> borrowed = recipe_for(commit, trail).borrowed;
   history::Correspondence step(outlines_, commit, affected);
   const auto is_alike = [&](const Bug& other) { return other.kind == sought.kind; };
@@ -224,7 +242,11 @@ std::optional<Versions::Rival> Versions::rival_in(const Hash& commit, Standing s
     if (may_mask && (is_clean(there.standing) || may_be_partly_fixed(other, step)))
       return Rival{other, commit, false};
   }
-  return std::nullopt;
+  // A driver does not build before the function that it calls was written.
+  const bool is_new_code =
+      forerunner && !forerunner->is_rewritten && survey.standing == Standing::NotBuildable;
+  if (!forerunner || is_new_code || is_clean(survey.standing)) return std::nullopt;
+  return Rival{forerunner->bug, commit, true};
 }
 
 bool Versions::finds_rival(const Hash& parent, Standing standing, const Hash& child, const Bug& in_child) {

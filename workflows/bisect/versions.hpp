@@ -19,8 +19,8 @@ class Versions {
   Finding judge(const Hash& commit, Effort effort);
 
   // That the parent is clean says little if the child took out a bug that ended the runs earlier, or one of
-  // this kind that it may only have moved. This looks for such a rival, once in each pair. From then on a
-  // version is clean only if it has neither.
+  // this kind that it may only have moved (forerunner.hpp). This looks for such a rival, once in each pair.
+  // From then on a version is clean only if it has neither.
   bool finds_rival(const Hash& parent, Standing standing, const Hash& child, const Bug& in_child);
   // The same for a version that the answer does not rest on: a rival counts against that version alone.
   Finding reviewed(const Hash& commit, Finding finding, const Hash& affected, const Bug& in_affected);
@@ -34,7 +34,7 @@ class Versions {
     bool is_alike;  // Otherwise it comes first.
   };
 
-  Finding seek(const Hash& commit, const Trail& trail, Bug bug, double seconds, bool is_survey = false);
+  Finding seek(const Hash& commit, const Trail& trail, Assignment assignment);
   std::optional<Rival> rival_in(const Hash& commit, Standing standing, const Hash& affected,
                                 const Bug& in_affected);
   Finding despite(const Rival& rival, const Hash& commit, Finding finding);

@@ -7,6 +7,7 @@
 
 #include "core/frontend/load.hpp"
 #include "workflows/bisect/encoding.hpp"
+#include "workflows/listing.hpp"
 
 namespace hector::bisect {
 namespace {
@@ -30,6 +31,10 @@ std::string last_line_of(std::string_view text) {
 }
 
 }  // namespace
+
+Finding without_submodule(const std::string& path) {
+  return unbuildable(fmt::format("this clone lacks its version of the submodule {}", path));
+}
 
 Workbench::Workbench(const Inquiry& inquiry, const Layout& layout, history::Outlines& outlines, Hash bad,
                      workflows::Poll poll)
@@ -101,7 +106,7 @@ Finding Workbench::examine_apart(const Assignment& assignment, const std::string
     return *finding;
   }
   const Ending ending = isolation_.call([&] { return encoded(examine(inquiry_.settings, assignment)); },
-                                        2 * inquiry_.settings.limits.seconds + seconds_to_spare);
+                                        3 * inquiry_.settings.limits.seconds + seconds_to_spare);
   finding =
       ending.kind == Ending::Kind::TimedOut
           ? Finding{.reason = fmt::format("neither found nor ruled out in {:.3g} s", assignment.seconds),
@@ -117,6 +122,20 @@ Finding Workbench::examine_apart(const Assignment& assignment, const std::string
   return *finding;
 }
 
+// As clang names them from the version's folder. Empty if it cannot tell.
+std::optional<FileSet> Workbench::inputs_of(const Assignment& assignment) const {
+  const auto list = [&] {
+    const Budget budget({seconds_to_spare, inquiry_.settings.limits.megabytes});
+    FileSet files;
+    for (const Unit& unit : assignment.units)
+      files.merge(files_read(unit, assignment.compiling, budget).value());
+    return workflows::listing_of(files);
+  };
+  const Ending ending = isolation_.call(list, seconds_to_spare);
+  if (ending.kind != Ending::Kind::Succeeded) return std::nullopt;
+  return workflows::files_listed(ending.output);
+}
+
 Finding Workbench::attempt(const Recipe& recipe, Assignment assignment) {
   const fs::path& root = checkout_.root();
   try {
@@ -130,22 +149,27 @@ Finding Workbench::attempt(const Recipe& recipe, Assignment assignment) {
          layout_.is_fixed(unit.file) ? recipe.renamed : decltype(recipe.renamed)())
       unit.flags.push_back(fmt::format("-D{}={}", name, other));
   }
-  std::optional<std::vector<fs::path>> inputs = inputs_of(assignment.units, assignment.compiling, isolation_);
-  if (!inputs) return examine_apart(assignment, "");
+  const std::optional<FileSet> listed = inputs_of(assignment);
+  if (!listed) return examine_apart(assignment, "");
+  FileSet inputs;
   std::vector<std::string> own;
-  for (fs::path& input : *inputs) {
-    input = without_root(input);
+  for (const fs::path& file : *listed) {
+    const fs::path input = without_root(file.lexically_normal());
+    if (!inputs.insert(input).second) continue;
+    read_.insert(outlines_.repository().work_tree() / input);
     if (input.is_relative()) own.push_back(input);
     const std::optional<std::string> inner = input.is_absolute() ? layout_.inside(input) : std::nullopt;
+    const std::string submodule = outlines_.repository().missing_submodule(ready_, inner.value_or(input));
+    if (!submodule.empty() && (inner || !exists(root / input))) return without_submodule(submodule);
     if (inner && outlines_.repository().file(bad_, *inner))
       return unbuildable(fmt::format(
           "it reads {} from the work tree, and not this version's; include it by its path in the repository",
           input.string()));
   }
   for (const Question& question : inquiry_.settings.questions) {
-    if (question.arguments[0].text().starts_with('/')) inputs->emplace_back(question.arguments[0].text());
+    if (question.arguments[0].text().starts_with('/')) inputs.emplace(question.arguments[0].text());
   }
-  digest_ = workflows::digest_of(*inputs, root);
+  digest_ = digest_of(inputs, root);
   last_ = assignment;
   Finding finding = examine_apart(assignment, key_of(assignment));
   finding.inputs = std::move(own);

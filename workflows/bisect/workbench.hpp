@@ -7,9 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "core/frontend/inputs.hpp"
 #include "workflows/bisect/layout.hpp"
 #include "workflows/cache.hpp"
 #include "workflows/history/checkout.hpp"
+#include "workflows/isolation.hpp"
 
 namespace hector::bisect {
 
@@ -23,6 +25,9 @@ struct Recipe {
   // Those that hold the functions of the known run. A missing function is looked for beside them first.
   std::set<std::string> nearby = {};
 };
+
+// The finding for a version whose commit of a submodule cannot be read.
+Finding without_submodule(const std::string& path);
 
 class Workbench {
  public:
@@ -39,10 +44,13 @@ class Workbench {
 
   std::size_t checks() const { return checks_; }
   std::size_t reused() const { return reused_; }
+  // The user's own copies of all the files that any version was compiled from.
+  const FileSet& inputs() const { return read_; }
   const std::string& trouble() const { return cache_.trouble(); }
 
  private:
   std::optional<Finding> set_up(const Hash& commit);
+  std::optional<FileSet> inputs_of(const Assignment& assignment) const;
   Finding attempt(const Recipe& recipe, Assignment assignment);
   Finding examine_apart(const Assignment& assignment, const std::string& key);
   std::string key_of(const Assignment& assignment) const;
@@ -60,6 +68,7 @@ class Workbench {
   workflows::Cache cache_;
   Hash ready_;  // The commit that the checkout holds.
   std::set<std::string> required_;
+  FileSet read_;
   Assignment last_;
   std::string digest_;  // Of what that one read.
   std::size_t checks_ = 0;

@@ -161,6 +161,19 @@ std::vector<Spot> Correspondence::strays(const Spot& spot) {
   return found;
 }
 
+std::vector<Spot> Correspondence::edits(const Spot& spot) {
+  if (is_unchanged(spot.file)) return {};
+  const Outline& outline = *before(spot.file);
+  const Function& function = outline.function_of(spot.statement);
+  std::vector<Spot> found;
+  for (std::size_t i = function.first + 1; i < function.end; ++i) {
+    const Spot own = spot_in(spot.file, outline, i);
+    if (std::optional<Spot> other = statement(own); other && !reads_the_same(own, *other))
+      found.push_back(std::move(*other));
+  }
+  return found;
+}
+
 std::vector<Spot> Correspondence::newcomers(const std::string& file) {
   if (is_unchanged(file)) return {};
   std::vector<Spot> found;

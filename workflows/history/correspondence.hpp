@@ -69,6 +69,8 @@ class Correspondence {
   std::optional<Spot> statement(const Spot& spot);
   // Those in the counterpart of the spot's function that come from none of its statements.
   std::vector<Spot> strays(const Spot& spot);
+  // Those in the counterpart of the spot's function that come from a statement which reads otherwise.
+  std::vector<Spot> edits(const Spot& spot);
   // Those in the functions that only `to` has, in the file's counterpart or in a file that only `to` has.
   std::vector<Spot> newcomers(const std::string& file);
   // The one that reads most like the statement, if any is near enough.
