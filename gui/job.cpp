@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "core/report/figure.hpp"
+#include "logic/exhaustion.hpp"
 
 namespace hector::gui {
 
@@ -29,10 +30,10 @@ void Job::start(Work work, Limits limits) {
       fail(limit.what());
     } catch (const LayoutError& error) {
       fail(error.what());
-    } catch (const std::bad_alloc&) {
-      fail("the system has no more memory");
     } catch (const std::exception& error) {
-      fail(QString("internal error, which is a bug in Hector: ") + error.what());
+      const std::optional<std::string_view> reason = exhaustion_in(error);
+      fail(reason ? QString::fromUtf8(QByteArrayView(*reason))
+                  : QString("internal error, which is a bug in Hector: ") + error.what());
     }
     const std::lock_guard lock(running->mutex);
     if (running->owner == nullptr) return;

@@ -16,6 +16,7 @@
 #include <thread>
 #include <utility>
 
+#include "logic/exhaustion.hpp"
 #include "logic/memory_file.hpp"
 #include "logic/source.hpp"
 
@@ -77,6 +78,8 @@ std::optional<Ending> ending_of(Child& process, double seconds) {
     return process.age() > seconds ? std::optional(Ending{Ending::Kind::TimedOut}) : std::nullopt;
   const int status = process.reap();
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) return Ending{Ending::Kind::TimedOut};
+  if (WIFSIGNALED(status) && WTERMSIG(status) == no_memory_signal)
+    return Ending{Ending::Kind::Failed, std::string(no_more_memory), "no memory"};
   if (status == 0) return Ending{Ending::Kind::Succeeded, process.output.contents()};
   return Ending{
       Ending::Kind::Failed, process.output.contents(),

@@ -4,6 +4,7 @@
 
 #include "core/refine/rounds.hpp"
 #include "core/refine/thread_rounds.hpp"
+#include "logic/exhaustion.hpp"
 
 namespace hector {
 
@@ -31,8 +32,9 @@ Outcome check(const Request& request, const Registry& registry, Budget& budget, 
     hunter.finish();
   } catch (const LimitReached& limit) {
     ending = limit.what();
-  } catch (const std::bad_alloc&) {
-    ending = "the system has no more memory";
+  } catch (const std::exception& error) {
+    ending = exhaustion_in(error);
+    if (!ending) throw;
   }
   hunter.stop();
   if (ending) board.explain_open(*ending + (rounds ? rounds->crowding() : ""));
