@@ -63,6 +63,7 @@ class CompilingForm : public QWidget {
       document_.edit([&](Project& project) { project.compiling.malloc_may_fail = chosen == 0; });
     });
     connect(&document, &Document::replaced, this, &CompilingForm::load);
+    connect(&document, &Document::renamed, this, &CompilingForm::load);
     connect(&document, &Document::was_read, this, &CompilingForm::list_functions);
   }
 

@@ -54,12 +54,19 @@ std::vector<std::filesystem::path> property_files(const Project& project) {
 }
 
 // A file that says the same is compiled itself, since its string literals may be in another encoding.
-std::shared_ptr<const Program> compile(const Document::Contents& contents, const std::filesystem::path& file,
-                                       const Budget& budget) {
+Document::Reading compile(const Document::Contents& contents, const std::filesystem::path& file,
+                          const Budget& budget) {
   Subjects subjects{{file}, contents.project.entry, compiling_of(contents.project)};
   if (text_on_disk(file) != contents.text) subjects.compiling.unsaved = contents.text;
-  apply_conventions(subjects, property_files(contents.project));
-  return load_program(subjects, budget);
+  const std::vector<std::filesystem::path> properties = property_files(contents.project);
+  apply_conventions(subjects, properties);
+  const DependencyFile listing;
+  std::ranges::copy(listing.flags(), std::back_inserter(subjects.compiling.flags));
+  Document::Reading reading{.program = load_program(subjects, budget), .included = listing.files()};
+  reading.included.erase(file);
+  reading.included.insert(properties.begin(), properties.end());
+  reading.digest = digest_of(reading.included);
+  return reading;
 }
 
 }  // namespace
@@ -164,6 +171,32 @@ void Document::recompile() {
   read();
 }
 
+void Document::catch_up() {
+  const std::optional<Path> project_file = contents_.project_file;
+  if (project_file && changed_on_disk(*project_file) && !is_modified()) {
+    replace(load(*project_file));
+  } else if (project().program && changed_on_disk(*project().program) && !is_text_modified()) {
+    saved_text_ = on_disk_[*project().program] = text_on_disk(*project().program).value_or(text());
+    set_text(*saved_text_);
+    Q_EMIT reloaded();
+  }
+  if (!reading_.included.empty() && digest_of(reading_.included) != reading_.digest) recompile();
+}
+
+std::optional<Document::Path> Document::conflict() const {
+  for (const std::optional<Path>& file : {project().program, contents_.project_file}) {
+    if (file && changed_on_disk(*file)) return file;
+  }
+  return std::nullopt;
+}
+
+bool Document::is_input(const Path& file) const {
+  FileSet inputs = reading_.included;
+  inputs.insert({project().program.value_or(""), contents_.project_file.value_or("")});
+  std::error_code ignored;
+  return std::ranges::any_of(inputs, [&](const Path& input) { return equivalent(input, file, ignored); });
+}
+
 void Document::cancel_compiling() {
   if (is_compiled()) job_->cancel();
 }
@@ -181,25 +214,28 @@ void Document::read() {
                                         .entry = project().entry,
                                         .compiling = project().compiling}) +
                           text();
-  job_->start([this, contents = contents_, registry = registry_, known = reading_.program, file, compiles,
-               key, is_same = key == read_key_](Budget& budget) -> Job::Then {
-    Reading reading{known};
-    try {
-      if (!known || !is_same) {
-        reading.program = compiles ? compile(contents, file, budget)
-                                   : read_facts({Source::of(file, contents.text)}, contents.project.entry);
-      }
-      reading.module_errors =
-          module_errors(*reading.program, contents.project.configuration, registry, budget);
-    } catch (const InputError& error) {
-      reading.error = error;
-    }
-    return [this, reading, key] {
-      reading_ = reading;
-      if (!reading.error) read_key_ = key;
-      announce_reading();
-    };
-  });
+  job_->start(
+      [this, contents = contents_, registry = registry_, known = reading_, file, compiles, key,
+       is_same = key == read_key_](Budget& budget) -> Job::Then {
+        Reading reading{.program = known.program, .included = known.included, .digest = known.digest};
+        try {
+          if (!known.program || !is_same) {
+            reading = compiles
+                          ? compile(contents, file, budget)
+                          : Reading{read_facts({Source::of(file, contents.text)}, contents.project.entry)};
+          }
+          reading.module_errors =
+              module_errors(*reading.program, contents.project.configuration, registry, budget);
+        } catch (const InputError& error) {
+          reading.error = error;
+        }
+        return [this, reading, key] {
+          reading_ = reading;
+          if (!reading.error) read_key_ = key;
+          announce_reading();
+        };
+      },
+      {.seconds = std::numeric_limits<double>::infinity()});
 }
 
 void Document::announce_reading() {

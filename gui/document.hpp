@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 
+#include "core/frontend/inputs.hpp"
 #include "core/refine/configuration.hpp"
 
 class QTimer;
@@ -35,6 +36,9 @@ class Document : public QObject {
     std::shared_ptr<const Program> program;  // The last that had no error.
     std::optional<InputError> error;
     std::map<std::string, InputError> module_errors;
+    // The headers and property files that the program was compiled with, and their digest at that time.
+    FileSet included = {};
+    std::string digest = {};
   };
 
   // Clang needs a file even for a text that is in none. An empty one of its name is made in `stand_ins`.
@@ -65,6 +69,13 @@ class Document : public QObject {
   void when_read(std::function<void()> action);
   // Compiles the program anew, since a header may have changed.
   void recompile();
+  // Takes up what other programs have written to the program, the project and the headers, but never in place
+  // of unsaved work. Throws InputError if the project can no longer be read.
+  void catch_up();
+  // The program's or the project's file, if that has changed on the disk and has not been taken up.
+  std::optional<Path> conflict() const;
+  // Whether the file is the program, the project or something that they include.
+  bool is_input(const Path& file) const;
   // Ends the compiler. The reading then has that as its error.
   void cancel_compiling();
 
@@ -83,6 +94,7 @@ class Document : public QObject {
  Q_SIGNALS:
   void replaced();
   void renamed();
+  void reloaded();  // The text is now what another program has written.
   void changed();
   void was_read();
 

@@ -109,6 +109,7 @@ Editor::Editor(Document& document, Session& session) : document_(document), sess
   connect(this, &QPlainTextEdit::cursorPositionChanged, this, &Editor::select_at_cursor);
   connect(&document, &Document::replaced, this, &Editor::load_document);
   connect(&document, &Document::renamed, this, &Editor::load_document);
+  connect(&document, &Document::reloaded, this, &Editor::load_document);
   connect(&document, &Document::was_read, this, [this] { follow(false); });
   connect(&session, &Session::selected, this, [this] { follow(true); });
 }

@@ -30,6 +30,13 @@ Path extension_of(const Document& document) {
   return document.is_compiled() ? Path(document.program_name()).extension() : Path(".hec");
 }
 
+// The settings with which a copy of the program in another folder still finds its headers.
+Compiling compiling_from_anywhere(const Project& project) {
+  Compiling compiling = compiling_of(project);
+  compiling.flags.insert(compiling.flags.begin(), "-iquote" + project.program.value().parent_path().string());
+  return compiling;
+}
+
 class Message : public QMessageBox {
  public:
   Message(QWidget* window, const QString& text, StandardButtons buttons)
@@ -135,30 +142,50 @@ bool Files::write(const Path& program, const std::optional<Path>& project) {
   });
 }
 
-bool Files::save() {
-  const Document::Contents& contents = document_.contents();
-  if (!contents.project.program || (!contents.project_file && document_.are_settings_modified()))
-    return save_as();
-  return write(Path(*contents.project.program), std::optional(contents.project_file));
-}
-
-bool Files::save_as() {
+// Empty if the user backs out.
+Path Files::ask_for_name() {
   const QString program_filter =
       QString("Program only (%1)").arg(document_.is_compiled() ? compiled_files : fact_files);
-  const Path chosen = path_of(ask_where({project_filter, program_filter}, "yml"));
-  if (chosen.empty()) return false;
-  if (!is_project_file(chosen)) return write(chosen, std::nullopt);
-  if (document_.project().program) return write(Path(*document_.project().program), chosen);
-  const Path program = Path(chosen).replace_extension(extension_of(document_));
+  return path_of(ask_where({project_filter, program_filter}, "yml"));
+}
+
+// Writes the project, and the program under the same name.
+bool Files::write_beside(const Path& project) {
+  const Path program = Path(project).replace_extension(extension_of(document_));
   if (QFile::exists(name_of(program)) &&
       !confirm("The program goes into " + name_of(program) + ", which exists. Replace it?", "Replace"))
     return false;
-  return write(program, chosen);
+  if (const std::optional<Path>& old = document_.project().program;
+      old && document_.is_compiled() && old->parent_path() != program.parent_path())
+    document_.edit([](Project& settings) { settings.compiling = compiling_from_anywhere(settings); });
+  return write(program, project);
+}
+
+bool Files::save() {
+  const std::optional<Path> program = document_.project().program;
+  const std::optional<Path> project = document_.contents().project_file;
+  if (!program) return save_as();
+  if (project || !document_.are_settings_modified()) return write(*program, project);
+  // Only the settings still need a file.
+  const Path chosen = ask_for_name();
+  if (chosen.empty()) return false;
+  return is_project_file(chosen) ? write(*program, chosen) : write(chosen, std::nullopt);
+}
+
+bool Files::save_as() {
+  const Path chosen = ask_for_name();
+  if (chosen.empty()) return false;
+  if (!is_project_file(chosen)) return write(chosen, std::nullopt);
+  const std::optional<Path> program = document_.project().program;
+  return program && !document_.is_text_modified() ? write(*program, chosen) : write_beside(chosen);
 }
 
 bool Files::export_as(const QString& filter, const QString& suffix, std::string_view content) {
-  const QString path = ask_where({filter}, suffix);
-  return !path.isEmpty() && attempt([&] { write_atomically(path_of(path), content); });
+  const Path path = path_of(ask_where({filter}, suffix));
+  return !path.empty() && attempt([&] {
+    if (document_.is_input(path)) throw InputError(path, "the export would overwrite an input");
+    write_atomically(path, content);
+  });
 }
 
 QStringList Files::recent() const { return settings_.value("recent").toStringList(); }
@@ -178,11 +205,7 @@ void Files::keep_copy() {
     lock_->tryLock();
   }
   Project project = document_.project();
-  // The copy is in another folder, and must still find its headers.
-  if (document_.is_compiled() && project.program) {
-    project.compiling = compiling_of(project);
-    project.compiling.flags.push_back("-iquote" + project.program->parent_path().string());
-  }
+  if (document_.is_compiled() && project.program) project.compiling = compiling_from_anywhere(project);
   project.program = Path(document_.program_name()).replace_extension(extension_of(document_));
   try {
     write_atomically(path_of(copy_) / *project.program, document_.text());

@@ -29,6 +29,7 @@ class Files : public QObject {
   bool open(const QString& path);
   bool open();
   bool save();
+  // An edited program goes into a new file, even if the user names only a project.
   bool save_as();
   bool recover(const QString& copy);
   // Asks for a file, and writes `content` to it.
@@ -46,6 +47,8 @@ class Files : public QObject {
   bool attempt(const std::function<void()>& action);
   bool confirm(const QString& question, const QString& answer);
   QString ask_where(const QStringList& filters, const QString& suffix);
+  Document::Path ask_for_name();
+  bool write_beside(const Document::Path& project);
   bool write(const Document::Path& program, const std::optional<Document::Path>& project);
   void note(const Document::Path& file);
   void keep_copy();

@@ -9,6 +9,7 @@
 #include "modules/plugins.hpp"
 
 int main(int argc, char** argv) {
+  qunsetenv("HECTOR_LLM_KEY");  // The window has no use for it, and clang and dot must not inherit it.
   QCommandLineParser parser;
   parser.setApplicationDescription("The desktop program of Hector, a software model checker.");
   parser.addPositionalArgument("FILE", "A fact program (.hec), C, C++, LLVM IR (.ll) or a project (.yml).",

@@ -348,6 +348,7 @@ QWidget* results_panel(Document& document, Session& session) {
     stale->setText(session.is_stale() ? "⚠ out of date: press F5" : "");
   };
   QObject::connect(&document, &Document::changed, sheet, mark_stale);
+  QObject::connect(&document, &Document::was_read, sheet, mark_stale);
   QObject::connect(&session, &Session::shown, sheet, mark_stale);
   QObject::connect(&session, &Session::shown, sheet, &Sheet::refresh);
   QObject::connect(

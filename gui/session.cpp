@@ -98,6 +98,12 @@ Session::Session(Document& document, QObject* parent)
 
 void Session::start(Goal goal) {
   if (busy_) return;
+  try {
+    document_.catch_up();
+  } catch (const InputError& error) {
+    Q_EMIT failed(QString(error.what()).section('\n', 0, 0));
+    return;
+  }
   busy_ = true;
   Q_EMIT busy_changed();
   // A kept model belongs to the program as it was compiled.
@@ -124,6 +130,7 @@ void Session::launch(Goal goal) {
                       (goal == Goal::CompareSharing ? 2 : 1)};
   board_ = std::make_shared<Board>();
   launched_text_ = document_.text();
+  launched_digest_ = document_.reading().digest;
   cancelled_ = false;
   deadline_ms_ = static_cast<qint64>(limits.seconds * 1000) + timeout_grace_ms;
   clock_.start();
@@ -168,6 +175,7 @@ void Session::launch(Goal goal) {
 void Session::accept(Goal goal, const std::vector<std::shared_ptr<Run>>& runs) {
   for (const std::shared_ptr<Run>& run : runs) {
     run->text = launched_text_;
+    run->digest = launched_digest_;
     run->number = runs_.empty() ? 1 : runs_.back()->number + 1;
     if (runs_.size() == most_runs) runs_.erase(runs_.begin());
     runs_.push_back(run);
@@ -234,7 +242,8 @@ void Session::show(std::shared_ptr<const Run> run, std::size_t result) {
 }
 
 bool Session::is_stale() const {
-  return run_ && (run_->text != document_.text() || run_text(run_->project) != run_text(document_.project()));
+  return run_ && (run_->text != document_.text() || run_->digest != document_.reading().digest ||
+                  run_text(run_->project) != run_text(document_.project()));
 }
 
 std::shared_ptr<const KeptModel> Session::kept_model() const {

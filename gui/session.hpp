@@ -39,6 +39,7 @@ struct Run {
   Outcome outcome;
   std::vector<Trace> traces;  // By result.
   std::string text;           // Of the program.
+  std::string digest;         // Of what that includes.
 };
 
 struct Selection {
@@ -71,7 +72,7 @@ class Session : public QObject {
   std::size_t result_position() const { return result_; }
   void show(std::shared_ptr<const Run> run, std::size_t result);
 
-  // Whether the program or the settings have changed since the run on show.
+  // Whether the program, its headers or the settings have changed since the run on show.
   bool is_stale() const;
   // Null unless one was built for the present program and abstraction.
   std::shared_ptr<const KeptModel> kept_model() const;
@@ -105,6 +106,7 @@ class Session : public QObject {
   QTimer* ticker_;
   std::shared_ptr<Board> board_;
   std::string launched_text_;
+  std::string launched_digest_;
   QElapsedTimer clock_;
   qint64 deadline_ms_ = 0;
   bool busy_ = false;

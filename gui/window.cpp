@@ -243,6 +243,10 @@ void Window::follow_session() {
         session_->runs().size() == 1 && session_->model() && !document_->is_compiled();
     if (view.isEmpty() && (goal == Session::Goal::Build || is_first_model)) view = "model";
     if (!view.isEmpty()) show_view(view);
+    if (const std::optional<Document::Path> file = document_->conflict())
+      report(
+          qt(file->filename().string()) +
+          " was changed by another program. These results are for what the window shows, not for that file.");
   });
 }
 
@@ -277,6 +281,17 @@ void Window::follow_link(const QString& link) {
   session_->start(view == "sharing" ? Session::Goal::CompareSharing
                   : view == "build" ? Session::Goal::Build
                                     : Session::Goal::Check);
+}
+
+// The user may be coming back from another editor.
+void Window::changeEvent(QEvent* event) {
+  QMainWindow::changeEvent(event);
+  if (event->type() != QEvent::ActivationChange || !isActiveWindow() || session_->is_busy()) return;
+  try {
+    document_->catch_up();
+  } catch (const InputError& error) {
+    report(QString(error.what()).section('\n', 0, 0));
+  }
 }
 
 void Window::closeEvent(QCloseEvent* event) {

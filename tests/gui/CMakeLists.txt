@@ -3,7 +3,7 @@ add_compile_options(-O0)
 
 hector_part(gui_driver SOURCES driver.cpp USES hector_gui hector_modules Qt6::Test)
 
-add_executable(hector_gui_tests c_test.cpp main.cpp window_test.cpp)
+add_executable(hector_gui_tests c_test.cpp files_test.cpp main.cpp window_test.cpp)
 target_link_libraries(hector_gui_tests PRIVATE hector_gui_driver hector_test_support)
 target_compile_definitions(hector_gui_tests PRIVATE HECTOR_PROGRAM="$<TARGET_FILE:hector>"
   HECTOR_PARITY="$<TARGET_FILE:parity>")

@@ -1,6 +1,7 @@
 #include "tests/gui/driver.hpp"
 
 #include <QAbstractButton>
+#include <QAbstractItemView>
 #include <QApplication>
 #include <QFileDialog>
 #include <QLabel>
@@ -184,8 +185,11 @@ void Driver::answer_file(const QString& path) {
     auto* name = dialog.findChild<QLineEdit*>("fileNameEdit");
     was_surprised_ = name == nullptr;
     if (name == nullptr) return dialog.reject();
+    // The dialog prefers a selected file to a typed name.
+    dialog.findChild<QAbstractItemView*>("listView")->clearSelection();
     name->setText(path);
-    dialog.accept();
+    // Queued, so that a question that the dialog then asks can be answered too.
+    QMetaObject::invokeMethod(&dialog, &QDialog::accept, Qt::QueuedConnection);
   });
 }
 
