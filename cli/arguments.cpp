@@ -341,7 +341,8 @@ CLI::App* add_scan(CLI::App& app, Arguments& arguments) {
       app.add_subcommand("scan", "Check every function against rules")
           ->footer(
               "Exit status: 0 no new report, which proves nothing; 1 some report; 2 bad input or usage;\n"
-              "3 no report, but something is unfinished; 70 internal error.");
+              "3 no report, but something is unfinished or a rule names what no file has; 70 internal "
+              "error.");
   scan->add_option("FILE", arguments.files, "C or C++ files, each compiled alone. Default: all that -p names")
       ->type_name("");
   CLI::Option* rules = add_rules(*scan, arguments);
@@ -384,7 +385,8 @@ CLI::App* add_batch(CLI::App& app, Arguments& arguments) {
       ->required();
   batch
       ->add_option("--property", arguments.properties,
-                   "Of a task definition's properties, only this one, as in unreach-call. Repeatable")
+                   "Of a task definition's properties, only this one, as in unreach-call. Any other task "
+                   "checks it too. Repeatable")
       ->type_name("NAME")
       ->allow_extra_args(false);
   batch->add_option("--timeout", arguments.timeout, "For each task. Default: 60")

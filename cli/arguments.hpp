@@ -84,6 +84,7 @@ struct Arguments {
     bool shows_all = false;
     std::optional<std::string> llm;
     std::string model;
+    std::string key;  // From the environment.
     std::optional<std::string> baseline;
     bool updates_baseline = false;
   } ruling;

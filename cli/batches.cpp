@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "cli/interruptions.hpp"
+#include "cli/outputs.hpp"
 #include "core/refine/cores.hpp"
 #include "logic/source.hpp"
 #include "logic/spelling.hpp"
@@ -38,7 +39,7 @@ void run_shards(const Arguments& arguments, const std::vector<batch::Task>& task
   const auto command = [&](Shard shard) {
     batch::Journal own(results_of(shard));
     for (const batch::Task& task : shard.of(tasks)) {
-      if (journal.entries().contains(task.id)) own.add(journal.entries().at(task.id));
+      if (const batch::Entry* known = result_of(task, journal)) own.add(*known);
     }
     std::vector<std::string> words = shard_command("batch", arguments, shard);
     words.insert(words.end(), {"--results", results_of(shard)});
@@ -46,9 +47,13 @@ void run_shards(const Arguments& arguments, const std::vector<batch::Task>& task
     return words;
   };
   const auto is_complete = [&](Shard shard) {
+    std::map<std::string, std::string> wanted;
+    for (const batch::Task& task : open_tasks(shard.of(tasks), journal, settings.limits))
+      wanted[task.id] = task.digest;
     for (const batch::Entry& entry :
          exists(results_of(shard)) ? batch::read_entries(results_of(shard)) : std::vector<batch::Entry>()) {
-      if (!journal.entries().contains(entry.id)) print_entry(entry);
+      if (!wanted.contains(entry.id) || wanted.at(entry.id) != entry.digest) continue;
+      print_entry(entry);
       journal.add(entry);
     }
     return open_tasks(shard.of(tasks), journal, settings.limits).empty();
@@ -82,9 +87,29 @@ Status merge_results(const Arguments& arguments) {
   for (const fs::path& file : arguments.files)
     std::ranges::move(batch::read_entries(file), std::back_inserter(entries));
   batch::Journal journal(arguments.results.value());
-  for (const batch::Entry& entry : std::exchange(entries, {})) journal.add(entry);
+  for (const batch::Entry& entry : std::exchange(entries, {})) {
+    if (!entry.digest.empty() || !journal.entries().contains(entry.id)) journal.add(entry);
+  }
+  journal.compact();
   for (const auto& each : journal.entries()) entries.push_back(each.second);
   return summarise(entries, 0);
+}
+
+// For a child process. A usage error is for the task's own check to report.
+Arguments arguments_of_check(const std::vector<std::string>& words) {
+  std::cout.rdbuf(nullptr);
+  std::cerr.rdbuf(nullptr);
+  std::vector<const char*> command{"hector", "check"};
+  for (const std::string& word : words) command.push_back(word.c_str());
+  return std::get<Arguments>(parse_arguments(static_cast<int>(command.size()), command.data()));
+}
+
+FileSet inputs_of_all(const std::vector<batch::Task>& tasks) {
+  FileSet files;
+  for (const batch::Task& task : tasks) {
+    for (const fs::path& file : task.inputs) files.insert(task.folder / file);
+  }
+  return files;
 }
 
 }  // namespace
@@ -99,17 +124,31 @@ std::vector<std::string> shard_command(const char* name, const Arguments& argume
   return words;
 }
 
-Status run_batch(const Arguments& arguments) {
+Status run_batch(const Arguments& arguments,
+                 const std::function<FileSet(const Arguments&, const Budget&)>& inputs_of) {
   if (arguments.sharding.merges) return merge_results(arguments);
-  const std::vector<batch::Task> tasks =
+  check_output_paths(arguments);
+  std::vector<batch::Task> tasks =
       arguments.sharding.shard.of(batch::read_tasks(arguments.files, arguments.properties));
-  batch::Journal journal(arguments.results.value());
   const Interruptions interruptions;
+  std::set<std::string> just_run;
   const batch::Settings settings{own_path(),
+                                 HECTOR_VERSION,
                                  {arguments.timeout.value_or(Limits().seconds), arguments.megabytes},
                                  arguments.jobs.value_or(available_cores()),
                                  [&] { interruptions.poll(); },
-                                 print_entry};
+                                 [&](const batch::Entry& entry) {
+                                   just_run.insert(entry.id);
+                                   print_entry(entry);
+                                 }};
+  fingerprint(
+      tasks,
+      [&](const std::vector<std::string>& words, const Budget& budget) {
+        return inputs_of(arguments_of_check(words), budget);
+      },
+      settings);
+  protect_inputs(arguments, [&] { return inputs_of_all(tasks); });
+  batch::Journal journal(arguments.results.value());
   try {
     const std::vector<batch::Task> open = open_tasks(tasks, journal, settings.limits);
     arguments.sharding.jobs != 0 ? run_shards(arguments, tasks, settings, journal)
@@ -117,9 +156,11 @@ Status run_batch(const Arguments& arguments) {
   } catch (const LimitReached&) {
     std::cerr << "hector: interrupted; the same command goes on from here\n";
   }
+  journal.compact();
   std::vector<batch::Entry> entries;
   for (const batch::Task& task : tasks) {
-    if (journal.entries().contains(task.id)) entries.push_back(journal.entries().at(task.id));
+    if (result_of(task, journal) != nullptr || just_run.contains(task.id))
+      entries.push_back(journal.entries().at(task.id));
   }
   return summarise(entries, tasks.size() - entries.size());
 }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cli/interruptions.hpp"
+#include "cli/outputs.hpp"
 #include "core/frontend/property_file.hpp"
 #include "core/report/files.hpp"
 #include "logic/spelling.hpp"
@@ -108,6 +109,7 @@ Status run_bisection(const Arguments& arguments, const Subjects& subjects, bisec
     arguments.format == "json" ? write_json(std::cout, conclusion)
                                : write_text(std::cout, conclusion, in_colour);
     std::cout.flush();
+    protect_inputs(arguments, [&] { return conclusion.inputs; });
     if (arguments.html) write_atomically(*arguments.html, html_page(conclusion));
     return conclusion.is_certain() ? Status::Unsafe : Status::Unknown;
   } catch (const LimitReached& limit) {

@@ -3,13 +3,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <iostream>
-#include <set>
 #include <sstream>
 
 #include "cli/batches.hpp"
 #include "cli/bisection.hpp"
+#include "cli/outputs.hpp"
 #include "cli/rules.hpp"
 #include "cli/supervisor.hpp"
 #include "core/frontend/load.hpp"
@@ -116,45 +117,23 @@ Subjects subjects_of(const Arguments& arguments, Project& project) {
   return subjects;
 }
 
-void check_output_path(const std::vector<std::filesystem::path>& inputs,
-                       const std::filesystem::path& output) {
-  std::error_code ignored;
-  for (const std::filesystem::path& input : inputs) {
-    if (equivalent(input, output, ignored)) throw InputError(output, "the output would overwrite an input");
+// All that a check reads. The subjects are those of the project.
+FileSet inputs_of(const Arguments& arguments, const Project& project, const Subjects& subjects,
+                  const Budget& budget) {
+  FileSet files = files_named(arguments);
+  files.merge(files_read(subjects, budget));
+  for (const Question& question : project.questions) {
+    if (names_a_file(question)) files.emplace(question.arguments[0].text());
   }
-  if (!is_directory(absolute(output, ignored).parent_path(), ignored)) {
-    throw InputError(output, "cannot write the file: its folder does not exist");
-  }
-}
-
-void check_output_paths(const Arguments& arguments, std::vector<std::filesystem::path> inputs) {
-  inputs.insert(inputs.end(), arguments.files.begin(), arguments.files.end());
-  inputs.insert(inputs.end(), arguments.plugins.begin(), arguments.plugins.end());
-  if (arguments.config) inputs.emplace_back(*arguments.config);
-  std::ranges::copy_if(arguments.properties, std::back_inserter(inputs), is_property_file);
-  const Arguments::Ruling& ruling = arguments.ruling;
-  inputs.insert(inputs.end(), ruling.rules.begin(), ruling.rules.end());
-  inputs.insert(inputs.end(), {ruling.patch.value_or(""), ruling.reports.value_or("")});
-  std::set<std::filesystem::path> seen;
-  for (const auto* output : {&arguments.dot, &arguments.html, &arguments.witness, &arguments.harness,
-                             &arguments.certificate, &ruling.output, &ruling.baseline}) {
-    if (!*output) continue;
-    const std::filesystem::path path = **output;
-    check_output_path(inputs, path);
-    std::error_code ignored;
-    if (!is_other(status(path, ignored)) &&
-        !seen.insert(weakly_canonical(absolute(path, ignored), ignored)).second)
-      throw InputError(path, "two outputs have this name");
-  }
-}
-
-// With headers, and the files of a compilation database.
-std::vector<std::filesystem::path> files_read(const Program& program) {
-  std::vector<std::filesystem::path> files;
-  for (const std::shared_ptr<const Source>& source : program.sources) files.emplace_back(source->name());
-  if (program.machine)
-    files.insert(files.end(), program.machine->inputs.begin(), program.machine->inputs.end());
+  // A project may name a task definition, which the subjects no longer do.
+  for (const std::filesystem::path& file : files_of(arguments, project)) files.insert(file);
   return files;
+}
+
+FileSet inputs_of_check(const Arguments& arguments, const Budget& budget) {
+  Project project = project_of(arguments, modules_with(arguments.plugins));
+  const Subjects subjects = subjects_of(arguments, project);
+  return inputs_of(arguments, project, subjects, budget);
 }
 
 bool wants_colour(const Arguments& arguments) {
@@ -166,14 +145,14 @@ bool wants_colour(const Arguments& arguments) {
   return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
-void write_dot(const std::string& path, const Outcome& outcome, Command command) {
+void write_dot(const std::string& path, const Outcome& outcome, const Arguments& arguments) {
   const Result* shown = nullptr;
   for (const Result& result : outcome.results) {
     if (result.counterexample && (shown == nullptr || result.verdict > shown->verdict)) shown = &result;
   }
   std::ostringstream text;
-  if (shown != nullptr && command == Command::Check) {
-    write_trace_dot(text, *shown);
+  if (shown != nullptr && arguments.command == Command::Check) {
+    write_trace_dot(text, *shown, arguments.whole_trace);
   } else if (outcome.model) {
     write_model_dot(text, *outcome.model);
   } else {
@@ -183,13 +162,17 @@ void write_dot(const std::string& path, const Outcome& outcome, Command command)
   write_atomically(path, text.view());
 }
 
+// The claim with the settings that the program was read with.
+Claim with_settings(Claim claim, const Program* program, const Subjects& subjects) {
+  if (program == nullptr || !program->machine) return claim;
+  claim.data_model = program->machine->pointer.bits == 32 ? DataModel::Ilp32 : DataModel::Lp64;
+  claim.malloc_may_fail = subjects.compiling.malloc_may_fail.value_or(true);
+  return claim;
+}
+
 void write_certificate(const std::string& path, const Project& project, const Subjects& subjects,
                        const Outcome& outcome) {
-  Claim claim{project.questions, subjects.entry};
-  if (outcome.program && outcome.program->machine) {
-    claim.data_model = outcome.program->machine->pointer.bits == 32 ? DataModel::Ilp32 : DataModel::Lp64;
-    claim.malloc_may_fail = subjects.compiling.malloc_may_fail.value_or(true);
-  }
+  const Claim claim = with_settings({project.questions, subjects.entry}, outcome.program.get(), subjects);
   const auto [text, gaps] = certificate_text(outcome, claim, path);
   if (!text.empty()) write_atomically(path, text);
   const std::string warning =
@@ -207,8 +190,7 @@ void write_evidence(const std::string& path, const std::function<std::string()>&
 
 void write_files(const Arguments& arguments, const Project& project, const Subjects& subjects,
                  const Outcome& outcome) {
-  if (outcome.program) check_output_paths(arguments, files_read(*outcome.program));
-  if (arguments.dot) write_dot(*arguments.dot, outcome, arguments.command);
+  if (arguments.dot) write_dot(*arguments.dot, outcome, arguments);
   if (arguments.html) write_atomically(*arguments.html, html_report(outcome));
   if (arguments.witness)
     write_evidence(*arguments.witness, [&] { return witness_text(outcome, HECTOR_VERSION); });
@@ -232,12 +214,15 @@ Status analyse(const Arguments& arguments) {
   Project project = project_of(arguments, registry);
   const Subjects subjects = subjects_of(arguments, project);
   const std::vector<std::filesystem::path>& files = subjects.files;
-  // Before the analysis, so that its time is not lost to a slip.
-  check_output_paths(arguments, files);
+  check_output_paths(arguments);
+  // The search for included files counts toward the limits, so the run may end before it does.
+  const auto may_write = std::make_shared<std::atomic<bool>>(false);
   const bool shows_model = arguments.command == Command::Model;
-  const Outcome outcome = supervise(
-      limits_of(arguments, project),
-      [arguments, registry, project, subjects, shows_model](Budget& budget, const Progress& progress) {
+  const Outcome outcome =
+      supervise(limits_of(arguments, project), [arguments, registry, project, subjects, shows_model,
+                                                may_write](Budget& budget, const Progress& progress) {
+        protect_inputs(arguments, [&] { return inputs_of(arguments, project, subjects, budget); });
+        *may_write = true;
         Request request{.program = load_program(subjects, budget),
                         .configuration = project.configuration,
                         .whole_model = shows_model,
@@ -250,7 +235,7 @@ Status analyse(const Arguments& arguments) {
 
   const TextStyle style{wants_colour(arguments), arguments.whole_trace, arguments.used_only};
   if (arguments.format == "json") {
-    write_json(std::cout, outcome, shows_model, arguments.whole_trace);
+    write_json(std::cout, outcome, shows_model, arguments.whole_trace, limits_of(arguments, project).seconds);
   } else if (arguments.format == "sarif") {
     write_sarif(std::cout, outcome, files.empty() ? subjects.compiling.database.value() : files.front(),
                 HECTOR_VERSION);
@@ -260,32 +245,57 @@ Status analyse(const Arguments& arguments) {
     write_text(std::cout, outcome, style);
   }
   std::cout.flush();
-  write_files(arguments, project, subjects, outcome);
+  if (*may_write) {
+    write_files(arguments, project, subjects, outcome);
+  } else if (has_outputs(arguments)) {
+    std::cerr << "hector: warning: no file is written, because the run ended before its inputs were known\n";
+  }
   return status_of(outcome);
 }
 
-// The certificate says only what the user has left open. Its entry is part of its questions: another one
-// would change what the user's own mean.
+// The certificate may say what is asked, but never what is assumed of the machine, not even through a
+// property file. Its entry is part of its questions: another one would change what the user's own mean.
 Subjects subjects_of(const Arguments& arguments, Project& project, const Claim& claim) {
-  const Subjects given = subjects_of(arguments, project);
-  if (project.questions.empty()) {
+  project.compiling.malloc_may_fail =
+      subjects_of(arguments, project).compiling.malloc_may_fail.value_or(true);
+  if (project.questions.empty() && arguments.ruling.rules.empty()) {
     project.questions = claim.questions;
     if (!project.entry) project.entry = claim.entry;
   }
-  if (!given.compiling.data_model) project.compiling.data_model = claim.data_model;
-  if (!project.compiling.malloc_may_fail) project.compiling.malloc_may_fail = claim.malloc_may_fail;
   return subjects_of(arguments, project);
+}
+
+// A sentence, if the certificate was made with other settings than it is checked with; otherwise empty.
+std::string mismatch_of(const Claim& made, const Claim& checked) {
+  std::string flags;
+  if (made.data_model && checked.data_model && made.data_model != checked.data_model)
+    flags += made.data_model == DataModel::Ilp32 ? " --data-model ILP32" : " --data-model LP64";
+  if (made.malloc_may_fail && checked.malloc_may_fail && made.malloc_may_fail != checked.malloc_may_fail)
+    flags += *made.malloc_may_fail ? " --malloc may-fail" : " --malloc succeeds";
+  return flags.empty() ? "" : "the certificate was made with" + flags + ", and is not checked with that";
+}
+
+Outcome certification_of(const Arguments& arguments, Project project, const Budget& budget) {
+  const Certificate certificate(arguments.certificate.value());
+  const Subjects subjects = subjects_of(arguments, project, certificate.claim());
+  const std::shared_ptr<const Program> program = load_program(subjects, budget);
+  const std::string mismatch = mismatch_of(certificate.claim(), with_settings({}, program.get(), subjects));
+  try {
+    Outcome outcome =
+        check_certificate(program, project.questions, certificate, arguments.solver.value_or(""), budget);
+    if (!mismatch.empty()) outcome.warnings.push_back(mismatch);
+    return outcome;
+  } catch (const InputError& error) {
+    if (mismatch.empty()) throw;
+    throw InputError(error.origin(), error.position(), error.cause(), error.what() + ("\nnote: " + mismatch));
+  }
 }
 
 Status recheck(const Arguments& arguments) {
   const Project asked = project_of(arguments, modules_with(arguments.plugins));
   const Outcome outcome =
       supervise(limits_of(arguments, asked), [arguments, asked](Budget& budget, const Progress&) {
-        const Certificate certificate(arguments.certificate.value());
-        Project project = asked;
-        const Subjects subjects = subjects_of(arguments, project, certificate.claim());
-        return check_certificate(load_program(subjects, budget), project.questions, certificate,
-                                 arguments.solver.value_or(""), budget);
+        return certification_of(arguments, asked, budget);
       });
   if (arguments.format == "json") {
     write_certification_json(std::cout, outcome);
@@ -299,9 +309,7 @@ Status search_history(const Arguments& arguments) {
   const Registry registry = builtin_modules();
   Project project = project_of(arguments, registry);
   const Subjects subjects = subjects_of(arguments, project);
-  std::vector<std::filesystem::path> inputs = arguments.history.coverage;
-  if (arguments.history.report) inputs.emplace_back(*arguments.history.report);
-  check_output_paths(arguments, inputs);
+  check_output_paths(arguments);
   // Or else each version would seem not to build.
   if (subjects.files.empty() || std::ranges::any_of(subjects.files, is_compiled)) clang_program();
   return run_bisection(arguments, subjects,
@@ -321,9 +329,9 @@ Status run(const Arguments& arguments) {
   if (arguments.solver) try_solver_command(*arguments.solver);
   if (arguments.command == Command::Certify) return recheck(arguments);
   if (arguments.command == Command::Bisect) return search_history(arguments);
-  if (arguments.command == Command::Batch) return run_batch(arguments);
+  if (arguments.command == Command::Batch) return run_batch(arguments, inputs_of_check);
   if (arguments.command == Command::Learn || arguments.command == Command::Scan) {
-    check_output_paths(arguments, {});
+    check_output_paths(arguments);
     if (!arguments.sharding.merges) clang_program();  // Or else each file would seem to be at fault.
     return arguments.command == Command::Learn ? run_learning(arguments)
                                                : run_scan(arguments, wants_colour(arguments));

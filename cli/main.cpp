@@ -3,7 +3,9 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "logic/exhaustion.hpp"
 #include "logic/source.hpp"
+#include "workflows/llm/client.hpp"
 
 namespace {
 
@@ -11,18 +13,23 @@ using hector::cli::Status;
 
 Status guarded_main(int argc, const char* const* argv) {
   try {
-    const auto parsed = hector::cli::parse_arguments(argc, argv);
-    const auto* arguments = std::get_if<hector::cli::Arguments>(&parsed);
+    auto parsed = hector::cli::parse_arguments(argc, argv);
+    auto* arguments = std::get_if<hector::cli::Arguments>(&parsed);
+    if (arguments != nullptr) arguments->ruling.key = hector::llm::take_key();
     const Status status = arguments != nullptr ? run(*arguments) : std::get<Status>(parsed);
     if (!std::cout.flush()) throw hector::InputError("hector", "cannot write to standard output");
     return status;
   } catch (const hector::InputError& error) {
     std::cerr << error.what() << '\n';
     return Status::BadInput;
-  } catch (const std::bad_alloc&) {
-    std::cerr << "hector: the system has no more memory\n";
+  } catch (const hector::LimitReached& limit) {
+    std::cerr << "hector: " << limit.what() << '\n';
     return Status::Unknown;
   } catch (const std::exception& error) {
+    if (const std::optional<std::string_view> reason = hector::exhaustion_in(error)) {
+      std::cerr << "hector: " << *reason << '\n';
+      return Status::Unknown;
+    }
     std::cerr << "hector: internal error: " << error.what() << "\nThis is a bug in Hector.\n";
     return Status::InternalError;
   }
@@ -31,6 +38,11 @@ Status guarded_main(int argc, const char* const* argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  // This signal stays pending until the supervisor asks for it.
+  sigset_t exhaustion;
+  sigemptyset(&exhaustion);
+  sigaddset(&exhaustion, hector::no_memory_signal);
+  pthread_sigmask(SIG_BLOCK, &exhaustion, nullptr);
   std::ios::sync_with_stdio(false);
   // A write to a closed pipe, or past the limit on a file's size, is to fail like any other. A handler,
   // unlike SIG_IGN, is not passed on to other programs.

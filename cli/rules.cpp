@@ -7,6 +7,7 @@
 
 #include "cli/batches.hpp"
 #include "cli/interruptions.hpp"
+#include "cli/outputs.hpp"
 #include "core/frontend/rules/rule_file.hpp"
 #include "core/refine/cores.hpp"
 #include "core/report/files.hpp"
@@ -32,8 +33,7 @@ scan::Settings scan_settings(const Arguments& arguments, const Interruptions& in
 std::optional<llm::Server> server_of(const Arguments::Ruling& ruling) {
   if (!ruling.llm) return std::nullopt;
   llm::check_url(*ruling.llm);
-  const char* key = std::getenv("HECTOR_LLM_KEY");
-  return llm::Server{*ruling.llm, ruling.model, key != nullptr ? key : ""};
+  return llm::Server{*ruling.llm, ruling.model, ruling.key};
 }
 
 void warn(const std::string& text) {
@@ -59,8 +59,17 @@ Status refine_rule(const Arguments& arguments, const learn::FixSource& source,
   const Arguments::Ruling& ruling = arguments.ruling;
   const std::shared_ptr<const Rule> rule = read_rule(Source::read(*ruling.refine));
   const std::vector<scan::Report> reports = marked_reports(ruling);
-  const learn::Refinement refinement =
-      refine(learn::Fix(source, settings), rule, reports, arguments.compiling, settings);
+  const learn::Fix fix(source, settings);
+  protect_inputs(arguments, [&] {
+    FileSet files = fix.inputs();
+    FileSet marked;
+    for (const scan::Report& report : reports) (report.triage.empty() ? files : marked).emplace(report.unit);
+    if (marked.empty()) return files;
+    files.merge(scan::inputs_of({scan::units_for({marked.begin(), marked.end()}, arguments.compiling),
+                                 arguments.compiling, settings}));
+    return files;
+  });
+  const learn::Refinement refinement = refine(fix, rule, reports, arguments.compiling, settings);
   write_atomically(*ruling.output, refinement.text);
   arguments.format == "json" ? void(std::cout << json_text(refinement))
                              : write_text(std::cout, refinement, *ruling.output);
@@ -126,9 +135,11 @@ scan::Findings findings_of(const Arguments& arguments, const scan::Settings& set
   scan::Order order{arguments.sharding.shard.of(scan::units_for(arguments.files, arguments.compiling)),
                     arguments.compiling, settings};
   order.compiling.rules = load_rules(ruling.rules);
-  if (arguments.sharding.jobs != 0) return scan_on_slurm(arguments, settings.poll);
   if (!arguments.history.no_cache)
     order.cache = arguments.history.cache.value_or(workflows::Cache::usual_folder("scan"));
+  if (arguments.html || ruling.updates_baseline)
+    protect_inputs(arguments, [&] { return scan::inputs_of(order); });
+  if (arguments.sharding.jobs != 0) return scan_on_slurm(arguments, settings.poll);
   const bool is_live = isatty(STDERR_FILENO) != 0;
   order.progress = [&](std::size_t done, const Unit& unit) {
     const std::string line =
@@ -153,7 +164,9 @@ Status run_learning(const Arguments& arguments) {
                                 arguments.history.prepare,    arguments.files, arguments.compiling};
   try {
     if (ruling.refine) return refine_rule(arguments, source, settings);
-    const learn::Lesson lesson = learn::learn(learn::Fix(source, settings), server, settings);
+    const learn::Fix fix(source, settings);
+    protect_inputs(arguments, [&] { return fix.inputs(); });
+    const learn::Lesson lesson = learn::learn(fix, server, settings);
     if (lesson.chosen) write_atomically(*ruling.output, lesson.attempts[*lesson.chosen].text);
     arguments.format == "json" ? void(std::cout << json_text(lesson))
                                : write_text(std::cout, lesson, *ruling.output, ruling.shows_all);
@@ -189,7 +202,10 @@ Status run_scan(const Arguments& arguments, bool in_colour) {
   std::cout.flush();
   if (arguments.html) write_atomically(*arguments.html, html_page(findings));
   if (!findings.reports.empty()) return Status::Unsafe;
-  return findings.lapses.empty() ? Status::Safe : Status::Unknown;
+  // Another shard may have the files that a rule is about.
+  const bool has_stray_rule =
+      arguments.sharding.shard.count == 1 && std::ranges::any_of(findings.rules, &scan::RuleUse::is_stray);
+  return findings.lapses.empty() && !has_stray_rule ? Status::Safe : Status::Unknown;
 }
 
 }  // namespace hector::cli

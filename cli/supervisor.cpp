@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "cli/interruptions.hpp"
+#include "logic/exhaustion.hpp"
 #include "logic/spelling.hpp"
 
 namespace hector::cli {
@@ -17,6 +18,14 @@ namespace {
 constexpr auto tick = std::chrono::milliseconds(50);
 constexpr double grace_seconds = 0.6;
 constexpr double quiet_seconds = 0.3;  // A quick run shows no progress.
+// Set aside during the analysis, so that a report can be made when the system has no more.
+constexpr std::size_t bytes_for_a_report = std::size_t{2} << 20U;
+
+bool has_failed_to_allocate() {
+  sigset_t pending;
+  sigpending(&pending);
+  return sigismember(&pending, no_memory_signal) == 1;
+}
 
 class ProgressLine {
  public:
@@ -62,7 +71,7 @@ class Board {
     return known_.statistics;
   }
 
-  Outcome cut_short(Limit limit) const {
+  Outcome cut_short(std::string_view reason) const {
     const std::lock_guard lock(mutex_);
     Outcome outcome = known_;
     outcome.model = nullptr;
@@ -71,7 +80,7 @@ class Board {
       if (result.verdict != Verdict::Unknown) continue;
       // A putative trace reads the modules' values, and the other thread may still be changing those.
       result.counterexample.reset();
-      if (!result.reason.starts_with(budget.explain(limit))) result.reason = budget.explain(limit);
+      if (!result.reason.starts_with(reason)) result.reason = reason;
     }
     return outcome;
   }
@@ -94,11 +103,19 @@ Outcome supervise(const Limits& limits, std::function<Outcome(Budget&, const Pro
                 [&](const Outcome& so_far, bool has_new_result) { board->post(so_far, has_new_result); });
   });
   std::future<Outcome> outcome = task.get_future();
+  std::vector<std::byte> reserve;
+  reserve.reserve(bytes_for_a_report);
   std::thread(std::move(task)).detach();
 
   ProgressLine line;
   double within_limits = 0;  // When that was last so.
   while (outcome.wait_for(tick) != std::future_status::ready) {
+    if (has_failed_to_allocate()) {
+      reserve = std::vector<std::byte>();
+      Outcome known = board->cut_short(no_more_memory);
+      board->budget.cancel();
+      return known;
+    }
     if (interruptions.arrived()) {
       overall.cancel();
       board->budget.cancel();
@@ -107,12 +124,12 @@ Outcome supervise(const Limits& limits, std::function<Outcome(Budget&, const Pro
     line.show(board->statistics(), now);
     const std::optional<Limit> limit = overall.reached();
     if (!limit) within_limits = now;
-    if (limit && now > within_limits + grace_seconds) return board->cut_short(*limit);
+    if (limit && now > within_limits + grace_seconds) return board->cut_short(overall.explain(*limit));
   }
   try {
     return outcome.get();
   } catch (const LimitReached& limit) {
-    return board->cut_short(limit.limit());  // The program was still being read.
+    return board->cut_short(overall.explain(limit.limit()));  // The program was still being read.
   }
 }
 

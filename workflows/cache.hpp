@@ -2,13 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
-
-#include "core/frontend/compiling.hpp"
-#include "workflows/isolation.hpp"
 
 namespace hector::workflows {
 
@@ -36,17 +33,5 @@ class Cache {
   std::map<std::string, std::string> recent_;
   std::string trouble_;
 };
-
-// The files that compiling the units reads, with their headers, as clang names them from the isolation's
-// folder. Empty if the preprocessor fails.
-std::optional<std::vector<std::filesystem::path>> inputs_of(const std::vector<Unit>& units,
-                                                            const Compiling& compiling,
-                                                            const Isolation& place);
-
-// The words of a rule for make, after its target.
-std::vector<std::string> prerequisites_in(std::string_view rule);
-
-// Of the names and contents of the files. Relative names start at `folder`.
-std::string digest_of(const std::vector<std::filesystem::path>& files, const std::filesystem::path& folder);
 
 }  // namespace hector::workflows

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <ostream>
+#include <utility>
 
 #include "core/report/trace.hpp"
 #include "core/report/wording.hpp"
@@ -10,6 +11,8 @@
 
 namespace hector {
 namespace {
+
+constexpr std::size_t steps_drawn_at_each_end = 500;
 
 using Lines = std::vector<std::string>;
 
@@ -138,11 +141,12 @@ void write_model_dot(std::ostream& out, const Model& model) {
   }
 }
 
-void write_trace_dot(std::ostream& out, const Result& result) {
+void write_trace_dot(std::ostream& out, const Result& result, bool whole_trace) {
   Drawing drawing(out, "counterexample");
   const Counterexample& counterexample = *result.counterexample;
   const std::size_t length = told_moments(result).size();
-  for_each_step(result, [&](std::size_t position, const TraceStep& step) {
+  std::size_t previous = 0;
+  const auto draw = [&](std::size_t position, const TraceStep& step) {
     Lines lines{result.model->program->location_text(step.location)};
     lines.insert(lines.end(), step.facts.begin(), step.facts.end());
     for (const auto& [name, value, changed] : step.variables) {
@@ -156,9 +160,15 @@ void write_trace_dot(std::ostream& out, const Result& result) {
     const std::string id = fmt::format("t{}", position);
     drawing.state(id, lines, is_last ? violation_style : "", step.heap);
     if (position == 0) return;
-    drawing.arrow(fmt::format("t{}", position - 1), id,
-                  {step.statement + (step.infeasible ? " (no run takes this step)" : "")},
+    Lines label{step.statement + (step.infeasible ? " (no run takes this step)" : "")};
+    if (previous + 1 != position)
+      label.insert(label.begin(),
+                   fmt::format("(after {} not shown)", counted(position - previous - 1, "step")));
+    drawing.arrow(fmt::format("t{}", std::exchange(previous, position)), id, label,
                   step.infeasible ? ", style=dashed" : "");
+  };
+  for_each_step(result, draw, [&](std::size_t position) {
+    return whole_trace || position < steps_drawn_at_each_end || position + steps_drawn_at_each_end >= length;
   });
 }
 

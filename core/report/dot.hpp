@@ -10,7 +10,7 @@ namespace hector {
 
 // With each state's values, and on each transition the shared formulae that were used.
 void write_model_dot(std::ostream& out, const Model& model);
-// The result's counterexample, with the heap at each step.
-void write_trace_dot(std::ostream& out, const Result& result);
+// The result's counterexample, with the heap at each step. A long one loses its middle, unless `whole_trace`.
+void write_trace_dot(std::ostream& out, const Result& result, bool whole_trace);
 
 }  // namespace hector

@@ -232,10 +232,44 @@ TEST_F(Certificates, FindTheirPropertyFileFromAnyFolder) {
   folder_.write("a.c", counting);
   folder_.write("reach.prp", "CHECK( init(main()), LTL(G ! call(reach_error())) )\n");
   ASSERT_EQ(hector("check a.c --property reach.prp --data-model ILP32 --certificate proofs/c.yml").status, 0);
-  const Scratch::Output output = folder_.run("cd proofs && '" HECTOR_PROGRAM "' certify ../a.c c.yml");
+  const Scratch::Output output =
+      folder_.run("cd proofs && '" HECTOR_PROGRAM "' certify ../a.c c.yml --data-model ILP32");
   EXPECT_THAT(output.out,
               AllOf(HasSubstr("accepted  reach"), HasSubstr("G ! call(reach_error())"), HasSubstr("ILP32")))
       << output.err;
+}
+
+TEST_F(Certificates, DoNotChooseWhatIsAssumedOfTheMachine) {
+  folder_.write("wide.c", prelude + "int main(void) { if (sizeof(long) == 8) reach_error(); }\n");
+  folder_.write(
+      "null.c",
+      prelude + "void* malloc(__SIZE_TYPE__);\nint main(void) { if (!malloc(1)) reach_error(); }\n");
+  folder_.write("reach.prp", "CHECK( init(main()), LTL(G ! call(reach_error())) )\n");
+  struct Case {
+    std::string file;
+    std::string flags;
+    std::string hint;
+  };
+  for (const auto& [file, flags, hint] :
+       std::vector<Case>{{"wide.c", "--property assertions --data-model ILP32", "--data-model ILP32"},
+                         {"null.c", "--property assertions --malloc succeeds", "--malloc succeeds"},
+                         {"null.c", "--property reach.prp", "--malloc succeeds"}}) {
+    ASSERT_EQ(hector(fmt::format("check {} {} --certificate c.yml", file, flags)).status, 0) << flags;
+    EXPECT_EQ(hector(fmt::format("certify {} c.yml {}", file, flags)).status, 0) << flags;
+    for (const char* asked : {"", "--property assertions"}) {
+      const Scratch::Output output = hector(fmt::format("certify {} c.yml {}", file, asked));
+      EXPECT_THAT(output.status, ::testing::AnyOf(1, 2)) << flags;
+      EXPECT_THAT(output.out + output.err, HasSubstr("the certificate was made with " + hint));
+    }
+  }
+}
+
+TEST_F(Certificates, DoNotChooseTheEntryForTheUsersRule) {
+  folder_.write("a.c", "void take(void) {}\nvoid idle(void) {}\nint main(void) { take(); }\n");
+  folder_.write("r.yml", "name: r\nformula: G !call(take)\n");
+  ASSERT_EQ(hector("check a.c --rule r.yml --entry idle --certificate c.yml").status, 0);
+  EXPECT_EQ(hector("certify a.c c.yml --rule r.yml --entry idle").status, 0);
+  EXPECT_THAT(hector("certify a.c c.yml --rule r.yml").status, ::testing::AnyOf(1, 2));
 }
 
 TEST_F(Certificates, ThatAreMalformedGetAnErrorWithAPosition) {

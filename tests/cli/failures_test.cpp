@@ -1,7 +1,11 @@
 // What the system can do to a run: each ends in a message, with no half-written file and no child left.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
+#include <csignal>
+
+#include "core/report/files.hpp"
 #include "tests/support/shell.hpp"
 
 namespace hector::testing {
@@ -51,6 +55,46 @@ TEST_F(Failures, NoMoreMemoryIsUnknown) {
     EXPECT_EQ(output.status, 3) << output.err;
     EXPECT_THAT(output.out + output.err, HasSubstr("the system has no more memory"));
   }
+}
+
+TEST_F(Failures, NoMoreMemoryForTheSolverOrItsThreadsIsUnknown) {
+  if (!std::string_view(HECTOR_SANITIZERS).empty()) GTEST_SKIP() << "a sanitizer needs all the addresses";
+  folder_.write("cubes.hec", "method(main,[x,y,z],[]).\nedge(main,0,assert(x*x*x+y*y*y+z*z*z != 114),1).\n");
+  int refusals = 0;
+  for (int megabytes = 50; megabytes <= 130; megabytes += 4) {
+    const std::string limited = fmt::format("ulimit -v {}000; \"$H\" ", megabytes);
+    if (run(limited + "--version").status != 0) continue;  // There is no room to load the program.
+    const Scratch::Output output = run(limited + "check cubes.hec --timeout 2");
+    EXPECT_EQ(output.status, 3) << megabytes << output.err;
+    refusals += (output.out + output.err).find("the system has no more memory") != std::string::npos ? 1 : 0;
+  }
+  EXPECT_GT(refusals, 0);
+}
+
+TEST_F(Failures, TheMemoryLimitCoversTheCompiler) {
+  if (!std::string_view(HECTOR_SANITIZERS).empty()) GTEST_SKIP() << "a sanitizer needs much memory itself";
+  // It expands to 67 million statements.
+  std::string program = "#define A0 x++;\n";
+  for (int i = 0; i < 26; ++i) program += fmt::format("#define A{0} A{1} A{1}\n", i + 1, i);
+  folder_.write("huge.c", program + "int x;\nint main(void) { A26 }\n");
+  const Scratch::Output output =
+      run("ulimit -v 2000000; \"$H\" check huge.c --memory-limit 200 --timeout 300");
+  EXPECT_EQ(output.status, 3) << output.err;
+  EXPECT_THAT(output.out, HasSubstr("the memory limit of 200 MB was reached"));
+}
+
+// The default action of SIGXFSZ ends the process in the middle of a write, with no chance to clean up.
+TEST_F(Failures, ASignalDuringAWriteLeavesNoFile) {
+  folder_.write("report", "before");
+  const auto write_too_much = [&] {
+    const rlimit no_core{0, 0};
+    const rlimit small{1024, 1024};
+    setrlimit(RLIMIT_CORE, &no_core);
+    setrlimit(RLIMIT_FSIZE, &small);
+    write_atomically(folder_.path() / "report", std::string(1 << 20, 'x'));
+  };
+  EXPECT_EXIT(write_too_much(), ::testing::KilledBySignal(SIGXFSZ), "");
+  EXPECT_EQ(run("LC_ALL=C ls -A; cat report").out, ".err\n.out\ngood.c\nreport\nbefore");
 }
 
 TEST_F(Failures, AFileThatCannotBeWrittenWholeStaysAsItWas) {

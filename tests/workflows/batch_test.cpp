@@ -121,5 +121,67 @@ TEST_F(Batches, OfAScanRunOnSlurmToo) {
               HasSubstr("not submitted: sbatch: error: no such partition"));
 }
 
+TEST_F(Batches, GiveTheirPropertiesToEveryKindOfTask) {
+  folder_.run("mkdir in");
+  folder_.write("in/wrap.c", "int main(int n, char** words) { return n + N; }\n");
+  folder_.write("in/list.txt", "wrap.c -- -DN=1\n");
+  folder_.write("in/index.tsv", "id\tfile\targs\nrow\twrap.c\t--property assertions -- -DN=1\n");
+  folder_.write("no-overflow.prp", "CHECK( init(main()), LTL(G ! overflow) )\n");
+  for (const std::string property : {"assertions", "overflow", "assertions", "no-overflow.prp"}) {
+    EXPECT_EQ(hector("batch in/list.txt in/index.tsv --results r.jsonl --property " + property).status, 0);
+    const std::string verdict = property == "assertions" ? "=safe" : "=unsafe";
+    EXPECT_THAT(results(), ElementsAre("row" + verdict, "wrap.c -- -DN=1" + verdict)) << property;
+  }
+}
+
+TEST_F(Batches, SelectAmongThePropertiesOfADefinitionOnALine) {
+  folder_.write("unreach-call.prp", "CHECK( init(main()), LTL(G ! call(reach_error())) )\n");
+  folder_.write("no-overflow.prp", "CHECK( init(main()), LTL(G ! overflow) )\n");
+  folder_.write("bad.yml",
+                "format_version: '2.0'\ninput_files: it's bad.c\nproperties:\n"
+                "- {property_file: unreach-call.prp}\n- {property_file: no-overflow.prp}\n");
+  folder_.write("list.txt", "bad.yml\n");
+  hector("batch list.txt --results r.jsonl --property no-overflow");
+  EXPECT_THAT(results(), ElementsAre("bad.yml=safe"));
+}
+
+TEST_F(Batches, RunATaskAgainWhenAnythingThatItReadsHasChanged) {
+  folder_.run("mkdir near far");
+  const std::string program =
+      "#include <n.h>\nvoid reach_error(void);\nint main(void) { if (N + M) reach_error(); }\n";
+  folder_.write("a.c", program);
+  folder_.write("p.yml", "c: {flags: [-Inear, -Ifar, -DM=0]}\nproperties: [assertions]\n");
+  folder_.write("list.txt", "a.c --config p.yml\ngood.c --property assertions\n");
+  hector("batch list.txt --results r.jsonl");
+  EXPECT_THAT(results(), ElementsAre("a.c --config p.yml=error", "good.c --property assertions=safe"));
+  const auto expect_after = [&](const std::string& file, const std::string& text,
+                                const std::string& verdict) {
+    folder_.write(file, text);
+    EXPECT_THAT(hector("batch list.txt --results r.jsonl").out, Not(HasSubstr("good.c")));
+    EXPECT_THAT(results(), ElementsAre("a.c --config p.yml=" + verdict, "good.c --property assertions=safe"))
+        << file;
+  };
+  expect_after("far/n.h", "#define N 0\n", "safe");
+  expect_after("far/n.h", "#define N 1\n", "unsafe");
+  expect_after("near/n.h", "#define N 0\n", "safe");
+  expect_after("p.yml", "c: {flags: [-Inear, -Ifar, -DM=1]}\nproperties: [assertions]\n", "unsafe");
+  expect_after("a.c", "int main(void) {}\n", "safe");
+}
+
+TEST_F(Batches, ResumeAfterTheirFolderHasMoved) {
+  folder_.run("mkdir old && mv *.c list.txt old");
+  hector("batch old/list.txt --results r.jsonl");
+  folder_.run("mv old new");
+  EXPECT_THAT(hector("batch new/list.txt --results r.jsonl").out, ::testing::StartsWith("3 tasks: 2 safe"));
+}
+
+TEST_F(Batches, OnSlurmNoticeAnEditToo) {
+  stand_in_for_slurm();
+  hector("batch list.txt --results r.jsonl --slurm 2");
+  folder_.write("it's bad.c", folder_.read("good.c"));
+  EXPECT_THAT(hector("batch list.txt --results r.jsonl --slurm 2").out, HasSubstr("3 tasks: 3 safe"));
+  EXPECT_EQ(results().size(), 3);
+}
+
 }  // namespace
 }  // namespace hector::testing

@@ -120,5 +120,37 @@ TEST_F(Modelled, MayAddAnOpinionThatHidesNothing) {
               AllOf(HasSubstr("POST /v1/chat/completions "), Not(HasSubstr("Authorization"))));
 }
 
+TEST_F(Modelled, SendsNothingForThisMachineToAProxy) {
+  const StandIn proxy({right()});
+  const StandIn server({right()});
+  const std::string port = server.url().substr(server.url().rfind(':'));
+  const std::string variables = "HECTOR_LLM_KEY=sesame no_proxy= NO_PROXY= http_proxy=" + proxy.url() +
+                                " https_proxy=" + proxy.url() + " all_proxy=" + proxy.url();
+  const std::string command = "learn --repo repo --commit HEAD -o r.yml --llm-model m --llm ";
+  for (const std::string host : {"127.0.0.1", "localhost"})
+    EXPECT_EQ(hector(command + "http://" + host + port, variables).status, 0) << host;
+  // The port was ours a moment ago, and nothing listens there now.
+  const std::string closed = StandIn({right()}).url();
+  EXPECT_EQ(hector(command + "https" + closed.substr(4), variables).status, 3);
+  EXPECT_THAT(proxy.requests(), ::testing::IsEmpty());
+}
+
+TEST_F(Modelled, KeepsTheKeyFromChildProcesses) {
+  const StandIn server({right()});
+  folder().write("clang", "#!/bin/sh\nenv >> \"$SEEN\"\nexit 1\n");
+  folder().write("a.c", "int main(void) {}\n");
+  folder().run("chmod +x clang");
+  const std::string variables = "HECTOR_LLM_KEY=sesame SEEN=\"$PWD/seen\"";
+  hector("check a.c", variables + " HECTOR_CLANG=./clang");
+  EXPECT_THAT(folder().read("seen"), HasSubstr("HECTOR_CLANG="));
+  hector(
+      "learn --repo repo --commit HEAD -o r.yml --prepare 'env PREPARED=1 >> \"$SEEN\"' --llm-model m "
+      "--llm " +
+          server.url(),
+      variables);
+  EXPECT_THAT(folder().read("seen"), AllOf(HasSubstr("PREPARED=1"), Not(HasSubstr("sesame"))));
+  EXPECT_THAT(server.requests().at(0), HasSubstr("Bearer sesame"));
+}
+
 }  // namespace
 }  // namespace hector::testing

@@ -19,8 +19,7 @@ class Ruling : public ::testing::Test {
 
   const Scratch& folder() const { return history_.scratch(); }
   Scratch::Output hector(const std::string& arguments, const std::string& variables = "") const {
-    return folder().run(
-        variables + " no_proxy=127.0.0.1 XDG_CACHE_HOME=\"$PWD/caches\" '" HECTOR_PROGRAM "' " + arguments);
+    return folder().run(variables + " XDG_CACHE_HOME=\"$PWD/caches\" '" HECTOR_PROGRAM "' " + arguments);
   }
   nlohmann::json scanned(const std::string& arguments) const {
     const Scratch::Output output = hector("scan --format json " + arguments);

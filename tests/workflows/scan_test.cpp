@@ -198,5 +198,41 @@ TEST_F(Scanning, SharesItsRulesWithCheckAndCertify) {
   EXPECT_EQ(hector("check a.c --rule r.yml -- '-DHOLDS=step()'").status, 1);
 }
 
+TEST_F(Scanning, DoesNotPassWithARuleWhoseNamesNoFileHas) {
+  folder().write("a.c", std::string(prelude) + careless);
+  folder().write("typo.yml",
+                 "name: typo\nforall: {p: pointer}\nformula: G(return(mak, p) -> G !call(drop, p))\n");
+  for (const std::string format : {"text", "sarif"}) {
+    const Scratch::Output output =
+        hector("scan --rule typo.yml --rule libc a.c --html r.html --format " + format);
+    EXPECT_EQ(output.status, 3);
+    EXPECT_THAT(output.out, HasSubstr("the rule typo matches nothing: no file or header has the names"));
+    EXPECT_THAT(folder().read("r.html"), HasSubstr("the rule typo matches nothing"));
+  }
+  EXPECT_EQ(scanned("--rule typo.yml a.c")["rules"][0]["checks"], 0);
+}
+
+TEST_F(Scanning, SaysThatARuleMatchesNothingWhereTheCodeAvoidsItsEvents) {
+  folder().write("b.h", prelude);
+  folder().write("a.c", "#include \"b.h\"\nvoid f(void) {}\n");
+  folder().write("ban.yml", "name: ban\nformula: G !call(drop)\n");
+  for (const std::string rule : {"ban.yml", "pthreads"}) {
+    const Scratch::Output output = hector("scan a.c --rule " + rule);
+    EXPECT_EQ(output.status, 0) << rule;
+    EXPECT_THAT(output.out, HasSubstr("matches nothing")) << rule;
+  }
+}
+
+TEST_F(Scanning, JudgesARuleByAllTheShards) {
+  folder().write("a.c", "void f(void) {}\n");
+  folder().write("b.c", std::string(prelude) + "void g(void) { if (make()) step(); }\n");
+  for (const int part : {1, 2})
+    EXPECT_EQ(hector(fmt::format("scan --rule null.yml a.c b.c --shard {0}/2 --format json > {0}.json", part))
+                  .status,
+              0);
+  EXPECT_EQ(hector("scan --merge 1.json").status, 3);
+  EXPECT_EQ(hector("scan --merge 1.json 2.json").status, 0);
+}
+
 }  // namespace
 }  // namespace hector::testing

@@ -10,13 +10,21 @@ namespace hector::batch {
 
 struct Settings {
   std::filesystem::path program;  // `hector` itself.
+  std::string version;            // Of that program.
   Limits limits;
   unsigned jobs = 1;  // Tasks at once, with one core each.
   workflows::Poll poll = [] {};
   std::function<void(const Entry&)> told = [](const Entry&) {};
 };
 
-// Those that the journal lacks. Throws InputError if it has one of the others under other limits.
+// The files that `check` reads with these arguments. It is called in a child process, in the task's folder.
+using InputsOf = std::function<FileSet(const std::vector<std::string>& arguments, const Budget& budget)>;
+
+// Gives each task its inputs, and a digest of all that its verdict depends on. Throws what the poll throws.
+void fingerprint(std::vector<Task>& tasks, const InputsOf& inputs_of, const Settings& settings);
+// The journal's entry for the task as it is now, or null.
+const Entry* result_of(const Task& task, const Journal& journal);
+// Those with no such entry. Throws InputError if the journal has one of the tasks under other limits.
 std::vector<Task> open_tasks(const std::vector<Task>& tasks, const Journal& journal, const Limits& limits);
 // Throws InputError, and what the poll throws.
 void run_tasks(const std::vector<Task>& tasks, const Settings& settings, Journal& journal);

@@ -2,25 +2,38 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
+#include "core/report/files.hpp"
 #include "logic/file_bytes.hpp"
 #include "logic/source.hpp"
 
 namespace hector::batch {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, id, verdict, expected, reason, seconds, timeout, memory_limit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, id, verdict, expected, reason, seconds, timeout, memory_limit,
+                                   digest)
 
 namespace {
 
-// Every line starts so, since the keys are sorted.
-constexpr std::string_view line_start = "{\"expected\":";
+// A line starts with one of these, since the keys are sorted. Earlier releases wrote no digest.
+constexpr auto line_starts = std::to_array<std::string_view>({"{\"digest\":", "{\"expected\":"});
 
 bool is_cut_short(std::string_view last_line) {
-  return (last_line.starts_with(line_start) || line_start.starts_with(last_line)) &&
-         !nlohmann::json::accept(last_line);
+  const auto fits = [&](std::string_view start) {
+    return last_line.starts_with(start) || start.starts_with(last_line);
+  };
+  return std::ranges::any_of(line_starts, fits) && !nlohmann::json::accept(last_line);
+}
+
+std::string line_of(const Entry& entry) {
+  nlohmann::json json = entry;
+  json["version"] = Entry::version;
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 
 // Without a last line that a kill cut short.
@@ -38,10 +51,11 @@ std::vector<Entry> entries_in(const std::filesystem::path& file, const std::stri
     if (line.find_first_not_of(" \t") == std::string_view::npos) continue;
     const auto begin = static_cast<std::uint32_t>(line.data() - source->text().data());
     try {
-      const nlohmann::json json = nlohmann::json::parse(line);
+      nlohmann::json json = nlohmann::json::parse(line);
       if (json.value("version", 1) != Entry::version)
         throw InputError(Range{source.get(), begin, begin},
                          fmt::format("this Hector reads results of version {}", Entry::version));
+      json.emplace("digest", "");
       entries.push_back(json.get<Entry>());
     } catch (const nlohmann::json::exception&) {
       throw InputError(Range{source.get(), begin, begin}, "this is no result of 'hector batch'");
@@ -80,10 +94,15 @@ void Journal::open_and_read() {
   if (std::error_code ignored; !is_regular_file(file_, ignored))
     throw InputError(file_, "the results need a regular file");
   const struct flock whole{.l_type = F_WRLCK};
-  if (fcntl(number_, F_OFD_SETLK, &whole) != 0 && (errno == EAGAIN || errno == EACCES))
+  const bool is_locked = fcntl(number_, F_OFD_SETLK, &whole) != 0 && (errno == EAGAIN || errno == EACCES);
+  // The other batch may also have compacted the file, and so replaced it, since we opened it.
+  if (struct stat status{}; is_locked || (fstat(number_, &status) == 0 && status.st_nlink == 0))
     throw InputError(file_, "another batch is writing these results");
   const std::string bytes = whole_lines(file_bytes(file_));
-  for (Entry& entry : entries_in(file_, bytes)) entries_.try_emplace(entry.id, entry);
+  for (const Entry& entry : entries_in(file_, bytes)) {
+    entries_[entry.id] = entry;
+    ++lines_;
+  }
   length_ = bytes.size();
   if (ftruncate(number_, static_cast<off_t>(length_)) != 0) fail();
   if (bytes.empty() || bytes.ends_with('\n')) return;
@@ -92,10 +111,10 @@ void Journal::open_and_read() {
 }
 
 void Journal::add(const Entry& entry) {
-  if (entries_.contains(entry.id)) return;
-  nlohmann::json json = entry;
-  json["version"] = Entry::version;
-  const std::string line = json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+  if (const auto known = entries_.find(entry.id);
+      known != entries_.end() && !entry.digest.empty() && known->second.digest == entry.digest)
+    return;
+  const std::string line = line_of(entry);
   errno = ENOSPC;  // If only a part is written.
   if (write(number_, line.data(), line.size()) != std::ssize(line) || fdatasync(number_) != 0) {
     const int cause = errno;
@@ -103,7 +122,15 @@ void Journal::add(const Entry& entry) {
     fail();
   }
   length_ += line.size();
-  entries_.emplace(entry.id, entry);
+  ++lines_;
+  entries_[entry.id] = entry;
+}
+
+void Journal::compact() const {
+  if (lines_ == entries_.size()) return;
+  std::string text;
+  for (const auto& [id, entry] : entries_) text += line_of(entry);
+  write_atomically(file_, text);
 }
 
 }  // namespace hector::batch

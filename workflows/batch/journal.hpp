@@ -19,13 +19,15 @@ struct Entry {
   double seconds = 0;
   double timeout = 0;
   std::size_t memory_limit = 0;
+  std::string digest = {};  // The task's, when it ran. It is empty if that is not known.
 
   bool is_wrong() const {
     return !expected.empty() && (verdict == "safe" || verdict == "unsafe") && verdict != expected;
   }
 };
 
-// A last line that was cut short is left out. Throws InputError.
+// A last line that was cut short is left out. Of two entries with one id, the later counts. Throws
+// InputError.
 std::vector<Entry> read_entries(const std::filesystem::path& file);
 
 // Any member throws InputError.
@@ -39,8 +41,10 @@ class Journal {
 
   const std::filesystem::path& file() const { return file_; }
   const std::map<std::string, Entry>& entries() const { return entries_; }
-  // Nothing happens if it has that id already.
+  // It takes the place of an entry with that id, unless the two have the same digest.
   void add(const Entry& entry);
+  // Takes the lines of replaced entries out of the file. Nothing may be added afterwards.
+  void compact() const;
 
  private:
   void open_and_read();
@@ -49,6 +53,7 @@ class Journal {
   std::filesystem::path file_;
   int number_ = -1;
   std::size_t length_ = 0;
+  std::size_t lines_ = 0;
   std::map<std::string, Entry> entries_;
 };
 

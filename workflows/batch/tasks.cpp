@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/frontend/compile_commands.hpp"
+#include "core/frontend/property_file.hpp"
 #include "core/frontend/task_file.hpp"
 #include "logic/source.hpp"
 
@@ -54,7 +55,7 @@ class TaskReader {
       if (list.extension() == ".set")
         add_matches(line);
       else
-        add({trimmed(line.text()), folder_, shell_words(line.text())}, list);
+        add_with_properties({trimmed(line.text()), folder_, shell_words(line.text())}, list);
     }
   }
 
@@ -74,6 +75,28 @@ class TaskReader {
       throw InputError(list, fmt::format("two different tasks have the id '{}'", task.id));
   }
 
+  bool is_selected(const fs::path& property_file) const {
+    const auto is_meant = [&](const fs::path& each) { return each.stem() == property_file.stem(); };
+    return properties_.empty() || std::ranges::any_of(properties_, is_meant);
+  }
+
+  // For a task that is given by its arguments. If they start with a definition, the names select from that.
+  void add_with_properties(Task task, const fs::path& list) {
+    std::vector<std::string> asked;
+    for (const std::string& name : properties_)
+      asked.push_back(is_property_file(name) ? fs::absolute(name).string() : name);
+    if (!asked.empty() && !task.arguments.empty() && is_definition(task.arguments[0])) {
+      asked.clear();
+      for (const fs::path& file : read_task_file(task.folder / task.arguments[0]).properties) {
+        if (is_selected(file)) asked.push_back(file);
+      }
+      if (asked.empty()) return;
+    }
+    for (const std::string& each : asked)
+      task.arguments.insert(std::ranges::find(task.arguments, "--"), {"--property", each});
+    add(std::move(task), list);
+  }
+
   void add_matches(const Range& line) {
     const std::vector<fs::path> files = files_matching(folder_, trimmed(line.text()));
     if (files.empty()) throw InputError(line, "no file matches this");
@@ -89,8 +112,7 @@ class TaskReader {
     const TaskFile task = read_task_file(file);
     for (std::size_t i = 0; i < task.properties.size(); ++i) {
       const fs::path name = task.properties[i].stem();
-      const auto is_meant = [&](const fs::path& each) { return each.stem() == name; };
-      if (properties_.empty() || std::ranges::any_of(properties_, is_meant))
+      if (is_selected(task.properties[i]))
         add({fmt::format("{}:{}", file.lexically_proximate(folder_).string(), name.string()),
              file.parent_path(),
              {file, "--property", task.properties[i]},
@@ -115,7 +137,7 @@ class TaskReader {
         throw InputError(line, fmt::format("expected 'safe' or 'unsafe', not '{}'", task.expected));
       task.arguments.insert(task.arguments.begin(), fs::path(".") / cell("file"));
       if (task.id.empty()) task.id = trimmed(cell("file") + " " + cell("args"));
-      add(std::move(task), line.source->name());
+      add_with_properties(std::move(task), line.source->name());
     }
   }
 

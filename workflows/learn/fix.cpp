@@ -72,9 +72,11 @@ Fix::Fix(const FixSource& source, const scan::Settings& settings)
     files_.push_back(changes_in(std::move(each), root_));
   const std::string origin = source.patch ? source.patch->string() : "--commit";
   if (files_.empty()) throw InputError(origin, "the fix changes no C or C++ file");
+  for (const ChangedFile& each : files_) add_inputs({each.rewrite.file});
   std::optional<InputError> first_error;
   for (const Unit& unit : units_of(source)) {
     settings.poll();
+    add_inputs({unit.file});
     if (functions_.size() >= most_functions) break;
     try {
       compile(unit, source.compiling, settings.limits);
@@ -166,10 +168,21 @@ void Fix::compile(const Unit& unit, const Compiling& compiling, const Limits& li
                                each.rewrite.file.string() + ";" + headers.emplace_back(text).path()});
       }
     }
+    const DependencyFile listing;
+    std::ranges::copy(listing.flags(), std::back_inserter(overlaid.flags));
     pair.emplace_back(overlaid, settings, Budget({seconds_to_compile, limits.megabytes}));
+    add_inputs(listing.files(unit.directory));
   }
   for (const ChangedFile& each : files_) add_functions(each, pair.front(), pair.back());
   catalogues_.splice(catalogues_.end(), pair);
+}
+
+void Fix::add_inputs(const FileSet& files) {
+  for (const fs::path& file : files) {
+    inputs_.insert(file);
+    if (checkout_ && !repository_->work_tree().empty())
+      inputs_.insert((repository_->work_tree() / file.lexically_relative(root_)).lexically_normal());
+  }
 }
 
 void Fix::add_functions(const ChangedFile& file, Catalogue& before, Catalogue& after) {

@@ -5,7 +5,7 @@
 #include <list>
 #include <set>
 
-#include "logic/memory_file.hpp"
+#include "core/frontend/inputs.hpp"
 #include "workflows/history/checkout.hpp"
 #include "workflows/learn/patch.hpp"
 #include "workflows/scan/inspection.hpp"
@@ -53,6 +53,8 @@ class Fix {
   const std::list<ChangedFile>& files() const { return files_; }
   const std::vector<ChangedFunction>& functions() const { return functions_; }
   const std::vector<std::string>& notes() const { return notes_; }
+  // The user's own copies of the files that were compiled, with their headers.
+  const FileSet& inputs() const { return inputs_; }
   // Of the changed functions, as a unified diff shows them.
   std::string diff() const;
 
@@ -60,6 +62,7 @@ class Fix {
   std::vector<Rewrite> read_commit(const FixSource& source, const workflows::Poll& poll);
   std::vector<Unit> units_of(const FixSource& source) const;
   void compile(const Unit& unit, const Compiling& compiling, const Limits& limits);
+  void add_inputs(const FileSet& files);
   void add_functions(const ChangedFile& file, Catalogue& before, Catalogue& after);
 
   std::optional<history::Repository> repository_;
@@ -70,6 +73,7 @@ class Fix {
   std::list<Catalogue> catalogues_;
   std::vector<ChangedFunction> functions_;
   std::vector<std::string> notes_;
+  FileSet inputs_;
 };
 
 }  // namespace hector::learn

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <random>
 #include <thread>
@@ -109,6 +111,16 @@ Reply fields_in(std::string_view content, const std::vector<Field>& fields, cons
 }
 
 }  // namespace
+
+std::string take_key() {
+  constexpr const char* name = "HECTOR_LLM_KEY";
+  char* value = std::getenv(name);
+  if (value == nullptr) return "";
+  std::string key = value;
+  std::fill_n(value, key.size(), '\0');  // Otherwise /proc/PID/environ would still show it.
+  unsetenv(name);
+  return key;
+}
 
 void check_url(const std::string& url) {
   if (!url.starts_with("http://") && !url.starts_with("https://"))

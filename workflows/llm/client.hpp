@@ -29,6 +29,9 @@ struct Field {
 };
 using Reply = std::map<std::string, std::string>;
 
+// Takes HECTOR_LLM_KEY out of the environment, so that no child process inherits it. The process must have
+// one thread only.
+std::string take_key();
 // Throws InputError unless it is an HTTP or HTTPS address.
 void check_url(const std::string& url);
 // The reply has all the fields. Throws Failure; and InputError if libcurl is not installed.

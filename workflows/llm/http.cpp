@@ -5,6 +5,7 @@
 
 #include <exception>
 #include <memory>
+#include <regex>
 
 #include "logic/source.hpp"
 
@@ -46,6 +47,18 @@ int keep_watch(void* data, curl_off_t /*unused*/, curl_off_t /*unused*/, curl_of
   return transfer.interruption ? 1 : 0;
 }
 
+// Whether the address names this machine, as libcurl reads it. It writes an IPv4 address as four decimals.
+bool is_loopback(const std::string& url) {
+  const std::unique_ptr<CURLU, void (*)(CURLU*)> parsed(LIBCURL(curl_url)(), LIBCURL(curl_url_cleanup));
+  char* part = nullptr;
+  if (!parsed || LIBCURL(curl_url_set)(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK ||
+      LIBCURL(curl_url_get)(parsed.get(), CURLUPART_HOST, &part, 0) != CURLUE_OK)
+    return false;
+  const std::unique_ptr<char, void (*)(void*)> host(part, LIBCURL(curl_free));
+  static const std::regex loopback(R"((.+\.)?localhost\.?|127(\.\d+){3}|\[::1\])", std::regex::icase);
+  return std::regex_match(host.get(), loopback);
+}
+
 }  // namespace
 
 Response post_json(const std::string& url, const std::string& bearer, const std::string& body,
@@ -62,6 +75,9 @@ Response post_json(const std::string& url, const std::string& bearer, const std:
     LIBCURL(curl_easy_setopt)(curl.get(), option, value);
   };
   set(CURLOPT_URL, url.c_str());
+  // libcurl takes a proxy from the environment unless it is given an empty one. A proxy could read plain
+  // HTTP, and would take a loopback address for its own.
+  if (!url.starts_with("https://") || is_loopback(url)) set(CURLOPT_PROXY, "");
   set(CURLOPT_HTTPHEADER, headers.get());
   set(CURLOPT_POSTFIELDS, body.c_str());
   set(CURLOPT_CONNECTTIMEOUT, seconds_to_connect);

@@ -15,7 +15,8 @@ struct Response {
   std::optional<double> retry_after = {};
 };
 
-// Follows no redirection. Throws InputError if libcurl is not installed, and what `poll` throws.
+// Follows no redirection, and uses a proxy only for HTTPS to another machine. Throws InputError if libcurl is
+// not installed, and what `poll` throws.
 Response post_json(const std::string& url, const std::string& bearer, const std::string& body,
                    const workflows::Poll& poll);
 

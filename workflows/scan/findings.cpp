@@ -34,6 +34,15 @@ void Findings::add(Findings more) {
   checks += more.checks;
   known += more.known;
   seconds = std::max(seconds, more.seconds);
+  for (RuleUse& use : more.rules) {
+    const auto known = std::ranges::find(rules, use.name, &RuleUse::name);
+    if (known == rules.end()) {
+      rules.push_back(std::move(use));
+      continue;
+    }
+    known->checks += use.checks;
+    known->has_its_names |= use.has_its_names;
+  }
 }
 
 void Findings::settle() {

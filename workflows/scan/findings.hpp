@@ -48,6 +48,18 @@ struct Lapse {
   std::string cause;
 };
 
+// How far a rule applied. One that matches nothing cannot report anything.
+struct RuleUse {
+  std::string name;
+  bool is_packed = false;  // It comes with Hector.
+  std::size_t checks = 0;
+  // Some file, with its headers, has the names that a violation needs.
+  bool has_its_names = false;
+
+  // The rule is misspelt, or is for another project.
+  bool is_stray() const { return !is_packed && !has_its_names; }
+};
+
 struct Findings {
   static constexpr int version = 1;
 
@@ -59,6 +71,7 @@ struct Findings {
   std::size_t checks = 0;  // Of one function against one rule whose events it has.
   std::size_t known = 0;   // Reports that a baseline hides.
   double seconds = 0;
+  std::vector<RuleUse> rules;
 
   void add(Findings more);
   // Sorts them, keeps one report for each rule and origin, and gives it its id.

@@ -9,7 +9,9 @@ namespace hector::scan {
 
 // As in "2 reports; 14 functions in 3 files, 5 checks, 0.2 s".
 std::string summary_of(const Findings& findings);
-std::string lapse_text(const Lapse& lapse);
+// A line for each lapse, and for each rule that matches nothing. A pack's rules are listed only if no rule
+// matches anything, since few programs use all of a library.
+std::vector<std::string> gaps_in(const Findings& findings);
 // With its values.
 std::string step_text(const Step& step);
 

@@ -44,12 +44,10 @@ std::string html_page(const Findings& findings) {
         safe(report.rule), safe(report.origin.statement));
     sections += report_section(report);
   }
-  std::vector<std::string> lapses;
-  for (const Lapse& lapse : findings.lapses) lapses.push_back(lapse_text(lapse));
   return page(
       "Hector scan", "Hector scan", summary_of(findings),
       section("Reports", table("<th>Where</th><th>In</th><th>Rule</th><th>It begins with</th>", rows)) +
-          section("Unfinished", list(lapses, "reasons")) + sections +
+          section("Unfinished", list(gaps_in(findings), "reasons")) + sections +
           section("Every report assumes", list(common_assumptions(), "faint")));
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/check/named.hpp"
+#include "core/frontend/rules/rule_file.hpp"
 #include "core/refine/hunt.hpp"
 #include "core/refine/strategy.hpp"
 #include "core/report/site.hpp"
@@ -68,6 +69,11 @@ Findings inspect(Catalogue& catalogue, const std::string& unit,
     }
   }
   Findings findings{.functions = functions.size(), .checks = pairs.size()};
+  for (const std::shared_ptr<const Rule>& rule : rules) {
+    const auto checks = static_cast<std::size_t>(
+        std::ranges::count_if(pairs, [&](const auto& pair) { return pair.second == rule; }));
+    findings.rules.push_back({rule->name, is_packed(*rule), checks, checks != 0});
+  }
   workflows::Isolation(".", settings.poll)
       .call_each(
           pairs.size(), settings.jobs,

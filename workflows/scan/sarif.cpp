@@ -46,9 +46,8 @@ std::string sarif_text(const Findings& findings, std::string_view version) {
   }
   Json log = sarif::log(std::move(rules), std::move(results), version);
   Json& invocation = log["runs"][0]["invocations"][0] = {{"executionSuccessful", true}};
-  for (const Lapse& lapse : findings.lapses)
-    invocation["toolExecutionNotifications"].push_back(
-        {{"level", "warning"}, {"message", message(lapse_text(lapse))}});
+  for (const std::string& gap : gaps_in(findings))
+    invocation["toolExecutionNotifications"].push_back({{"level", "warning"}, {"message", message(gap)}});
   return log.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

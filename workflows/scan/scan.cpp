@@ -2,14 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <sstream>
-
 #include "core/frontend/c/compiler.hpp"
 #include "core/frontend/compile_commands.hpp"
-#include "logic/file_bytes.hpp"
-#include "logic/memory_file.hpp"
 #include "logic/spelling.hpp"
 #include "workflows/cache.hpp"
+#include "workflows/listing.hpp"
+#include "workflows/scan/names.hpp"
 
 namespace hector::scan {
 namespace {
@@ -38,19 +36,18 @@ class FileCache {
  public:
   FileCache(const Unit& unit, const Order& order) : cache_(order.cache), key_(key_for(unit, order)) {}
 
-  std::optional<std::string> find() const {
+  std::optional<std::string> find() {
     const std::optional<std::string> list = cache_.find(key_);
     if (!list) return std::nullopt;
-    std::vector<fs::path> inputs;
-    std::istringstream names(*list);
-    for (std::string name; std::getline(names, name, '\0');) inputs.emplace_back(name);
-    return cache_.find(key_ + workflows::digest_of(inputs, "."));
+    note_inputs(workflows::files_listed(*list));
+    return cache_.find(key_ + digest_);
   }
 
-  void note_inputs(const std::vector<fs::path>& inputs) {
-    digest_ = workflows::digest_of(inputs, ".");
-    list_ = joined({inputs.begin(), inputs.end()}, std::string(1, '\0'));
+  void note_inputs(const FileSet& inputs) {
+    digest_ = digest_of(inputs);
+    list_ = workflows::listing_of(inputs);
   }
+  const std::string& listing() const { return list_; }
 
   // Returns the trouble, if any.
   std::string keep(const std::string& findings) {
@@ -66,6 +63,10 @@ class FileCache {
   std::string list_;
 };
 
+Limits limits_of_compiling(const Order& order) {
+  return {std::max(order.settings.limits.seconds, least_seconds_to_compile), order.settings.limits.megabytes};
+}
+
 // The findings follow a line that holds the cache's trouble.
 std::string scan_file(const Unit& unit, const Order& order) {
   FileCache cache(unit, order);
@@ -74,23 +75,24 @@ std::string scan_file(const Unit& unit, const Order& order) {
     findings.cached_files = 1;
     return '\n' + packed(findings);
   }
-  const MemoryFile listing;
+  const DependencyFile listing;
   Unit listed = unit;
-  listed.flags.insert(listed.flags.end(), {"-MD", "-MT", "unit", "-MF", listing.path()});
+  std::ranges::copy(listing.flags(), std::back_inserter(listed.flags));
   Settings settings = order.settings;
   settings.poll = [] {};
   settings.jobs = static_cast<unsigned>(std::max<std::size_t>(settings.jobs / order.units.size(), 1));
-  Catalogue catalogue(
-      listed, order.compiling,
-      Budget({std::max(settings.limits.seconds, least_seconds_to_compile), settings.limits.megabytes}));
-  std::vector<fs::path> inputs{unit.file};
-  for (const std::string& name : workflows::prerequisites_in(file_bytes(listing.path())))
-    inputs.push_back(unit.directory / name);
+  Catalogue catalogue(listed, order.compiling, Budget(limits_of_compiling(order)));
+  FileSet inputs = listing.files(unit.directory);
+  inputs.insert(unit.file);
   if (!order.cache.empty()) cache.note_inputs(inputs);
   std::vector<Catalogue::Function> own = catalogue.functions();
   std::erase_if(own, [](const Catalogue::Function& each) { return !each.is_own; });
   Findings findings = inspect(catalogue, unit.file, own, order.compiling.rules, settings);
   findings.files = 1;
+  for (std::size_t i = 0; i < findings.rules.size(); ++i) {
+    RuleUse& use = findings.rules[i];
+    use.has_its_names = use.has_its_names || has_names_for(*order.compiling.rules[i], inputs);
+  }
   const std::string bytes = packed(findings);
   // A limit may be the machine's fault.
   const bool is_final = std::ranges::all_of(
@@ -110,6 +112,24 @@ std::vector<Unit> units_for(const std::vector<fs::path>& files, const Compiling&
     units.push_back({file});
   }
   return units;
+}
+
+FileSet inputs_of(const Order& order) {
+  FileSet files = files_of_settings(order.compiling);
+  const auto list = [&](std::size_t i) {
+    const Unit& unit = order.units[i];
+    if (FileCache cache(unit, order); cache.find()) return cache.listing();
+    return workflows::listing_of(
+        files_read(unit, order.compiling, Budget(limits_of_compiling(order))).value_or(FileSet()));
+  };
+  workflows::Isolation(".", order.settings.poll)
+      .call_each(order.units.size(), order.settings.jobs, list, std::numeric_limits<double>::infinity(),
+                 [&](std::size_t i, const workflows::Ending& ending) {
+                   files.insert(order.units[i].file);
+                   if (ending.kind == workflows::Ending::Kind::Succeeded)
+                     files.merge(workflows::files_listed(ending.output));
+                 });
+  return files;
 }
 
 Findings scan(const Order& order, std::string& trouble) {

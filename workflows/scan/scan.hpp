@@ -1,6 +1,7 @@
 // Every function of many files, against rules.
 #pragma once
 
+#include "core/frontend/inputs.hpp"
 #include "workflows/scan/inspection.hpp"
 
 namespace hector::scan {
@@ -16,6 +17,9 @@ struct Order {
 
 // Those that the database has, or else the files as they are. Throws InputError.
 std::vector<Unit> units_for(const std::vector<std::filesystem::path>& files, const Compiling& compiling);
+
+// All that the scan would read. It runs the preprocessor on the files that the cache does not have.
+FileSet inputs_of(const Order& order);
 
 // A file that does not compile is a lapse, unless none does: that throws InputError. If the poll throws
 // LimitReached, the files that are left are lapses. `trouble` gets what went wrong with the cache.

@@ -14,8 +14,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step, file, line, column, end_line, end_colum
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, id, rule, kind, message, unit, entry, origin, place, path,
                                    assumptions, triage, opinion)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lapse, file, function, rule, cause)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RuleUse, name, is_packed, checks, has_its_names)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Findings, reports, lapses, files, cached_files, functions, checks, known,
-                                   seconds)
+                                   seconds, rules)
 
 namespace {
 
@@ -68,6 +69,7 @@ Findings read_findings(const std::filesystem::path& file) {
         throw InputError(file,
                          fmt::format("'triage' is true, false or \"\", not {}", mark.dump().substr(0, 64)));
     }
+    json.emplace("rules", nlohmann::json::array());  // Earlier releases did not write this key.
     return json.get<Findings>();
   });
 }

@@ -24,9 +24,19 @@ std::string summary_of(const Findings& findings) {
                      counted(findings.checks, "check"), findings.seconds);
 }
 
-std::string lapse_text(const Lapse& lapse) {
-  if (lapse.function.empty()) return fmt::format("{}: not scanned: {}", lapse.file, lapse.cause);
-  return fmt::format("{}: {} is unfinished for {}: {}", lapse.file, lapse.function, lapse.rule, lapse.cause);
+std::vector<std::string> gaps_in(const Findings& findings) {
+  std::vector<std::string> gaps;
+  for (const auto& [file, function, rule, cause] : findings.lapses)
+    gaps.push_back(function.empty()
+                       ? fmt::format("{}: not scanned: {}", file, cause)
+                       : fmt::format("{}: {} is unfinished for {}: {}", file, function, rule, cause));
+  for (const RuleUse& use : findings.rules) {
+    if (use.checks != 0 || (use.is_packed && findings.checks != 0)) continue;
+    gaps.push_back(fmt::format(
+        "the rule {} matches nothing: {}", use.name,
+        use.has_its_names ? "no function has its events" : "no file or header has the names that it needs"));
+  }
+  return gaps;
 }
 
 std::string step_text(const Step& step) {
@@ -64,7 +74,7 @@ void write_text(std::ostream& out, const Findings& findings, bool whole_paths, b
     write_report(out, report, whole_paths, in_colour);
     out << '\n';
   }
-  for (const Lapse& lapse : findings.lapses) out << printable(lapse_text(lapse)) << '\n';
+  for (const std::string& gap : gaps_in(findings)) out << printable(gap) << '\n';
   out << summary_of(findings) << '\n';
 }
 

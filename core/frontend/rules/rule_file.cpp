@@ -154,6 +154,10 @@ std::shared_ptr<const Rule> read_rule(const std::shared_ptr<const Source>& sourc
   return std::make_shared<const Rule>(RuleReader(source).read());
 }
 
+bool is_packed(const Rule& rule) {
+  return std::ranges::count(packed_rules, rule.source->text(), &PackedRule::text) != 0;
+}
+
 Rules load_rules(const std::vector<std::string>& origins) {
   Rules rules;
   for (const std::string& origin : origins) {

@@ -14,4 +14,7 @@ std::shared_ptr<const Rule> read_rule(const std::shared_ptr<const Source>& sourc
 // Each origin is a file, a folder of them, or else a pack. A rule that is named twice counts once.
 Rules load_rules(const std::vector<std::string>& origins);
 
+// Whether it is a rule of one of the packs.
+bool is_packed(const Rule& rule);
+
 }  // namespace hector

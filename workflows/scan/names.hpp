@@ -1,0 +1,12 @@
+// Tells a rule that the code obeys by having none of its events from one that is misspelt.
+#pragma once
+
+#include "core/frontend/inputs.hpp"
+#include "core/frontend/rules/rule.hpp"
+
+namespace hector::scan {
+
+// Whether the rule could be broken by events whose functions and members all occur as words in the files.
+bool has_names_for(const Rule& rule, const FileSet& files);
+
+}  // namespace hector::scan
