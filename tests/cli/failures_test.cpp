@@ -78,9 +78,9 @@ TEST_F(Failures, TheMemoryLimitCoversTheCompiler) {
   for (int i = 0; i < 26; ++i) program += fmt::format("#define A{0} A{1} A{1}\n", i + 1, i);
   folder_.write("huge.c", program + "int x;\nint main(void) { A26 }\n");
   const Scratch::Output output =
-      run("ulimit -v 2000000; \"$H\" check huge.c --memory-limit 200 --timeout 300");
+      run("ulimit -v 2000000; \"$H\" check huge.c --memory-limit 150 --timeout 300");
   EXPECT_EQ(output.status, 3) << output.err;
-  EXPECT_THAT(output.out, HasSubstr("the memory limit of 200 MB was reached"));
+  EXPECT_THAT(output.out, HasSubstr("the memory limit of 150 MB was reached"));
 }
 
 // The default action of SIGXFSZ ends the process in the middle of a write, with no chance to clean up.

@@ -109,6 +109,14 @@ TEST_F(Certainty, NeedsRunsThroughTheSameCallers) {
   expect_a_range_with(cause, with_driver("  int one[1] = {0};\n  last(one, 0);\n" + reading_past));
 }
 
+TEST_F(Certainty, NeedsRunsThatGetToTheReplacedCode) {
+  const std::string cause = commit("Start", {{"lib.c", arrays("return 0;")}});
+  const std::string helper = "int get(int* first, long offset) {\n  first += offset;\n  return *first;\n}\n";
+  commit("Mend the constructor, and read through a helper",
+         {{"lib.c", helper + edited(arrays(exact), "return a[n];", "return get(a, n);")}});
+  expect_a_range_with(cause, with_driver(reading_past));
+}
+
 TEST_F(Certainty, NeedsOnlyTheTestBeforeAStatementThatAlwaysFails) {
   const std::string text =
       "void reach_error(void);\n" + edited(guarded, "table[i] = 1;", "if (i > 7)\n    reach_error();");

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "tests/support/stand_in.hpp"
 #include "tests/workflows/ruling.hpp"
 
@@ -127,8 +129,8 @@ TEST_F(Modelled, SendsNothingForThisMachineToAProxy) {
   const std::string variables = "HECTOR_LLM_KEY=sesame no_proxy= NO_PROXY= http_proxy=" + proxy.url() +
                                 " https_proxy=" + proxy.url() + " all_proxy=" + proxy.url();
   const std::string command = "learn --repo repo --commit HEAD -o r.yml --llm-model m --llm ";
-  for (const std::string host : {"127.0.0.1", "localhost"})
-    EXPECT_EQ(hector(command + "http://" + host + port, variables).status, 0) << host;
+  for (const char* host : {"127.0.0.1", "localhost"})
+    EXPECT_EQ(hector(fmt::format("{}http://{}{}", command, host, port), variables).status, 0) << host;
   // The port was ours a moment ago, and nothing listens there now.
   const std::string closed = StandIn({right()}).url();
   EXPECT_EQ(hector(command + "https" + closed.substr(4), variables).status, 3);

@@ -276,7 +276,9 @@ Finding examine(const Settings& settings, const Assignment& assignment) {
     if (finding.lacks_functions) return finding;
     Examination(settings, assignment, program, finding).decide();
     if (!assignment.forerunner) return finding;
-    const Assignment next{*assignment.forerunner, assignment.entry, settings.limits.seconds};
+    const Assignment next{.bug = *assignment.forerunner,
+                          .seconds = settings.limits.seconds,
+                          .needs_arrival = assignment.needs_arrival};
     Examination(settings, next, program, finding).decide();
   } catch (const InputError& error) {
     finding.standing = Standing::NotBuildable;

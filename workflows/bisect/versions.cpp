@@ -171,11 +171,12 @@ Finding Versions::seek(const Hash& commit, const Trail& trail, Assignment assign
   return workbench_.run(commit, recipe, std::move(assignment));
 }
 
-Finding Versions::seek_other(const Bug& bug, const Hash& seen_in, const Hash& commit) {
+Finding Versions::seek_other(const Bug& bug, const Hash& seen_in, const Hash& commit, bool needs_arrival) {
   history::Correspondence leap(outlines_, seen_in, commit);
   const Bug there = carried({bug, {}}, leap).bug;
   if (const std::optional<std::string> lack = missing_code(there, bug)) return {Standing::Absent, *lack};
-  return seek(commit, carrier_.to(commit), {.bug = there, .seconds = glance_});
+  return seek(commit, carrier_.to(commit),
+              {.bug = there, .seconds = glance_, .needs_arrival = needs_arrival});
 }
 
 Finding Versions::judge(const Hash& commit, Effort effort) {
@@ -200,7 +201,7 @@ Finding Versions::judge(const Hash& commit, Effort effort) {
 Finding Versions::despite(const Rival& rival, const Hash& commit, Finding finding) {
   if (!is_clean(finding.standing) || (finding.standing == Standing::Absent && !rival.is_alike))
     return finding;
-  const Finding other = seek_other(rival.bug, rival.seen_in, commit);
+  const Finding other = seek_other(rival.bug, rival.seen_in, commit, rival.needs_arrival);
   if (is_clean(other.standing)) return finding;
   const bool is_seen = other.standing == Standing::Affected;
   const std::string text = bug_text(is_seen ? other.seen : rival.bug);
@@ -221,10 +222,13 @@ std::optional<Versions::Rival> Versions::rival_in(const Hash& commit, Standing s
   history::Correspondence back(outlines_, affected, commit);
   const bool is_parent = std::ranges::count(outlines_.repository().commit(affected).parents, commit) != 0;
   const std::optional<Forerunner> forerunner = is_parent ? forerunner_of(in_affected, back) : std::nullopt;
+  // If the failing statement is absent, no run has been shown to get anywhere near it yet.
+  const bool needs_arrival = standing == Standing::Absent;
   const Finding survey = seek(commit, trail,
                               {.bug = sought,
                                .seconds = share_of_a_survey * glance_,
                                .is_survey = true,
+                               .needs_arrival = needs_arrival,
                                .forerunner = forerunner ? std::optional(forerunner->bug) : std::nullopt});
   if (forerunner && survey.standing == Standing::Affected) return Rival{survey.seen, commit, true};
   std::vector<Bug> others = survey.others;
@@ -246,7 +250,7 @@ std::optional<Versions::Rival> Versions::rival_in(const Hash& commit, Standing s
   const bool is_new_code =
       forerunner && !forerunner->is_rewritten && survey.standing == Standing::NotBuildable;
   if (!forerunner || is_new_code || is_clean(survey.standing)) return std::nullopt;
-  return Rival{forerunner->bug, commit, true};
+  return Rival{forerunner->bug, commit, true, needs_arrival};
 }
 
 bool Versions::finds_rival(const Hash& parent, Standing standing, const Hash& child, const Bug& in_child) {

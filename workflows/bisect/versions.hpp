@@ -32,13 +32,14 @@ class Versions {
     Bug bug;
     Hash seen_in;
     bool is_alike;  // Otherwise it comes first.
+    bool needs_arrival = false;
   };
 
   Finding seek(const Hash& commit, const Trail& trail, Assignment assignment);
   std::optional<Rival> rival_in(const Hash& commit, Standing standing, const Hash& affected,
                                 const Bug& in_affected);
   Finding despite(const Rival& rival, const Hash& commit, Finding finding);
-  Finding seek_other(const Bug& bug, const Hash& seen_in, const Hash& commit);
+  Finding seek_other(const Bug& bug, const Hash& seen_in, const Hash& commit, bool needs_arrival = false);
   Recipe recipe_for(const Hash& commit, const Trail& trail);
   std::optional<std::string> entry_in(const Trail& trail) const;
 
