@@ -160,14 +160,14 @@ bool wants_colour(const Arguments& arguments) {
   return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
-void write_dot(const std::string& path, const Outcome& outcome, Command command) {
+void write_dot(const std::string& path, const Outcome& outcome, const Arguments& arguments) {
   const Result* shown = nullptr;
   for (const Result& result : outcome.results) {
     if (result.counterexample && (shown == nullptr || result.verdict > shown->verdict)) shown = &result;
   }
   std::ostringstream text;
-  if (shown != nullptr && command == Command::Check) {
-    write_trace_dot(text, *shown);
+  if (shown != nullptr && arguments.command == Command::Check) {
+    write_trace_dot(text, *shown, arguments.whole_trace);
   } else if (outcome.model) {
     write_model_dot(text, *outcome.model);
   } else {
@@ -207,7 +207,7 @@ void write_evidence(const std::string& path, const std::function<std::string()>&
 
 void write_files(const Arguments& arguments, const Project& project, const Subjects& subjects,
                  const Outcome& outcome) {
-  if (arguments.dot) write_dot(*arguments.dot, outcome, arguments.command);
+  if (arguments.dot) write_dot(*arguments.dot, outcome, arguments);
   if (arguments.html) write_atomically(*arguments.html, html_report(outcome));
   if (arguments.witness)
     write_evidence(*arguments.witness, [&] { return witness_text(outcome, HECTOR_VERSION); });
@@ -307,7 +307,7 @@ Status analyse(const Arguments& arguments) {
 Subjects subjects_of(const Arguments& arguments, Project& project, const Claim& claim) {
   project.compiling.malloc_may_fail =
       subjects_of(arguments, project).compiling.malloc_may_fail.value_or(true);
-  if (project.questions.empty()) {
+  if (project.questions.empty() && arguments.ruling.rules.empty()) {
     project.questions = claim.questions;
     if (!project.entry) project.entry = claim.entry;
   }

@@ -24,6 +24,9 @@ FileSet files_named(const Arguments& arguments) {
   files.insert(arguments.plugins.begin(), arguments.plugins.end());
   files.insert(arguments.history.coverage.begin(), arguments.history.coverage.end());
   files.merge(files_of_settings(arguments.compiling));
+  // A bisection also looks for the database in the repository.
+  if (const std::optional<fs::path>& database = arguments.compiling.database)
+    files.merge(files_of_settings({.database = arguments.history.repository / *database}));
   for (const std::string& property : arguments.properties) {
     if (is_property_file(property)) files.emplace(property);
   }

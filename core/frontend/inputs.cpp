@@ -52,7 +52,8 @@ FileSet DependencyFile::files(const fs::path& directory) const {
   FileSet all;
   for (const std::string& name : prerequisites_in(file_.contents())) {
     // A text that is handed to clang in memory is gone afterwards.
-    if (!name.starts_with("/proc/")) all.insert(directory / name);
+    if (!name.starts_with("/proc/") || fs::path(name).parent_path().filename() != "fd")
+      all.insert(directory / name);
   }
   return all;
 }

@@ -30,10 +30,11 @@ TEST(WindowFiles, SaveAsAProjectLeavesTheOriginalProgramAlone) {
   user.type("editor", "% mine\n");
   user.answer_file(user.path("copy"));
   user.trigger("save_as");
+  user.press("editor", Qt::Key_End, Qt::ControlModifier);
   user.type("editor", "% more\n");
   user.trigger("save");
   EXPECT_EQ(user.read("a.hec"), asserting("x == 1"));
-  EXPECT_EQ(user.read("copy.hec"), "% mine\n% more\n" + asserting("x == 1"));
+  EXPECT_EQ(user.read("copy.hec"), "% mine\n" + asserting("x == 1") + "% more\n");
   EXPECT_THAT(QString(user.read("copy.yml")), Says("copy.hec"));
 }
 
@@ -68,11 +69,11 @@ TEST(WindowFiles, SaveAsInAnotherFolderStillFindsTheHeaders) {
 TEST(WindowFiles, AnExportDoesNotReplaceAHeader) {
   Driver user;
   open_c_project(user);
-  user.answer_file(user.path("link.svg"));
+  user.trigger("run");
+  user.answer_file(user.path("n.h"));
   user.answer_message(QMessageBox::Yes);
   user.answer_message(QMessageBox::Ok);
-  QFile::link(user.path("n.h"), user.path("link.svg"));
-  user.trigger("svg");
+  user.trigger("html");
   EXPECT_THAT(user.last_message, Says("would overwrite an input"));
   EXPECT_EQ(user.read("n.h"), "#define N 0\n");
 }
