@@ -213,6 +213,8 @@ void write_files(const Arguments& arguments, const Project& project, const Subje
     write_evidence(*arguments.witness, [&] { return witness_text(outcome, HECTOR_VERSION); });
   if (arguments.harness)
     write_evidence(*arguments.harness, [&] { return harness_text(outcome, *arguments.harness); });
+  if (arguments.harness && std::filesystem::is_regular_file(*arguments.harness) && has_fuzzer_entry(outcome))
+    write_evidence(fuzzer_input_path(*arguments.harness), [&] { return fuzzer_input(outcome); });
   if (arguments.certificate) write_certificate(*arguments.certificate, project, subjects, outcome);
 }
 

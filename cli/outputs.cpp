@@ -14,10 +14,13 @@ std::vector<fs::path> outputs_of(const Arguments& arguments) {
         &arguments.results, &arguments.ruling.output, &arguments.ruling.baseline}) {
     if (*output) outputs.emplace_back(**output);
   }
+  if (arguments.harness) outputs.emplace_back(fuzzer_input_path(*arguments.harness));
   return outputs;
 }
 
 }  // namespace
+
+std::string fuzzer_input_path(const std::string& harness) { return harness + ".input"; }
 
 FileSet files_named(const Arguments& arguments) {
   FileSet files(arguments.files.begin(), arguments.files.end());

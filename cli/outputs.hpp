@@ -11,6 +11,9 @@ namespace hector::cli {
 // The inputs that the command line itself names.
 FileSet files_named(const Arguments& arguments);
 
+// Where the input of a fuzzer's target goes, beside its harness.
+std::string fuzzer_input_path(const std::string& harness);
+
 bool has_outputs(const Arguments& arguments);
 
 // Throws InputError if an output is a named input, has no folder, or has the name of another.

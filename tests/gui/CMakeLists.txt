@@ -14,3 +14,4 @@ gtest_discover_tests(hector_gui_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 
 # Takes the pictures in docs/images, and measures the figures in docs/performance.md.
 add_executable(hector_screenshots screenshots.cpp)
 target_link_libraries(hector_screenshots PRIVATE hector_gui_driver)
+add_dependencies(hector_screenshots hector-clang)

@@ -139,12 +139,13 @@ TEST_F(Modelled, SendsNothingForThisMachineToAProxy) {
 
 TEST_F(Modelled, KeepsTheKeyFromChildProcesses) {
   const StandIn server({right()});
-  folder().write("clang", "#!/bin/sh\nenv >> \"$SEEN\"\nexit 1\n");
+  folder().run("mkdir -p bin libexec/hector && cp " HECTOR_PROGRAM " bin/hector");
+  folder().write("libexec/hector/hector-clang", "#!/bin/sh\nenv >> \"$SEEN\"\nexit 1\n");
   folder().write("a.c", "int main(void) {}\n");
-  folder().run("chmod +x clang");
+  folder().run("chmod +x libexec/hector/hector-clang");
   const std::string variables = "HECTOR_LLM_KEY=sesame SEEN=\"$PWD/seen\"";
-  hector("check a.c", variables + " HECTOR_CLANG=./clang");
-  EXPECT_THAT(folder().read("seen"), HasSubstr("HECTOR_CLANG="));
+  folder().run(variables + " bin/hector check a.c");
+  EXPECT_THAT(folder().read("seen"), HasSubstr("SEEN="));
   hector(
       "learn --repo repo --commit HEAD -o r.yml --prepare 'env PREPARED=1 >> \"$SEEN\"' --llm-model m "
       "--llm " +
