@@ -86,6 +86,7 @@ FileSet files_of_settings(const Compiling& compiling) {
   if (const std::optional<fs::path>& database = compiling.database)
     files.insert(can_be_read_twice(*database) ? *database : *database / "compile_commands.json");
   for (const std::shared_ptr<const Rule>& rule : compiling.rules) files.insert(rule->source->name());
+  files.insert(compiling.libraries.begin(), compiling.libraries.end());
   return files;
 }
 

@@ -72,6 +72,8 @@ TEST_F(Rows, ResultsHaveTheirRanges) {
   expect(Safe, "sys/stat.h", "struct stat s; if (stat(\"a\", &s) == 0) assert(s.st_size >= 0);");
   expect(Safe, "sys/utsname.h", "struct utsname u; uname(&u); assert(strlen(u.machine) < 65);");
   expect(Safe, "arpa/inet.h", "int a = 0; char to[16]; assert(inet_ntop(AF_INET, &a, to, 16) == to);");
+  expect(Safe, "netinet/in.h",
+         "struct sockaddr_in a = {AF_INET}; if (bind(3, (void*)&a, sizeof a)) return 1;");
   expect(Safe, "fcntl.h", "int f = fcntl(0, F_GETFL); if (f != -1) fcntl(0, F_SETFL, f | O_NONBLOCK);");
 }
 
@@ -83,7 +85,7 @@ TEST_F(Rows, WhatTheyAllocateHasItsOwnRelease) {
        "--property leaks");
   both("iconv.h", "iconv_t c = iconv_open(\"a\", \"b\"); if (c == (iconv_t)-1) return 0; iconv_close(c); $;",
        "", "iconv_close(c)");
-  both("", "char* here = getcwd(NULL, 0); $;", "free(here)", "", "--property leaks");
+  both("stdio.h", "char* name = tempnam(NULL, NULL); $;", "free(name)", "", "--property leaks");
   both("pwd.h", "struct passwd* p = getpwuid(0); if ($) assert(p->pw_uid == 0);", "p", "1");
   both("syslog.h", "char* name = strdup(\"a\"); openlog(name, 0, 0); $; free(name); syslog(0, \"b\");",
        "closelog()", "");
@@ -96,6 +98,7 @@ TEST_F(Rows, ARunThatLooksAtAnApproximateOutputRefutesNothing) {
          says);
   expect(Unknown, "sys/stat.h",
          "struct stat s, *p = &s; if (stat(\"/\", p) == 0) assert(S_ISDIR(s.st_mode));", "", says);
+  expect(Unknown, "netdb.h", "return gai_strerror(EAI_AGAIN)[3];", "--property memory", says);
   expect(Unsafe, "", "long end = lseek(0, 0, SEEK_END); if (end >= 0) assert(0);");
   expect(Unknown, "", "long at = lseek(0, 5, SEEK_CUR); if (at >= 0) assert(at >= 5);", "", says);
   expect(Unknown, "", "if (chdir(\"a\") != 0) assert(errno != EDOM);", "", says);

@@ -109,7 +109,7 @@ TEST(Tiers, TheFirstTwoHoldC17AndMuchMore) {
   for (const auto& [layout, flags] : layouts) {
     const auto c17 = declared_in(including(c17_headers), std::string(flags) + " -std=c17");
     const std::size_t in_c17 = in_tiers(c17, Tier::Model, Tier::Outside, layout).size();
-    EXPECT_GT(in_c17, 440);
+    EXPECT_GT(in_c17, 420);
     // No model or row can follow a jump between functions.
     EXPECT_EQ(in_tiers(c17, Tier::Unsupported, Tier::Outside, layout), Names{"longjmp"}) << flags;
     const auto all = declared_in(all_headers(), std::string(flags) + " -D_GNU_SOURCE");

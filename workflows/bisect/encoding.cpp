@@ -59,6 +59,8 @@ std::string key_text(const Settings& settings, const Assignment& assignment) {
   if (assignment.tolerated) key.push_back(*assignment.tolerated);
   for (const Unit& unit : assignment.units)
     key.push_back({unit.file.native(), unit.flags, unit.directory.native()});
+  for (const std::filesystem::path& table : assignment.compiling.libraries)
+    key.push_back(Source::read(table)->text());
   return cbor_of(key);
 }
 

@@ -132,6 +132,8 @@ std::vector<Unit> Layout::units(const std::vector<std::string>& files, const fs:
 
 Compiling Layout::compiling(const std::vector<std::string>& files, const fs::path& root) const {
   Compiling made = inquiry_.compiling;
+  // One table serves every version.
+  for (fs::path& table : made.libraries) table = absolute(table);
   made.database.reset();
   made.flags = relocated(made.flags, {}, root);
   if (std::ranges::none_of(files, [&](const std::string& file) { return is_fixed(file); })) return made;

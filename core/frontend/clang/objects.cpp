@@ -39,8 +39,8 @@ class Objects {
       const clang::VariableArrayType* array = context_.getAsVariableArrayType(parameter->getOriginalType());
       if (array != nullptr && array->getSizeExpr() != nullptr &&
           !array->getSizeExpr()->HasSideEffects(context_))
-        parameter->setTypeSourceInfo(
-            context_.getTrivialTypeSourceInfo(context_.getPointerType(array->getElementType()), parameter->getLocation()));
+        parameter->setTypeSourceInfo(context_.getTrivialTypeSourceInfo(
+            context_.getPointerType(array->getElementType()), parameter->getLocation()));
     }
   }
 
@@ -62,7 +62,9 @@ class Objects {
         visit_block(*child, isa<clang::StmtExpr>(parent));
       } else {
         visit_children(**child, block, false);
-        if (block != nullptr && !copies && isa<clang::CompoundLiteralExpr>(*child)) hoist(*child, *block);
+        // The literal that clang makes for a transparent union is a value, and has no address.
+        const auto* literal = dyn_cast<clang::CompoundLiteralExpr>(*child);
+        if (block != nullptr && !copies && literal != nullptr && literal->isLValue()) hoist(*child, *block);
       }
       if (is_discarded) read_discarded(*child);
     }

@@ -33,9 +33,13 @@ bool is_private(const llvm::Value& address) {
   });
 }
 
-llvm::AllocaInst* private_local(llvm::Value* address) {
+llvm::AllocaInst* local_at(llvm::Value* address) {
   while (auto* part = llvm::dyn_cast<llvm::GetElementPtrInst>(address)) address = part->getPointerOperand();
-  auto* local = llvm::dyn_cast<llvm::AllocaInst>(address);
+  return llvm::dyn_cast<llvm::AllocaInst>(address);
+}
+
+llvm::AllocaInst* private_local(llvm::Value* address) {
+  llvm::AllocaInst* local = local_at(address);
   return local != nullptr && is_private(*local) ? local : nullptr;
 }
 
@@ -67,17 +71,18 @@ class Taint {
 
  private:
   // A function that overwrites or releases an object does not look at what is in it.
-  bool ignores(const llvm::CallBase& call, unsigned argument) const {
+  bool ignores(const llvm::CallBase& call, unsigned argument, bool may_access) const {
     const llvm::Function* callee = callee_of(call);
     if (callee == nullptr) return false;
     if (llvm::isa<llvm::LifetimeIntrinsic>(call) || (callee->isDeclaration() && callee->getName() == "free"))
       return true;
-    if (llvm::isa<llvm::MemIntrinsic>(call)) return argument == 0;
+    if (llvm::isa<llvm::MemIntrinsic>(call)) return may_access && argument == 0;
     const auto found = functions_.find(callee);
     if (found == functions_.end() || argument >= found->second.row->parameters.size()) return false;
     const Row& row = *found->second.row;
     const std::optional<Access>& access = row.parameters[argument].access;
-    return (access && (access->mode == Access::Mode::Out || access->mode == Access::Mode::Free)) ||
+    return (access &&
+            ((may_access && access->mode == Access::Mode::Out) || access->mode == Access::Mode::Free)) ||
            llvm::any_of(row.clauses, [](const Clause& each) {
              return each.access && each.access->mode == Access::Mode::Free;
            });
@@ -86,8 +91,10 @@ class Taint {
   // False if the use depends on what is approximate.
   bool follow(llvm::Use& use, unsigned depth) {
     auto& user = *llvm::cast<llvm::Instruction>(use.getUser());
+    // The size of an object that the library made may be approximate too, so no access to one is certain.
+    const bool may_access = depth > 1 || (depth == 1 && local_at(use.get()) != nullptr);
     if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&user)) {
-      if (use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex()) return depth > 0;
+      if (use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex()) return may_access;
       llvm::AllocaInst* local = private_local(store->getPointerOperand());
       if (local != nullptr) spread(*local, depth + 1);
       return local != nullptr;
@@ -95,8 +102,8 @@ class Taint {
     if (const auto* test = llvm::dyn_cast<llvm::ICmpInst>(&user))
       return depth > 0 || (is_natural_ && tests_sign(*test));
     if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&user))
-      return depth > 0 && call->isArgOperand(&use) && ignores(*call, use.getOperandNo());
-    if (llvm::isa<llvm::LoadInst>(user) && depth > 0) {
+      return depth > 0 && call->isArgOperand(&use) && ignores(*call, use.getOperandNo(), may_access);
+    if (llvm::isa<llvm::LoadInst>(user) && may_access) {
       spread(user, depth - 1);
       return true;
     }

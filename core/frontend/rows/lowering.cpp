@@ -107,6 +107,7 @@ void Lowering::guess_if_approximate(llvm::Value* flag) {
 
 void Lowering::leave() {
   guess_if_approximate(needs_guess_);
+  has_told_caller_ = has_told_caller_ || has_vague_outputs_ != nullptr;
   if (has_vague_outputs_ != nullptr)
     code_.CreateStore(load(has_vague_outputs_), surroundings_.variable(approximated_variable));
   result_ != nullptr ? code_.CreateRet(load(result_)) : code_.CreateRetVoid();
@@ -253,7 +254,7 @@ void Lowering::apply(const Clause& clause) {
       for (llvm::Value* flag : {needs_guess_, has_vague_outputs_}) {
         if (flag != nullptr) code_.CreateStore(code_.getFalse(), flag);
       }
-      if (!clause.condition) outputs_.depths.clear();
+      if (!clause.condition && !has_told_caller_) outputs_.depths.clear();
       if (!clause.condition) needs_guess_ = has_vague_outputs_ = nullptr;
       break;
     case Kind::Guess: guess(); break;

@@ -130,6 +130,7 @@ class Lowering {
 
   Sink sink_;
   Outputs outputs_;
+  bool has_told_caller_ = false;  // Some way out so far may have approximate outputs.
   // While a struct is filled: where it is, and the buffer for its strings.
   llvm::Value* owner_ = nullptr;
   const Type* owner_type_ = nullptr;
