@@ -174,8 +174,8 @@ TEST_F(C, AFunctionWithoutABodyMayDoAnythingWithItsArguments) {
   expect(Safe, "int other(void); int main(void) { other(); }", "", "assuming other, which has no body");
   expect(Unknown, "void later(void (*)(void)); void bad(void) { assert(0); } int main(void) { later(bad); }",
          "", "passing a function to later");
-  expect(Unknown, "double erf(double); int main(void) { assert(erf(0) == 0); }", "",
-         "erf, which is not modelled exactly");
+  expect(Unknown, "double j0(double); int main(void) { assert(j0(0) == 1); }", "",
+         "j0, which is not modelled exactly");
   expect(Unsafe, "void bad(void) { assert(0); } int main(void) { atexit(bad); }");
 }
 
