@@ -127,6 +127,7 @@ TEST_F(Rows, WideFormatsAreFollowed) {
   both("wchar.h", "wchar_t w[2] = {'a', $}; wprintf(L\"%d %ls\", 1, w);", "0", "'b'");
   both("wchar.h", "wchar_t w[4]; wscanf(L\"%$ls\", w);", "3", "4");
   both("stdio.h wchar.h", "wchar_t w[4]; fgetws(w, $, stdin);", "4", "sizeof w");
+  expect(Unknown, "wchar.h", "wchar_t w[2]; assert(swprintf(w, 2, L\"abc\") < 0);", "--modules symbolic");
 }
 
 TEST_F(Rows, AUsersTableDescribesALibrary) {
