@@ -67,6 +67,8 @@ TEST_P(LanguageRules, GiveTheirVerdicts) {
 std::string name_of_case(const ::testing::TestParamInfo<LanguageCase>& each) { return each.param.name; }
 
 INSTANTIATE_TEST_SUITE_P(Order, LanguageRules, ::testing::ValuesIn(language_cases("order")), name_of_case);
+INSTANTIATE_TEST_SUITE_P(Accesses, LanguageRules, ::testing::ValuesIn(language_cases("accesses")),
+                         name_of_case);
 INSTANTIATE_TEST_SUITE_P(Bounds, LanguageRules, ::testing::ValuesIn(language_cases("bounds")), name_of_case);
 INSTANTIATE_TEST_SUITE_P(Initialisation, LanguageRules, ::testing::ValuesIn(language_cases("initialisation")),
                          name_of_case);

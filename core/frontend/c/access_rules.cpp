@@ -33,7 +33,9 @@ Number accessed_as(const llvm::Instruction& access) {
                                        : (accessed->isIntegerTy() ? Number::Integer : Number::Neither);
 }
 
+// An array of bytes is storage, as in an arena. C++ says so, and both compilers treat C alike.
 Number declared_as(const llvm::DIBasicType& type) {
+  if (type.getSizeInBits() == 8) return Number::Neither;
   if (type.getEncoding() == llvm::dwarf::DW_ATE_float) return Number::Floating;
   return type.getSignedness() ? Number::Integer : Number::Neither;
 }
@@ -112,17 +114,18 @@ void Body::check_access_rules(llvm::Instruction& access, Expr pointer) {
                llvm::isa<llvm::StoreInst>(access));
   check_argument_class(access, pointer);
   if (function_.hasFnAttribute(model_attribute)) return;
-  check_alignment(access, pointer);
+  check_alignment(*llvm::getLoadStorePointerOperand(&access), pointer,
+                  llvm::getLoadStoreAlignment(&access).value());
   check_effective_type(access, pointer);
 }
 
-void Body::check_alignment(llvm::Instruction& access, Expr pointer) {
-  const Targets targets = points_to_->targets(llvm::getLoadStorePointerOperand(&access));
-  llvm::Type* type = llvm::getLoadStoreType(&access);
-
-  // Clang may know of a greater alignment than the type needs.
-  const std::uint64_t alignment =
-      std::min(llvm::getLoadStoreAlignment(&access), translation_.layout.getABITypeAlign(type)).value();
+// Clang's `alignment` is what follows from the types, so that of a member takes in that of its struct.
+void Body::check_alignment(const llvm::Value& place, Expr pointer, std::uint64_t alignment) {
+  if (points_to_ == nullptr || function_.hasFnAttribute(model_attribute)) return;
+  const Targets targets = points_to_->targets(&place);
+  // An object from outside is aligned for its type.
+  if (points_to_->may_reach(&place, Site::Kind::Outside))
+    alignment = std::min<std::uint64_t>(alignment, usual_alignment);
   const auto is_object = [&](SiteId site) {
     return (*points_to_)[site].kind != Site::Kind::Fixed && site != PointsTo::arguments;
   };
@@ -132,8 +135,8 @@ void Body::check_alignment(llvm::Instruction& access, Expr pointer) {
   if ((has_loose_object || llvm::any_of(targets, [&](const auto& each) {
          return is_object(each.first) && !each.second.are_multiples_of(static_cast<std::int64_t>(alignment));
        }))) {
-    const Expr place = has_loose_object ? address(pointer, machine_.pointer) : offset(pointer);
-    draft_.check(!equal(arithmetic(Op::Modulo, place, logic_.number(static_cast<std::int64_t>(alignment))),
+    const Expr number = has_loose_object ? address(pointer, machine_.pointer) : offset(pointer);
+    draft_.check(!equal(arithmetic(Op::Modulo, number, logic_.number(static_cast<std::int64_t>(alignment))),
                         logic_.number(0)),
                  Fault::Memory, true, "makes a misaligned access");
   }
@@ -215,10 +218,12 @@ void Body::read_volatile(const llvm::Value& address, Expr pointer, Expr count,
     as_input();
   };
   const auto as_guess = [&] {
-    const std::string what = "an unseen write to a volatile object that the program never assigns (--keeps-globals '*' rules that out)";
-// Such a pointer could lead anywhere, even to the program's own objects.
-if (current_->getType()->isPointerTy()) throw Unsupported{what};
-draft_.guess(what);
+    const std::string what =
+        "an unseen write to a volatile object that the program never assigns (--keeps-globals '*' rules that "
+        "out)";
+    // Such a pointer could lead anywhere, even to the program's own objects.
+    if (current_->getType()->isPointerTy()) throw Unsupported{what};
+    draft_.guess(what);
     as_checked_input();
   };
   either(pointer.empty() ? logic_.boolean(false) : is_device(address, pointer), as_input,
@@ -234,6 +239,33 @@ void Body::copy_volatile(const llvm::CallBase& call, const Parts& given) {
   read_volatile(*call.getArgOperand(1), given[1].expr, count,
                 unless_device([&] { write_any(given[0].expr, count); }),
                 unless_device([&] { copy(given[0], given[1], given[2]); }));
+}
+
+// A compiler or a linker may lay a string literal over the end of another (C17 6.4.5p7).
+Expr Body::may_share_literal(const llvm::ICmpInst& comparison, Expr a, Expr b) const {
+  const auto literals = [&](unsigned side) {
+    std::vector<std::pair<const llvm::GlobalVariable*, llvm::StringRef>> found;
+    for (const auto& target : points_to_->targets(comparison.getOperand(side))) {
+      const auto* global = llvm::dyn_cast_or_null<llvm::GlobalVariable>((*points_to_)[target.first].value);
+      if (global == nullptr || !global->hasGlobalUnnamedAddr() || !global->hasInitializer()) continue;
+      const auto* text = dyn_cast<llvm::ConstantDataSequential>(global->getInitializer());
+      found.emplace_back(global, text != nullptr ? text->getRawDataValues() : "");
+    }
+    return found;
+  };
+  Expr shares = logic_.boolean(false);
+  const auto others = literals(1);
+  for (const auto& [one, text] : literals(0)) {
+    for (const auto& [other, other_text] : others) {
+      if (one == other || !(text.ends_with(other_text) || other_text.ends_with(text))) continue;
+      const std::int64_t lead =
+          translation_.size_of(one->getValueType()) - translation_.size_of(other->getValueType());
+      shares = shares || (equal(base(a), translation_.object_for(*one)) &&
+                          equal(base(b), translation_.object_for(*other)) &&
+                          equal(offset(a), arithmetic(Op::Add, offset(b), logic_.number(lead))));
+    }
+  }
+  return shares;
 }
 
 // The end of one object may be the start of the next, and a new object may lie where a dead one did.
@@ -257,10 +289,11 @@ Expr Body::are_equal_pointers(const llvm::ICmpInst& comparison, const Operand& a
         !allocated(other);
     return is_past || (!allocated(pointer) && may_be_newer);
   };
-  const Expr may_coincide = logic_.boolean(!llvm::all_of(comparison.operands(), is_firm)) &&
-                            !equal(base(a.expr), base(b.expr)) && !equal(base(a.expr), logic_.null()) &&
-                            !equal(base(b.expr), logic_.null()) &&
-                            (is_loose(a.expr, b.expr) || is_loose(b.expr, a.expr));
+  const Expr may_coincide =
+      may_share_literal(comparison, a.expr, b.expr) ||
+      (logic_.boolean(!llvm::all_of(comparison.operands(), is_firm)) && !equal(base(a.expr), base(b.expr)) &&
+       !equal(base(a.expr), logic_.null()) && !equal(base(b.expr), logic_.null()) &&
+       (is_loose(a.expr, b.expr) || is_loose(b.expr, a.expr)));
   if (may_coincide.is(Op::False)) return same;
   const Expr coincide = draft_.temporary({Sort::Int, {1}});
   const auto set = [&](std::int64_t value) { draft_.emit(Assign{coincide, logic_.number(value)}); };
@@ -268,7 +301,7 @@ Expr Body::are_equal_pointers(const llvm::ICmpInst& comparison, const Operand& a
     either(
         arbitrary(comparison.getType(), Origin::Kind::Choice, "two addresses coincide", false)[0].truth(),
         [&] {
-          draft_.guess("whether a pointer past an end or a lifetime equals one to another object");
+          draft_.guess("whether pointers into two objects have the same address");
           set(1);
         },
         [&] { set(0); });

@@ -22,6 +22,8 @@ constexpr std::uint32_t usual_alignment = 16;
 constexpr const char* wrapping_array = "makes a variable-length array whose size in bytes wraps";
 
 bool encloses(const llvm::DIScope* outer, const llvm::DIScope* inner);
+// Where control enters the block of a variable that clang gives no lifetime, since a jump may pass it.
+std::vector<llvm::Instruction*> entries_to(const llvm::DIScope& scope, llvm::Function& function);
 bool may_be_read_unwritten(const llvm::AllocaInst& local, const llvm::Instruction& from);
 
 // The FloatOp of a function of <math.h> that the host computes.
@@ -154,7 +156,7 @@ class Body : public llvm::InstVisitor<Body> {
                                 std::span<const std::uint64_t> offsets) const;
   // For a load or a store.
   void check_access_rules(llvm::Instruction& access, Expr pointer);
-  void check_alignment(llvm::Instruction& access, Expr pointer);
+  void check_alignment(const llvm::Value& place, Expr pointer, std::uint64_t alignment);
   void check_argument_class(const llvm::Instruction& access, Expr pointer);
   void check_effective_type(const llvm::Instruction& access, Expr pointer);
   // Whether a volatile access there is to a register at a fixed address.
@@ -162,6 +164,7 @@ class Body : public llvm::InstVisitor<Body> {
   void read_volatile(const llvm::Value& address, Expr pointer, Expr count,
                      const std::function<void()>& as_input, const std::function<void()>& as_memory);
   void copy_volatile(const llvm::CallBase& call, const Parts& given);
+  Expr may_share_literal(const llvm::ICmpInst& comparison, Expr a, Expr b) const;
   Expr are_equal_pointers(const llvm::ICmpInst& comparison, const Operand& a, const Operand& b);
 
   // undefined.cpp
@@ -169,6 +172,7 @@ class Body : public llvm::InstVisitor<Body> {
   void check_flags(const llvm::Instruction& instruction);
   void check_float_flags(const llvm::Instruction& instruction, const Operand& value);
   void check_result_flags(const llvm::Instruction& instruction);
+  void check_attributes(const llvm::CallBase& call, const llvm::Function& callee, const Arguments& arguments);
   void check_left_shift(const Operand& value, Expr exact);
   Expr to_integer(const llvm::CastInst& conversion, const Operand& real);
   void check_excess_precision(FloatOp::Kind kind, const Operand& a, const Operand& b, Expr result);

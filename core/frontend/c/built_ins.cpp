@@ -318,6 +318,10 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
     case BuiltIn::Invalid: draft_.stop(Fault::Memory, literal(call)); break;
     case BuiltIn::Open: draft_.doubt(logic_.boolean(true), Fault::Memory, literal(call)); break;
     case BuiltIn::OutsideBlock:
+      if (function_.getName() == start_function &&
+          calls_to(*function_.getParent(), exact_outside_function).size() > 1)
+        translation_.assume("the buffers and strings of the entry do not overlap");
+
       return {make_object({.size = given[0].as(false),
                            .kind = index(ObjectKind::Outside),
                            .alignment = static_cast<std::uint32_t>(constant_of(given[1])),

@@ -71,6 +71,7 @@ Parts Body::call(const llvm::CallBase& call, const llvm::Function& function, con
   }
   if (last_write_ != nullptr && function.doesNotReturn() && function.getName().ends_with("exit"))
     draft_.show();
+  check_attributes(call, function, arguments);
   Parts result;
   if (function.isIntrinsic()) {
     result = call_intrinsic(call, function, arguments);

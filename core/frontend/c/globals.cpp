@@ -176,7 +176,11 @@ Expr Translation::object_for(const llvm::GlobalObject& global) {
     object.is_writable = !variable->isConstant();
     object.is_arbitrary = variable->isDeclaration();
     object.size = variable->getValueType()->isSized() ? size_of(variable->getValueType()) : 0;
-    if (object.is_arbitrary && object.size == 0) object.size = size_of_undeclared;
+    if (object.is_arbitrary && object.size == 0) {
+      object.size = size_of_undeclared;
+      if (!object.name.starts_with("_ZT"))
+        assume(object.name + ", which is declared without a size, is large enough");
+    }
     if (object.is_arbitrary && !object.name.starts_with("_ZT"))
       assume(object.name + ", which is not defined, starts with any contents");
     if (!object.is_arbitrary) unfilled_.emplace_back(variable, machine.statics.size());

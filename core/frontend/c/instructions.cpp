@@ -248,6 +248,8 @@ void Body::visitStoreInst(llvm::StoreInst& instruction) {
   const llvm::Value* object = instruction.getPointerOperand()->stripInBoundsOffsets();
   const bool is_added = instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize);
   if (!is_added && (!isa<llvm::AllocaInst>(object) || declared_at(*object) != nullptr)) note_write();
+  if (points_to_ != nullptr && !is_added && isa<llvm::GlobalVariable>(object) && function_.onlyReadsMemory())
+    throw Unsupported{"a write to a global in a function that is 'const' or 'pure'"};
   if (const Expr variable = variable_at(instruction.getPointerOperand()); !variable.empty())
     return assign(variable, value[0]);
   const Expr pointer = operand(instruction.getPointerOperand()).expr;

@@ -95,6 +95,10 @@ Parts Body::call_intrinsic(const llvm::CallBase& call, const llvm::Function& fun
   if (Parts result = given.empty() || has_vectors ? Parts() : computed(call, given); !result.empty())
     return result;
   const bool has_real_rules = points_to_ != nullptr;
+  for (unsigned i = 0; llvm::isa<llvm::MemIntrinsic>(call) && i < 2; ++i) {
+    if (const llvm::MaybeAlign alignment = call.getParamAlign(i))
+      check_alignment(*call.getArgOperand(i), given[i].expr, alignment->value());
+  }
   switch (const Intrinsic::ID id = function.getIntrinsicID()) {
     case Intrinsic::memcpy:
     case Intrinsic::memcpy_inline:
@@ -138,6 +142,14 @@ Parts Body::call_intrinsic(const llvm::CallBase& call, const llvm::Function& fun
     case Intrinsic::assume:
       if (has_real_rules)
         draft_.check(!given[0].truth(), Fault::Assertion, true, "breaks what __builtin_assume claims");
+      if (const auto claim = call.getOperandBundle("align"); claim && has_real_rules) {
+        const Expr place = address(operand(claim->Inputs[0]).expr, machine_.pointer);
+        const Expr lead = claim->Inputs.size() > 2 ? operand(claim->Inputs[2]).as(false) : logic_.number(0);
+        draft_.check(!equal(arithmetic(Op::Modulo, arithmetic(Op::Subtract, place, lead),
+                                       operand(claim->Inputs[1]).as(false)),
+                            logic_.number(0)),
+                     Fault::Memory, true, "breaks what __builtin_assume_aligned claims");
+      }
       if (!has_real_rules) translation_.assume("what __builtin_assume claims is true");
       draft_.emit_if(given[0].truth(), Skip{});
       break;

@@ -65,6 +65,25 @@ bool encloses(const llvm::DIScope* outer, const llvm::DIScope* inner) {
   return inner != nullptr;
 }
 
+std::vector<llvm::Instruction*> entries_to(const llvm::DIScope& scope, llvm::Function& function) {
+  const auto may_start_inside = [&](const llvm::BasicBlock* block) {
+    const auto first = llvm::find_if(*block, scope_of);
+    return first == block->end() || encloses(&scope, scope_of(*first));
+  };
+  std::vector<llvm::Instruction*> entries;
+  for (llvm::BasicBlock& block : function) {
+    bool is_outside = false;
+    for (llvm::Instruction& each : block) {
+      if (scope_of(each) == nullptr) continue;
+      if (std::exchange(is_outside, !encloses(&scope, scope_of(each))) && !is_outside)
+        entries.push_back(&each);
+    }
+    if (is_outside && llvm::any_of(successors(&block), may_start_inside))
+      entries.push_back(block.getTerminator());
+  }
+  return entries;
+}
+
 void Body::infer_lifetime(const llvm::AllocaInst& instruction, Local& local) {
   std::vector<const llvm::Use*> uses;
   add_uses(instruction, uses);

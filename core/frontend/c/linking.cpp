@@ -18,6 +18,7 @@
 #include "core/frontend/c/library.hpp"
 #include "core/frontend/c/library_calls.hpp"
 #include "core/frontend/c/model_calls.hpp"
+#include "core/frontend/c/passes/padding.hpp"
 #include "core/frontend/c/passes/passes.hpp"
 #include "core/frontend/c/passes/points_to.hpp"
 #include "core/frontend/c/threading.hpp"
@@ -154,6 +155,7 @@ void apply_rules(Linked& linked, const Compiling& compiling, const Budget& budge
   if (compiling.is_competition) return;
   mark_unassigned_volatiles(module, points_to, compiling);
   check_member_bounds(module, points_to);
+  blur_padding(module, points_to);
   if (compiling.tracks_initialisation) check_initialisation(module, points_to);
   drop_bound_marks(module);
 }

@@ -1,7 +1,9 @@
 // The results that C leaves undefined, or that LLVM IR makes poison.
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "core/frontend/c/body.hpp"
+#include "core/frontend/c/passes/points_to.hpp"
 
 namespace hector::c {
 namespace {
@@ -22,6 +24,20 @@ Integer float_outside(const llvm::Type& type, const llvm::APInt& integer) {
   return Integer::parse(llvm::toString(value.bitcastToAPInt(), 10, false));
 }
 
+// Whether the function, or one that it calls, may change what the pointer leads to.
+bool may_write(const llvm::Function& function, const llvm::Value* pointer, const PointsTo& points_to) {
+  const auto objects = points_to.extents({const_cast<llvm::Value*>(pointer), nullptr, false});
+  const auto is_write = [&](const MemoryAccess& access) {
+    return access.writes && llvm::any_of(points_to.extents(access), [&](const auto& written) {
+             return llvm::is_contained(llvm::make_first_range(objects), written.first);
+           });
+  };
+  return llvm::any_of(llvm::instructions(function), [&](const llvm::Instruction& each) {
+    return llvm::any_of(memory_accesses(each), is_write) ||
+           (llvm::isa<llvm::CallBase>(each) && primitive_of(each).empty());
+  });
+}
+
 }  // namespace
 
 // An optimiser may compute such a result where the source does not, and then not use it.
@@ -37,6 +53,31 @@ void Body::check_result(Expr is_undefined, Fault fault, std::string detail) {
         draft_.check(logic_.boolean(true), fault, false);
       },
       [] {});
+}
+
+// What a declaration claims of a call, and an optimiser relies on. Models check their own arguments.
+void Body::check_attributes(const llvm::CallBase& call, const llvm::Function& callee,
+                            const Arguments& arguments) {
+  if (points_to_ == nullptr || callee.hasFnAttribute(model_attribute) ||
+      function_.hasFnAttribute(model_attribute) || callee.isIntrinsic() || is_built_in(callee))
+    return;
+  const auto is_pointer = [&](unsigned i) {
+    return i < callee.arg_size() && call.getArgOperand(i)->getType()->isPointerTy();
+  };
+  for (unsigned i = 0; i < call.arg_size(); ++i) {
+    if (!is_pointer(i)) continue;
+    const Operand& given = arguments[i][0];
+    if (call.paramHasAttr(i, llvm::Attribute::NonNull) && call.paramHasAttr(i, llvm::Attribute::NoUndef))
+      draft_.check(!given.truth(), Fault::Memory, true, "passes null for a parameter that may not be null");
+    if (!callee.getArg(i)->hasNoAliasAttr() || callee.getArg(i)->hasStructRetAttr() ||
+        !may_write(callee, call.getArgOperand(i), *points_to_))
+      continue;
+    for (unsigned other = 0; other < call.arg_size(); ++other) {
+      if (other != i && is_pointer(other))
+        draft_.doubt(given.truth() && equal(given.expr, arguments[other][0].expr), Fault::Memory,
+                     "a 'restrict' parameter of " + source_name(callee) + " equals another");
+    }
+  }
 }
 
 void Body::check_left_shift(const Operand& value, Expr exact) {

@@ -29,7 +29,39 @@ bool is_trailing(const Expr* part) {
   const bool is_last = field->getParent()->isUnion() ||
                        std::next(clang::RecordDecl::field_iterator(clang::DeclContext::decl_iterator(
                            const_cast<clang::FieldDecl*>(field)))) == field->getParent()->field_end();
-  return is_last && (member->isArrow() || is_trailing(member->getBase()));
+  if (!is_last) return false;
+  if (member->isArrow() || is_trailing(member->getBase())) return true;
+  // The room may also be declared: by a union around the struct, or by the members behind an array of one.
+  const auto* outer = dyn_cast<clang::MemberExpr>(member->getBase()->IgnoreParenImpCasts());
+  const auto* holder = outer != nullptr ? dyn_cast<clang::FieldDecl>(outer->getMemberDecl()) : nullptr;
+  const auto* array = dyn_cast<clang::ConstantArrayType>(field->getType()->getUnqualifiedDesugaredType());
+  return holder != nullptr && !field->getParent()->isUnion() &&
+         (holder->getParent()->isUnion() || (array != nullptr && array->getZExtSize() == 1));
+}
+
+bool has_offset_of(const clang::Stmt* statement) {
+  return statement != nullptr &&
+         (llvm::isa<clang::OffsetOfExpr>(statement) || llvm::any_of(statement->children(), has_offset_of));
+}
+
+// Whether the call treats the struct as a whole from this member array on, as its `sizeof` or an `offsetof`
+// shows.
+bool spans_members(const clang::CallExpr& call, const Expr* array) {
+  const auto* member = llvm::dyn_cast_or_null<clang::MemberExpr>(array);
+  const auto* field = member != nullptr ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
+  return field != nullptr && llvm::any_of(call.arguments(), [&](const Expr* argument) {
+           const auto* size = dyn_cast<clang::UnaryExprOrTypeTraitExpr>(argument->IgnoreParenImpCasts());
+           if (size == nullptr) return argument->getType()->isIntegerType() && has_offset_of(argument);
+           return field->getFieldIndex() == 0 &&
+                  size->getTypeOfArgument()->getAsRecordDecl() == field->getParent();
+         });
+}
+
+// To `void *` or `char *`, through which a matrix may be walked as a whole.
+bool converts_to_bytes(const clang::Stmt& statement) {
+  const auto* cast = dyn_cast<clang::CastExpr>(&statement);
+  return cast != nullptr && cast->getCastKind() == clang::CK_BitCast && cast->getType()->isPointerType() &&
+         (cast->getType()->isVoidPointerType() || cast->getType()->getPointeeType()->isCharType());
 }
 
 class Bounds {
@@ -52,10 +84,22 @@ class Bounds {
     const bool is_decay =
         array != nullptr && llvm::cast<clang::CastExpr>(slot)->getCastKind() != clang::CK_NoOp;
     if (visit_subscript(slot, use)) return;
-    for (clang::Stmt** child : evaluated_children(*slot)) visit(*child, use_of_child(*slot, use, is_decay));
-    if (is_decay && use == Use::Value && is_bounded_member(array)) {
+    auto* call = dyn_cast<clang::CallExpr>(slot);
+    for (clang::Stmt** child : evaluated_children(*slot)) {
+      const auto* given = dyn_cast<Expr>(*child);
+      const Expr* decayed = given != nullptr ? decayed_array(given) : nullptr;
+      const Expr* passed = call != nullptr ? given->IgnoreParenCasts() : nullptr;
+      const bool is_whole =
+          call != nullptr && passed->getType()->isArrayType() && spans_members(*call, passed);
+      const bool is_flat = decayed != nullptr && is_row(decayed) && converts_to_bytes(*slot);
+      visit(*child, is_flat ? Use::Address : use_of_child(*slot, use, is_decay));
+      if (is_whole && given->getType()->isPointerType())
+        *child = builder_.call(mark::widen, {llvm::cast<Expr>(*child)}, given->getType());
+    }
+    if (call != nullptr) forget_alignment(*call);
+    if (is_decay && use == Use::Value && (is_bounded_member(array) || is_fixed_row(array))) {
       slot = narrowed(expression, array);
-    } else if (expression != nullptr && converts_to_record(*expression)) {
+    } else if (expression != nullptr && leaves_member(*expression)) {
       slot = builder_.call(mark::widen, {expression}, expression->getType());
     } else if (expression != nullptr && raises_alignment(*expression)) {
       slot = builder_.call(mark::realign, {expression}, expression->getType());
@@ -68,7 +112,10 @@ class Bounds {
   static Use use_of_child(const clang::Stmt& parent, Use use, bool is_decay) {
     const Use designated = use == Use::Value ? Use::Address : use;
     if (is_decay) return designated;
-    if (llvm::isa<clang::ParenExpr>(parent)) return use;
+    const auto* cast = dyn_cast<clang::ImplicitCastExpr>(&parent);
+    if (llvm::isa<clang::ParenExpr>(parent) ||
+        (use == Use::Address && cast != nullptr && cast->getCastKind() == clang::CK_NoOp))
+      return use;
     if (const auto* member = dyn_cast<clang::MemberExpr>(&parent))
       return member->isArrow() ? Use::Value : designated;
     const auto* unary = dyn_cast<clang::UnaryOperator>(&parent);
@@ -89,6 +136,27 @@ class Bounds {
             (unary != nullptr && unary->getOpcode() == clang::UO_Deref));
   }
 
+  bool is_fixed_row(const Expr* array) const {
+    const clang::ConstantArrayType* type = context_.getAsConstantArrayType(array->getType());
+    return is_row(array) && type != nullptr && !type->isZeroSize();
+  }
+
+  // Clang gives `memcpy` and its kin the alignment of their arguments' types, though they take any. Only from
+  // that of a vector on does its code depend on it.
+  void forget_alignment(clang::CallExpr& call) {
+    constexpr std::int64_t vector_alignment = 16;
+    const clang::FunctionDecl* callee = call.getDirectCallee();
+    if (callee == nullptr || callee->getMemoryFunctionKind() == 0) return;
+    for (unsigned i = 0; i < call.getNumArgs(); ++i) {
+      Expr* argument = call.getArg(i);
+      const clang::QualType pointee = argument->IgnoreParenImpCasts()->getType()->getPointeeType();
+      if (!argument->getType()->isVoidPointerType() || pointee.isNull() || pointee->isIncompleteType())
+        continue;
+      if (context_.getTypeAlignInChars(pointee).getQuantity() < vector_alignment)
+        call.setArg(i, builder_.call(mark::realign, {argument}, argument->getType()));
+    }
+  }
+
   // The member array in `&s.array`.
   const Expr* addressed_member(const clang::Stmt& statement) const {
     const auto* unary = dyn_cast<clang::UnaryOperator>(&statement);
@@ -98,7 +166,10 @@ class Bounds {
   }
 
   // As `container_of` does.
-  static bool converts_to_record(const Expr& expression) {
+  static bool leaves_member(const Expr& expression) {
+    if (const auto* step = dyn_cast<clang::BinaryOperator>(&expression))
+      return step->getOpcode() == clang::BO_Sub && step->getType()->isPointerType() &&
+             has_offset_of(step->getRHS());
     const auto* cast = dyn_cast<clang::CastExpr>(&expression);
     return cast != nullptr && cast->getCastKind() == clang::CK_BitCast && cast->getType()->isPointerType() &&
            cast->getType()->getPointeeType()->isRecordType();

@@ -63,6 +63,7 @@ class Marking final : public clang::ASTConsumer {
     tag_promises(function);
     if (!context_.getLangOpts().CPlusPlus) keep_objects(builder_, function);
     mark(body);
+    function.setBody(body);
     if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function)) {
       for (const clang::CXXCtorInitializer* each : constructor->inits()) {
         clang::Stmt* value = each->getInit();
@@ -73,6 +74,7 @@ class Marking final : public clang::ASTConsumer {
 
   void mark(clang::Stmt*& statement) {
     defer_lambdas(*statement);
+    mark_hazards(builder_, examined_, statement);
     mark_bounds(builder_, bounded_, statement);
     mark_order(builder_, ordered_, statement);
   }
@@ -88,6 +90,7 @@ class Marking final : public clang::ASTConsumer {
   llvm::DenseSet<const clang::FunctionDecl*> functions_;
   Visited ordered_;
   Visited bounded_;
+  Visited examined_;
 };
 
 }  // namespace

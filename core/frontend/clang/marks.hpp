@@ -2,6 +2,8 @@
 // all.
 #pragma once
 
+#include <cstdint>
+
 namespace hector::mark {
 
 // (group, operands, is_indivisible) before each operand of a group that C evaluates in no fixed order, and
@@ -13,12 +15,16 @@ constexpr const char* assignment = "__hector_assignment";
 constexpr const char* unsequenced_write = "__hector_unsequenced_write";
 // (index, limit): the index of a row or of a member array must be below the limit, and not negative.
 constexpr const char* subscript = "__hector_subscript";
-// (pointer, bytes) gives the pointer, which is to stay inside the member array that starts there.
+// (pointer, bytes) gives the pointer, which is to stay inside the row or the member array that starts there.
 constexpr const char* narrow = "__hector_narrow";
 // (pointer) gives the pointer, which may again reach all of its object.
 constexpr const char* widen = "__hector_widen";
-// (pointer) gives the pointer, whose accesses then have the alignment of their own type.
+// (pointer) gives the pointer, of which clang then knows only the alignment of its type.
 constexpr const char* realign = "__hector_realign";
+
+// (hazard, condition): the run meets the hazard unless the condition is 0.
+constexpr const char* hazard = "__hector_hazard";
+enum class Hazard : std::uint8_t { PromotedArgument, KeptTemporary, WideBitField, OrderOfSizes };
 
 // (variable, literal, bytes) copies a compound literal to the variable that stands for it, and gives that.
 constexpr const char* literal = "__hector_literal";

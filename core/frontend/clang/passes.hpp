@@ -18,6 +18,8 @@ using Visited = llvm::DenseSet<const clang::Stmt*>;
 void mark_bounds(Builder& builder, Visited& visited, clang::Stmt*& body);
 // Marks the operands whose order of evaluation is open, and unsequenced writes.
 void mark_order(Builder& builder, Visited& visited, clang::Stmt*& body);
+// Marks what C leaves undefined, or gcc reads otherwise, where clang's code would not show it.
+void mark_hazards(Builder& builder, Visited& visited, clang::Stmt*& body);
 // For C. Gives each compound literal whose address is taken a variable that ends with its block, and reads
 // each struct whose value is discarded. Clang does neither.
 void keep_objects(Builder& builder, clang::FunctionDecl& function);

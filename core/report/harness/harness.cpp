@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
+#include "core/frontend/entries.hpp"
 #include "core/report/evidence.hpp"
 #include "core/report/harness/command.hpp"
 #include "core/report/harness/library_text.hpp"
@@ -15,8 +17,6 @@
 namespace hector {
 namespace {
 
-#include <utility>
-#include "core/frontend/entries.hpp"
 #include "harness_assets.inc"
 
 constexpr std::size_t largest_harness = std::size_t{64} << 20U;

@@ -28,6 +28,14 @@ Companions::Rules bound_rules(llvm::IntegerType* word, bool is_end) {
   };
 }
 
+// In the order of mark::Hazard.
+constexpr auto hazards = std::to_array<std::pair<Fault, const char*>>({
+    {Fault::Memory, "takes an argument of '...' as a type that no argument has after promotion"},
+    {Fault::Unsupported, "keeping a pointer into a temporary"},
+    {Fault::Unsupported, "a result that is wider than its bit-field, which gcc cuts and clang does not,"},
+    {Fault::Unsupported, "an array with several sizes that have side effects"},
+});
+
 void pass_through(llvm::CallBase& call) {
   call.replaceAllUsesWith(call.getArgOperand(0));
   call.eraseFromParent();
@@ -43,6 +51,13 @@ void lower_local_marks(llvm::Module& module) {
     code.check(code.CreateAnd(code.CreateICmpSGE(index, code.getInt64(0)),
                               code.CreateICmpSLT(index, call->getArgOperand(1))),
                Fault::Memory, "uses an index that leaves its row or its member array");
+    call->eraseFromParent();
+  }
+  for (llvm::CallBase* call : calls_to(module, mark::hazard)) {
+    const auto& [fault, text] =
+        hazards.at(llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->getZExtValue());
+    Insertion code(*call);
+    code.check(code.CreateIsNull(call->getArgOperand(1)), fault, text);
     call->eraseFromParent();
   }
   for (llvm::CallBase* call : calls_to(module, mark::literal)) {
@@ -70,7 +85,7 @@ void check_member_bounds(llvm::Module& module, const PointsTo& points_to) {
           code.CreateAnd({code.CreateICmpSGE(offset, start), code.CreateICmpSLE(offset, end),
                           code.CreateICmpULE(bytes, code.CreateSub(end, offset))});
       code.check(code.CreateOr({code.CreateIsNull(end), code.CreateIsNull(bytes), is_inside}), Fault::Memory,
-                 "makes an access that leaves its member array");
+                 "makes an access that leaves its row or its member array");
     }
   }
   starts.finish();

@@ -23,7 +23,8 @@ using llvm::Value;
 constexpr std::uint64_t widest_shadow = 128;
 constexpr std::uint64_t largest_scanned_local = 4096;
 
-// Where a new life of the local begins: at each marker, or else where it is declared.
+// Where a new life of the local begins: at each marker, or else where it is declared and where its block is
+// entered.
 std::vector<llvm::Instruction*> births_of(llvm::AllocaInst& local) {
   std::vector<llvm::Instruction*> births;
   for (llvm::User* user : local.users()) {
@@ -34,6 +35,9 @@ std::vector<llvm::Instruction*> births_of(llvm::AllocaInst& local) {
   if (!births.empty()) return births;
   for (llvm::DbgVariableRecord* declaration : llvm::findDVRDeclares(&local)) {
     if (!declaration->getVariable()->isParameter()) births.push_back(declaration->getMarker()->MarkedInstr);
+    if (const auto* block = dyn_cast<llvm::DILexicalBlock>(declaration->getVariable()->getScope());
+        block != nullptr && local.isStaticAlloca())
+      llvm::append_range(births, entries_to(*block, *local.getFunction()));
   }
   births.push_back(local.getNextNode());
   return births;
@@ -255,6 +259,9 @@ class Initialisation {
       case Opcode::AShr:
         if (shadows_.has(value(1))) break;
         return code.CreateBinOp(static_cast<Opcode::BinaryOps>(opcode), shadow(0), value(1));
+      case Opcode::Call:
+        if (llvm::cast<llvm::CallBase>(instruction).getIntrinsicID() != llvm::Intrinsic::bswap) break;
+        return code.CreateUnaryIntrinsic(llvm::Intrinsic::bswap, shadow(0));
       case Opcode::ExtractValue: {
         const std::uint64_t bit =
             bit_of(value(0)->getType(), llvm::cast<llvm::ExtractValueInst>(instruction).getIndices());
@@ -271,9 +278,11 @@ class Initialisation {
   }
 
   void use(llvm::Instruction& user, Value* value, const char* role) {
-    if (!shadows_.has(value)) return;
-    Value* shadow = shadows_.of(value);
+    const bool is_undef = isa<llvm::UndefValue>(value) && user.getFunction()->hasFnAttribute(ir_attribute) &&
+                          user.isTerminator();
+    if (!is_undef && !shadows_.has(value)) return;
     Insertion code(user);
+    Value* shadow = is_undef ? code.getTrue() : shadows_.of(value);
     code.check(code.CreateIsNull(shadow), Fault::Unwritten, std::string("uses an unwritten value ") + role);
   }
 
@@ -314,12 +323,31 @@ class Initialisation {
         !name.empty() || llvm::any_of(points_to_.callees(call), std::mem_fn(&llvm::Function::isDeclaration));
     if (!goes_outside || computes(call) || llvm::is_contained(harmless, name)) return;
     for (unsigned i = 0; i < call.arg_size(); ++i) {
-      // A small struct travels as an integer, with its padding, and lacks this attribute.
-      if (name.starts_with("__hector_") || call.paramHasAttr(i, llvm::Attribute::NoUndef))
+      const bool is_scalar = name.starts_with("__hector_") || call.paramHasAttr(i, llvm::Attribute::NoUndef);
+      if (is_scalar && !call.isByValArgument(i))
         use(call, call.getArgOperand(i),
             name == "malloc" || name.starts_with("__hector_alloc") ? "as a size"
                                                                    : "in a call to the outside");
+      else
+        use_struct(call, i);
     }
+  }
+
+  // A struct travels with its padding and its spare members, but its first byte is seldom either.
+  void use_struct(llvm::CallBase& call, unsigned position) {
+    Value* given = call.getArgOperand(position);
+    const bool is_in_memory = call.isByValArgument(position);
+    const auto* part = dyn_cast<llvm::LoadInst>(given);
+    const auto* step = part != nullptr ? dyn_cast<llvm::GEPOperator>(part->getPointerOperand()) : nullptr;
+    if (!(is_in_memory ? may_be_unwritten(given) : shadows_.has(given)) ||
+        (step != nullptr && !step->hasAllZeroIndices()))
+      return;
+    Value* shadow = is_in_memory ? nullptr : shadows_.of(given);
+    Insertion code(call);
+    Value* first = is_in_memory ? code.call(load_shadow_function, {given}, code.getInt8Ty())
+                                : code.CreateZExtOrTrunc(shadow, code.getInt8Ty());
+    code.check(code.CreateICmpNE(first, code.getInt8(UINT8_MAX)), Fault::Unwritten,
+               "uses an unwritten value in a call to the outside");
   }
 
   void store_shadows(llvm::Instruction& instruction) {

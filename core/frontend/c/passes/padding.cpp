@@ -1,6 +1,8 @@
 #include "core/frontend/c/passes/padding.hpp"
 
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "core/frontend/c/members.hpp"
 #include "core/frontend/c/passes/passes.hpp"
@@ -85,6 +87,37 @@ std::vector<bool> occupied_bytes(llvm::Type* type, const llvm::DataLayout& layou
   std::vector<bool> bytes(layout.getTypeAllocSize(type));
   occupy(type, 0, layout, bytes);
   return bytes;
+}
+
+void blur_padding(llvm::Module& module, const PointsTo& points_to) {
+  const llvm::DataLayout& layout = module.getDataLayout();
+  std::vector<llvm::Instruction*> instructions;
+  for (llvm::Function* function : points_to.functions())
+    llvm::append_range(instructions, llvm::make_pointer_range(llvm::instructions(*function)));
+  std::optional<std::map<SiteId, std::vector<Extent>>> reads;
+  for (llvm::Instruction* each : instructions) {
+    auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(each);
+    const auto* first_value =
+        copy != nullptr ? llvm::dyn_cast<llvm::GlobalVariable>(copy->getSource()) : nullptr;
+    if (first_value == nullptr || !first_value->getName().starts_with("__const.") ||
+        layout.getTypeAllocSize(first_value->getValueType()) > largest_padded_struct)
+      continue;
+    const std::vector<bool> is_occupied = occupied_bytes(first_value->getValueType(), layout);
+    const std::optional<SiteId> site = points_to.site_of(*copy->getDest());
+    if (!site || !llvm::is_contained(is_occupied, false)) continue;
+    if (!reads) reads = bytewise_reads(points_to, instructions, std::vector<bool>(points_to.sites(), true));
+    Insertion code(*copy);
+    code.move_after(*copy);
+    for (auto start = llvm::find(is_occupied, false); start != is_occupied.end();) {
+      const auto end = std::find(start, is_occupied.end(), true);
+      const Extent gap{{start - is_occupied.begin()}, end - start};
+      if (llvm::any_of((*reads)[*site], [&](const Extent& read) { return read.may_overlap(gap); }))
+        code.call("__hector_write_any",
+                  {code.CreateConstGEP1_64(code.getInt8Ty(), copy->getDest(), gap.start.low),
+                   llvm::ConstantInt::get(code.word(), gap.bytes)});
+      start = std::find(end, is_occupied.end(), false);
+    }
+  }
 }
 
 void mark_padding_as_written(llvm::Module& module, const PointsTo& points_to,

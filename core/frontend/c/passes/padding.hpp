@@ -14,4 +14,8 @@ void mark_padding_as_written(llvm::Module& module, const PointsTo& points_to,
                              const std::vector<llvm::Instruction*>& instructions,
                              const std::vector<bool>& is_tainted);
 
+// Clang initialises a local by copying a constant whose padding is zero, and gcc leaves the padding as it
+// was. Makes it arbitrary where the program may read it.
+void blur_padding(llvm::Module& module, const PointsTo& points_to);
+
 }  // namespace hector::c
