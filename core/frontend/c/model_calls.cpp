@@ -58,6 +58,25 @@ void define_texts(llvm::Module& module, const char* name, const char* (*text_of)
   table->setInitializer(llvm::ConstantArray::get(type, texts));
 }
 
+// A program mostly only prints the text of an error, and then it does not matter which text that is. To look
+// it up would fork the search for each number that errno may have.
+void drop_printed_messages(llvm::Function* lookup) {
+  if (lookup == nullptr || !lookup->isDeclaration()) return;
+  const auto prints = [](const llvm::Use* end) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(end->getUser());
+    return call != nullptr && call->getCalledOperand()->getName() == "__hector_print_string";
+  };
+  for (llvm::User* user : llvm::make_early_inc_range(lookup->users())) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(user);
+    if (call == nullptr || call->getCalledOperand() != lookup) continue;
+    const ValueFlow flow({call});
+    if (flow.escapes() || flow.ends().empty() || !llvm::all_of(flow.ends(), prints)) continue;
+    call->setCalledFunction(
+        lookup->getParent()->getOrInsertFunction("__hector_printed_message", call->getFunctionType()));
+  }
+  if (lookup->use_empty()) lookup->eraseFromParent();
+}
+
 bool is_only_sign_read(const std::vector<const llvm::Value*>& results) {
   using namespace llvm::PatternMatch;
   ValueFlow flow(results);
@@ -116,6 +135,7 @@ void request_models(llvm::Module& module) {
       }
     }
   }
+  for (const char* name : {"strerror", "strsignal"}) drop_printed_messages(module.getFunction(name));
   llvm::Type* integer = llvm::Type::getInt32Ty(module.getContext());
   if (llvm::any_of(sign_functions, [&](const char* name) { return module.getFunction(name) != nullptr; }))
     module.getOrInsertFunction(magnitude_function, integer, integer);

@@ -19,18 +19,17 @@ static void* overflow(void) {
   return NULL;
 }
 
-static void set_fields(struct tm* parts, int second_of_day, int day, int month, int weekday,
-                       int day_of_year) {
-  // For a true date this drops no run, and it spares the solver the divisions in a proof of these bounds.
-  __hector_require(BETWEEN(second_of_day, 0, DAY - 1) & BETWEEN(day, 1, 31) & BETWEEN(month, 0, 11) &
-                   BETWEEN(weekday, 0, 6) & BETWEEN(day_of_year, 0, 365));
+// For a true date the remainders change nothing, and they show each field's range without the solver. The day
+// counts from 0.
+static void set_fields(struct tm* parts, unsigned second_of_day, unsigned day, unsigned month,
+                       unsigned weekday, unsigned day_of_year) {
   parts->second = second_of_day % 60;
   parts->minute = second_of_day / 60 % 60;
-  parts->hour = second_of_day / 3600;
-  parts->day = day;
-  parts->month = month;
-  parts->weekday = weekday;
-  parts->day_of_year = day_of_year;
+  parts->hour = second_of_day / 3600 % 24;
+  parts->day = day % 31 + 1;
+  parts->month = month % 12;
+  parts->weekday = weekday % 7;
+  parts->day_of_year = day_of_year % 366;
 }
 
 // The arithmetic is unsigned and starts from an era before FIRST_TIME, so it needs no check and no rounding.
@@ -44,11 +43,11 @@ static struct tm* break_down(long long time, struct tm* parts, const char* zone)
   unsigned of_era = days % DAYS_IN_ERA;
   unsigned year = (of_era - of_era / 1460 + of_era / 36524 - of_era / (DAYS_IN_ERA - 1)) / 365;
   unsigned of_year = of_era - (365 * year + year / 4 - year / 100);
-  unsigned month = (5 * of_year + 2) / 153, is_next_year = month >= 10;
+  unsigned month = (5 * of_year + 2) / 153, is_next_year = month % 12 / 10;
   unsigned since_january = of_year + 59 + IS_LEAP(year) - ((365 + IS_LEAP(year)) & -is_next_year);
-  set_fields(parts, seconds % DAY, of_year - (153 * month + 2) / 5 + 1, month + 2 - 12 * is_next_year,
-             (of_era + 3) % 7, since_january);
-  parts->year = (days / DAYS_IN_ERA - EARLIER_ERAS) * 400 + year + is_next_year - FIRST_YEAR;
+  set_fields(parts, seconds % DAY, of_year - (153 * month + 2) / 5, month + 2, of_era + 3, since_january);
+  parts->year =
+      ((long long)(days / DAYS_IN_ERA) - EARLIER_ERAS) * 400 + year % 400 + is_next_year - FIRST_YEAR;
   parts->is_summer = 0;
   parts->offset = 0;
   parts->zone = zone;
@@ -110,11 +109,8 @@ static struct tm* break_down_anyhow(long long time, struct tm* parts) {
   }
   set_fields(parts, __hector_choose(), __hector_choose(), __hector_choose(), __hector_choose(),
              __hector_choose());
-  parts->second += (parts->second == 59) & __hector_choose();  // Some zones count leap seconds.
-  int year = __hector_choose();
-  long long start = (year - 70LL) * MEAN_YEAR;
-  __hector_require(BETWEEN(time, start - MEAN_YEAR, start + 2LL * MEAN_YEAR));
-  parts->year = year;
+  parts->second = (unsigned)__hector_choose() % 61;  // Some zones count leap seconds.
+  parts->year = 70 + time / MEAN_YEAR + (__hector_choose() & 3) - 2;
   parts->is_summer = __hector_choose() & 1;
   parts->offset = any_offset();
   parts->zone = any_zone_name();

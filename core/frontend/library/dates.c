@@ -50,7 +50,8 @@ static void put_text(struct output* output, const struct field* field, const cha
   int raises = (lowers == 0) & (field->raises | field->swaps_case);
   for (size_t i = 0; i < length; ++i) {
     char c = text[i];
-    put(output, c ^ ((raises & BETWEEN(c, 'a', 'z')) | (lowers & BETWEEN(c, 'A', 'Z'))) << 5);
+    if (raises | lowers) c ^= ((raises & BETWEEN(c, 'a', 'z')) | (lowers & BETWEEN(c, 'A', 'Z'))) << 5;
+    put(output, c);
   }
 }
 
@@ -61,12 +62,16 @@ static const char months[][10] = {"January", "February", "March",     "April",  
 
 #define NAME(names, number) ((unsigned)(number) < sizeof names / sizeof *names ? names[number] : NULL)
 
+// A letter as it is, in a form that shows without the solver that it ends no string.
+#define LETTER(c) (64 + (unsigned char)(c) % 64)
+
 static void put_name(struct output* output, const struct field* field, const char* name, int is_short) {
   // There glibc reads a narrow question mark as a wide string.
   if (!name && output->is_wide)
     __hector_unsupported("a wide name for a month or a weekday that does not exist");
   if (!name) return put_text(output, field, "?", 1, 0);
-  put_text(output, field, name, is_short ? 3 : __hector_length(name), 0);
+  if (!is_short) return put_text(output, field, name, __hector_length(name), 0);
+  put_text(output, field, (char[]){LETTER(name[0]), LETTER(name[1]), LETTER(name[2])}, 3, 0);
 }
 
 // ISO 8601 gives a week to the year that has its Thursday.
@@ -248,9 +253,9 @@ static char* print_plainly(const struct tm* parts, char* to, size_t size) {
     struct output output = {to, size - 1, 0, 0};
     struct field plain = {0};
     const char *weekday = NAME(weekdays, parts->weekday), *month = NAME(months, parts->month);
-    put_text(&output, &plain, weekday ? weekday : "???", 3, 0);
+    weekday ? put_name(&output, &plain, weekday, 1) : put_text(&output, &plain, "???", 3, 0);
     put(&output, ' ');
-    put_text(&output, &plain, month ? month : "???", 3, 0);
+    month ? put_name(&output, &plain, month, 1) : put_text(&output, &plain, "???", 3, 0);
     put_number(&output, &plain, parts->day, 3, ' ');
     put(&output, ' ');
     put_pair(&output, parts->hour, ':');

@@ -9,7 +9,18 @@ extern const char *const __hector_signal_texts[SIGNALS], *const __hector_signal_
 // Room for a text with a number, and for any translation.
 enum { NUMBERED_SIZE = 32, TRANSLATED_SIZE = 256 };
 
-#define LOOK_UP(table, number) ((unsigned)(number) < sizeof table / sizeof *table ? table[number] : NULL)
+// The loop gives each path a known number, which is quicker than to have the solver list where a load may
+// lead.
+static const char* look_up(const char* const* table, int count, int number) {
+  if (!BETWEEN(number, 0, count - 1)) return NULL;
+  int low = 0;
+  for (int step = 128; step > 0; step /= 2) {
+    if (number >= low + step) low += step;
+  }
+  return table[low];
+}
+
+#define LOOK_UP(table, number) look_up(table, sizeof table / sizeof *table, number)
 
 static char* translated(void) {
   __hector_guess("a message in a locale other than \"C\"");
@@ -45,6 +56,12 @@ static int copy_what_fits(char* to, size_t size, const char* text) {
   memcpy(to, text, length);
   to[length] = 0;
   return text[length] == 0;
+}
+
+// The front end calls this in the place of strerror or strsignal where the text is only printed.
+const char* __hector_printed_message(int number) {
+  __hector_use(number);
+  return "?";
 }
 
 char* strerror(int number) { return error_text(number); }
