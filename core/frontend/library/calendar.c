@@ -32,6 +32,13 @@ static void set_fields(struct tm* parts, unsigned second_of_day, unsigned day, u
   parts->day_of_year = day_of_year % 366;
 }
 
+// The mean length of a year gives the year to within 2, and so its remainder by 4 settles it. This form shows
+// the year's range without the solver.
+static int year_near(long long time, unsigned remainder) {
+  long long least = 70 + time / MEAN_YEAR - 2;
+  return least + (remainder - (unsigned)least) % 4;
+}
+
 // The arithmetic is unsigned and starts from an era before FIRST_TIME, so it needs no check and no rounding.
 enum { EARLIER_ERAS = 6000000 };
 
@@ -43,11 +50,10 @@ static struct tm* break_down(long long time, struct tm* parts, const char* zone)
   unsigned of_era = days % DAYS_IN_ERA;
   unsigned year = (of_era - of_era / 1460 + of_era / 36524 - of_era / (DAYS_IN_ERA - 1)) / 365;
   unsigned of_year = of_era - (365 * year + year / 4 - year / 100);
-  unsigned month = (5 * of_year + 2) / 153, is_next_year = month % 12 / 10;
+  unsigned month = (5 * of_year + 2) / 153, is_next_year = month >= 10;
   unsigned since_january = of_year + 59 + IS_LEAP(year) - ((365 + IS_LEAP(year)) & -is_next_year);
   set_fields(parts, seconds % DAY, of_year - (153 * month + 2) / 5, month + 2, of_era + 3, since_january);
-  parts->year =
-      ((long long)(days / DAYS_IN_ERA) - EARLIER_ERAS) * 400 + year % 400 + is_next_year - FIRST_YEAR;
+  parts->year = year_near(time, year + is_next_year);
   parts->is_summer = 0;
   parts->offset = 0;
   parts->zone = zone;
@@ -110,7 +116,7 @@ static struct tm* break_down_anyhow(long long time, struct tm* parts) {
   set_fields(parts, __hector_choose(), __hector_choose(), __hector_choose(), __hector_choose(),
              __hector_choose());
   parts->second = (unsigned)__hector_choose() % 61;  // Some zones count leap seconds.
-  parts->year = 70 + time / MEAN_YEAR + (__hector_choose() & 3) - 2;
+  parts->year = year_near(time, __hector_choose());
   parts->is_summer = __hector_choose() & 1;
   parts->offset = any_offset();
   parts->zone = any_zone_name();

@@ -19,8 +19,7 @@ enum {
 
 // It drops no run, since random testing would seldom get past that.
 static long any_seconds(void) {
-  long long seconds = __hector_input_long_long() & ((1LL << 34) - 1) & __LONG_MAX__;
-  return seconds - ((long long)(seconds > LAST_SECOND) << 33);
+  return ((__hector_input_long_long() & ((1LL << 34) - 1)) % (LAST_SECOND + 1)) & __LONG_MAX__;
 }
 
 static int any_below(int bound) { return (unsigned)__hector_input_int() % bound; }

@@ -34,14 +34,18 @@ static void put_number(struct output* output, const struct field* field, long lo
     rest = -rest;
     sign = 1;
   }
-  // Zeros that pad are digits like any other, so a value in its usual range takes no branch.
+  // The places that pad are digits like any other, so a value in its usual range takes no branch.
   unsigned count = 1;
   unsigned long long place = 1;
-  for (; count < 19 && ((padding == '0' && count + sign < width) || rest / 10 >= place); ++count) place *= 10;
+  for (; count < 19 && (((padding == '0' || !sign) && count + sign < width) || rest / 10 >= place); ++count)
+    place *= 10;
   if (sign && padding == '0') put(output, '-');
   for (; count + sign < width; --width) put(output, padding == '0' ? '0' : ' ');
   if (sign && padding != '0') put(output, '-');
-  for (; place > 0; place /= 10) put(output, '0' + rest / place % 10);
+  for (; place > 0; place /= 10) {
+    int is_blank = (padding != '0') & (place > 1) & (rest < place);
+    put(output, '0' + rest / place % 10 - ('0' - ' ') * is_blank);
+  }
 }
 
 static void put_text(struct output* output, const struct field* field, const char* text, size_t length,
