@@ -62,10 +62,9 @@ void ValueFlow::follow(const llvm::Value& value) {
   waiting_.push_back(&value);
   // The outermost call does the work, so that a long chain needs no deep stack.
   if (waiting_.size() > 1) return;
-  for (std::size_t next = 0; next < waiting_.size(); ++next) {
-    for (const llvm::Use& use : waiting_[next]->uses()) visit(use);
+  for (; !waiting_.empty(); waiting_.pop_front()) {
+    for (const llvm::Use& use : waiting_.front()->uses()) visit(use);
   }
-  waiting_.clear();
 }
 
 void ValueFlow::visit(const llvm::Use& use) {

@@ -1,9 +1,10 @@
-// Where an integer may end up: through variables, conversions, arguments and results, to the instructions
+// Where a scalar may end up: through variables, conversions, arguments and results, to the instructions
 // that do more than pass it on. The analysis ignores the order of instructions and the context of calls.
 #pragma once
 
 #include <llvm/IR/Instructions.h>
 
+#include <deque>
 #include <set>
 #include <vector>
 
@@ -31,7 +32,7 @@ class ValueFlow {
 
   Reach reach_;
   std::set<const llvm::Value*> seen_;
-  std::vector<const llvm::Value*> waiting_;
+  std::deque<const llvm::Value*> waiting_;
   std::vector<const llvm::Use*> ends_;
   bool escapes_ = false;
 };
