@@ -14,16 +14,22 @@ std::vector<fs::path> outputs_of(const Arguments& arguments) {
         &arguments.results, &arguments.ruling.output, &arguments.ruling.baseline}) {
     if (*output) outputs.emplace_back(**output);
   }
+  if (arguments.harness) outputs.emplace_back(fuzzer_input_path(*arguments.harness));
   return outputs;
 }
 
 }  // namespace
+
+std::string fuzzer_input_path(const std::string& harness) { return harness + ".input"; }
 
 FileSet files_named(const Arguments& arguments) {
   FileSet files(arguments.files.begin(), arguments.files.end());
   files.insert(arguments.plugins.begin(), arguments.plugins.end());
   files.insert(arguments.history.coverage.begin(), arguments.history.coverage.end());
   files.merge(files_of_settings(arguments.compiling));
+  // A bisection also looks for the database in the repository.
+  if (const std::optional<fs::path>& database = arguments.compiling.database)
+    files.merge(files_of_settings({.database = arguments.history.repository / *database}));
   for (const std::string& property : arguments.properties) {
     if (is_property_file(property)) files.emplace(property);
   }

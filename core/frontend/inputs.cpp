@@ -52,7 +52,8 @@ FileSet DependencyFile::files(const fs::path& directory) const {
   FileSet all;
   for (const std::string& name : prerequisites_in(file_.contents())) {
     // A text that is handed to clang in memory is gone afterwards.
-    if (!name.starts_with("/proc/")) all.insert(directory / name);
+    if (!name.starts_with("/proc/") || fs::path(name).parent_path().filename() != "fd")
+      all.insert(directory / name);
   }
   return all;
 }
@@ -86,6 +87,7 @@ FileSet files_of_settings(const Compiling& compiling) {
   if (const std::optional<fs::path>& database = compiling.database)
     files.insert(can_be_read_twice(*database) ? *database : *database / "compile_commands.json");
   for (const std::shared_ptr<const Rule>& rule : compiling.rules) files.insert(rule->source->name());
+  files.insert(compiling.libraries.begin(), compiling.libraries.end());
   return files;
 }
 

@@ -64,7 +64,8 @@ std::string digest_now(const Task& task, const Settings& settings) {
 void fingerprint(std::vector<Task>& tasks, const InputsOf& inputs_of, const Settings& settings) {
   const auto list = [&](std::size_t i) {
     std::filesystem::current_path(tasks[i].folder);
-    const Budget budget({std::max(settings.limits.seconds, Limits().seconds), settings.limits.megabytes});
+    const Budget budget({std::max(settings.limits.seconds, Limits().seconds),
+                         std::max(settings.limits.megabytes, Limits().megabytes)});
     return workflows::listing_of(inputs_of(tasks[i].arguments, budget));
   };
   const auto done = [&](std::size_t i, const workflows::Ending& ending) {
