@@ -70,6 +70,8 @@ INSTANTIATE_TEST_SUITE_P(Order, LanguageRules, ::testing::ValuesIn(language_case
 INSTANTIATE_TEST_SUITE_P(Accesses, LanguageRules, ::testing::ValuesIn(language_cases("accesses")),
                          name_of_case);
 INSTANTIATE_TEST_SUITE_P(Bounds, LanguageRules, ::testing::ValuesIn(language_cases("bounds")), name_of_case);
+INSTANTIATE_TEST_SUITE_P(StoredBounds, LanguageRules, ::testing::ValuesIn(language_cases("stored_bounds")),
+                         name_of_case);
 INSTANTIATE_TEST_SUITE_P(Initialisation, LanguageRules, ::testing::ValuesIn(language_cases("initialisation")),
                          name_of_case);
 INSTANTIATE_TEST_SUITE_P(Surroundings, LanguageRules, ::testing::ValuesIn(language_cases("surroundings")),

@@ -154,7 +154,7 @@ void apply_rules(Linked& linked, const Compiling& compiling, const Budget& budge
   prepare_accesses(module, points_to);
   if (compiling.is_competition) return;
   mark_unassigned_volatiles(module, points_to, compiling);
-  check_member_bounds(module, points_to);
+  check_member_bounds(module, points_to, budget);
   blur_padding(module, points_to);
   if (compiling.tracks_initialisation) check_initialisation(module, points_to);
   drop_bound_marks(module);

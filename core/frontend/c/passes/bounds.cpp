@@ -1,32 +1,157 @@
 // The bounds of rows and of member arrays (C17 6.5.6p8).
 //
 // A pointer into a member array has the array's first and last offset as companions, as in SoftBound
-// (Nagarakatte and others). They are lost where it is stored in memory, and its object's bounds remain.
+// (Nagarakatte and others). Where it is loaded from memory, they are recovered (stored_bounds.hpp).
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "core/frontend/c/passes/companions.hpp"
 #include "core/frontend/c/passes/passes.hpp"
+#include "core/frontend/c/passes/stored_bounds.hpp"
 #include "core/frontend/clang/marks.hpp"
 
 namespace hector::c {
 namespace {
 
-// With `is_end`, the companion is the offset after the array, and otherwise that of its start. An end of 0
-// says that the pointer is not narrowed.
-Companions::Rules bound_rules(llvm::IntegerType* word, bool is_end) {
-  return {
-      [word](llvm::Type* type) { return type->isPointerTy() ? llvm::ConstantInt::get(word, 0) : nullptr; },
-      [](const Companions& self, const llvm::Instruction& instruction) {
-        return primitive_of(instruction) == mark::narrow ||
-               (llvm::isa<llvm::GetElementPtrInst>(instruction) && self.has(instruction.getOperand(0)));
-      },
-      [word, is_end](Companions& self, llvm::Instruction& instruction, Insertion& code) {
-        if (llvm::isa<llvm::GetElementPtrInst>(instruction)) return self.of(instruction.getOperand(0));
-        llvm::Value* start = code.offset_of(instruction.getOperand(0));
-        return is_end ? code.CreateAdd(start, code.CreateTrunc(instruction.getOperand(1), word)) : start;
-      },
-  };
+// The pointers that the instruction puts into memory, which has the arguments for `...` too.
+llvm::SmallVector<llvm::Value*, 1> pointers_stored_by(llvm::Instruction& instruction,
+                                                      Companions& companions) {
+  llvm::SmallVector<llvm::Value*, 1> stored;
+  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
+    if (!companions.is_variable(*store->getPointerOperand())) stored.push_back(store->getValueOperand());
+  } else if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
+    stored.push_back(instruction.getOperand(instruction.getNumOperands() - 1));
+  } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction); call && primitive_of(*call).empty()) {
+    llvm::append_range(stored, llvm::drop_begin(call->args(), call->getFunctionType()->getNumParams()));
+  }
+  llvm::erase_if(stored, [&](const llvm::Value* each) { return !companions.has(each); });
+  return stored;
 }
+
+class MemberBounds {
+ public:
+  MemberBounds(llvm::Module& module, const PointsTo& points_to)
+      : module_(module),
+        points_to_(points_to),
+        word_(module.getDataLayout().getIntPtrType(module.getContext())),
+        starts_(module, points_to, rules(&Bounds::start)),
+        ends_(module, points_to, rules(&Bounds::end)),
+        doubts_(module, points_to, rules(&Bounds::doubt)) {}
+
+  void run(const std::vector<InitialPointer>& initial, const Budget& budget) {
+    for (Companions* each : {&starts_, &ends_, &doubts_}) {
+      for (const InitialPointer& pointer : initial) each->treat_as_memory(*pointer.holder);
+    }
+    spread();
+    if (!initial.empty() || llvm::any_of(ends_.instructions(), [&](llvm::Instruction* each) {
+          return !pointers_stored_by(*each, ends_).empty();
+        })) {
+      stored_.emplace(module_, points_to_, initial, budget);
+      spread();
+    }
+    for (llvm::Instruction* each : ends_.instructions()) {
+      for (const auto& [pointer, count, writes] : memory_accesses(*each)) {
+        if (count != nullptr && ends_.has(pointer)) check_access(*each, pointer, count);
+      }
+    }
+    finish();
+    // The code for a store may need the bounds of a pointer that was itself loaded.
+    for (std::size_t served = 0; stored_ && served != stored_->recoveries(); finish()) {
+      served = stored_->recoveries();
+      stored_->record_stores(ends_.instructions(), [&](llvm::Value* pointer) { return bounds_of(pointer); });
+      for (llvm::Instruction* each : ends_.instructions()) check_stored_pointers(*each);
+    }
+    for (const auto& [next, is_open, reason] : open_checks_) {
+      Insertion code(*llvm::SplitBlockAndInsertIfThen(is_open, next, false));
+      code.SetCurrentDebugLocation(next->getDebugLoc());
+      code.call("__hector_open_check", {code.CreateGlobalString(reason)});
+    }
+  }
+
+ private:
+  struct OpenCheck {
+    llvm::Instruction* next;
+    llvm::Value* is_open;
+    const char* reason;
+  };
+
+  Companions::Rules rules(llvm::Value* Bounds::* part) {
+    return {
+        [this](llvm::Type* type) { return type->isPointerTy() ? llvm::ConstantInt::get(word_, 0) : nullptr; },
+        [this, part](const Companions& self, const llvm::Instruction& each) {
+          if (llvm::isa<llvm::GetElementPtrInst>(each)) return self.has(each.getOperand(0));
+          if (part == &Bounds::doubt) return stored_ && stored_->may_be_in_doubt(each);
+          return primitive_of(each) == mark::narrow || (stored_ && stored_->yields_narrowed(each));
+        },
+        [this, part](Companions& self, llvm::Instruction& each, Insertion& code) {
+          if (llvm::isa<llvm::GetElementPtrInst>(each)) return self.of(each.getOperand(0));
+          if (primitive_of(each) != mark::narrow) return stored_.value().recover(each).*part;
+          llvm::Value* start = code.offset_of(each.getOperand(0));
+          return part == &Bounds::end ? code.CreateAdd(start, code.CreateTrunc(each.getOperand(1), word_))
+                                      : start;
+        },
+    };
+  }
+
+  void spread() {
+    for (Companions* each : {&starts_, &ends_, &doubts_}) {
+      while (each->spread()) continue;
+    }
+  }
+
+  void finish() {
+    for (Companions* each : {&starts_, &ends_, &doubts_}) each->finish();
+  }
+
+  Bounds bounds_of(llvm::Value* pointer) {
+    return {starts_.of(pointer), ends_.of(pointer), doubts_.of(pointer)};
+  }
+
+  void check_access(llvm::Instruction& access, llvm::Value* pointer, llvm::Value* count) {
+    const auto [start, end, doubt] = bounds_of(pointer);
+    Insertion code(access);
+    llvm::Value* offset = code.offset_of(pointer);
+    llvm::Value* bytes = code.CreateZExtOrTrunc(count, word_);
+    llvm::Value* is_inside =
+        code.CreateAnd({code.CreateICmpSGE(offset, start), code.CreateICmpSLE(offset, end),
+                        code.CreateICmpULE(bytes, code.CreateSub(end, offset))});
+    llvm::Value* is_fine = code.CreateOr({code.CreateIsNull(end), code.CreateIsNull(bytes), is_inside});
+    if (doubts_.has(pointer)) {
+      llvm::Value* is_in_doubt = code.CreateIsNotNull(doubt);
+      open_checks_.push_back({&access, code.CreateAnd(is_in_doubt, code.CreateNot(is_fine)),
+                              "an access may leave a member array, whose bounds were lost when the pointer "
+                              "was stored in memory"});
+      is_fine = code.CreateOr(is_fine, is_in_doubt);
+    }
+    code.check(is_fine, Fault::Memory, "makes an access that leaves its member array");
+  }
+
+  void check_stored_pointers(llvm::Instruction& instruction) {
+    for (llvm::Value* pointer : pointers_stored_by(instruction, ends_)) {
+      if (!stored_.value().must_be_stored_inside(*pointer) ||
+          !checked_.insert({&instruction, pointer}).second)
+        continue;
+      llvm::Value* start = starts_.of(pointer);
+      llvm::Value* end = ends_.of(pointer);
+      Insertion code(instruction);
+      llvm::Value* offset = code.offset_of(pointer);
+      llvm::Value* is_outside =
+          code.CreateOr(code.CreateICmpSLT(offset, start), code.CreateICmpSGT(offset, end));
+      open_checks_.push_back({&instruction, code.CreateAnd(code.CreateIsNotNull(end), is_outside),
+                              "a pointer that may have left its member array is stored in memory"});
+    }
+  }
+
+  llvm::Module& module_;
+  const PointsTo& points_to_;
+  llvm::IntegerType* word_;
+  Companions starts_;
+  Companions ends_;
+  Companions doubts_;
+  std::optional<StoredBounds> stored_;  // Only if a narrowed pointer gets into memory.
+  llvm::DenseSet<std::pair<const llvm::Value*, const llvm::Value*>> checked_;
+  std::vector<OpenCheck> open_checks_;  // They split blocks, so they come last.
+};
 
 // In the order of mark::Hazard.
 constexpr auto hazards = std::to_array<std::pair<Fault, const char*>>({
@@ -67,29 +192,10 @@ void lower_local_marks(llvm::Module& module) {
   }
 }
 
-void check_member_bounds(llvm::Module& module, const PointsTo& points_to) {
-  if (calls_to(module, mark::narrow).empty()) return;
-  llvm::IntegerType* word = module.getDataLayout().getIntPtrType(module.getContext());
-  Companions starts(module, points_to, bound_rules(word, false));
-  Companions ends(module, points_to, bound_rules(word, true));
-  for (bool has_grown = true; has_grown;) has_grown = starts.spread() && ends.spread();
-  for (llvm::Instruction* each : starts.instructions()) {
-    for (const auto& [pointer, count, writes] : memory_accesses(*each)) {
-      if (count == nullptr || !ends.has(pointer)) continue;
-      llvm::Value* start = starts.of(pointer);
-      llvm::Value* end = ends.of(pointer);
-      Insertion code(*each);
-      llvm::Value* offset = code.offset_of(pointer);
-      llvm::Value* bytes = code.CreateZExtOrTrunc(count, word);
-      llvm::Value* is_inside =
-          code.CreateAnd({code.CreateICmpSGE(offset, start), code.CreateICmpSLE(offset, end),
-                          code.CreateICmpULE(bytes, code.CreateSub(end, offset))});
-      code.check(code.CreateOr({code.CreateIsNull(end), code.CreateIsNull(bytes), is_inside}), Fault::Memory,
-                 "makes an access that leaves its row or its member array");
-    }
-  }
-  starts.finish();
-  ends.finish();
+void check_member_bounds(llvm::Module& module, const PointsTo& points_to, const Budget& budget) {
+  const std::vector<InitialPointer> initial = initial_member_pointers(module, points_to);
+  if (!initial.empty() || !calls_to(module, mark::narrow).empty())
+    MemberBounds(module, points_to).run(initial, budget);
 }
 
 void drop_bound_marks(llvm::Module& module) {

@@ -30,6 +30,8 @@ class Companions {
   // Those that a run may execute, as they were at first.
   const std::vector<llvm::Instruction*>& instructions() const { return instructions_; }
   bool is_variable(const llvm::Value& address);
+  // Leaves the variable to the client. It must come before `spread`.
+  void treat_as_memory(const llvm::Value& variable) { is_variable_[&variable] = false; }
   // Whether the value's companion may be other than neutral, as far as `spread` has found.
   bool has(const llvm::Value* value) const { return values_.contains(value); }
   void seed(const llvm::Value& variable) { holders_.insert(&variable); }

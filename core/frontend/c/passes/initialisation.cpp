@@ -316,9 +316,9 @@ class Initialisation {
     const llvm::StringRef name = primitive_of(call);
     if (name == "__hector_use_bytes" && may_be_unwritten(call.getArgOperand(0))) mark(call);
     // These pass a value on, or were added by the front end.
-    constexpr std::array harmless{spawn_function,        "__hector_exit",        check_function,
-                                  "__hector_offset",     "__hector_same_object", expose_function,
-                                  outside_check_function};
+    constexpr std::array harmless{spawn_function,         "__hector_exit",        check_function,
+                                  "__hector_offset",      "__hector_same_object", expose_function,
+                                  outside_check_function, "__hector_size"};
     const bool goes_outside =
         !name.empty() || llvm::any_of(points_to_.callees(call), std::mem_fn(&llvm::Function::isDeclaration));
     if (!goes_outside || computes(call) || llvm::is_contained(harmless, name)) return;

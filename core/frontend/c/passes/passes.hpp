@@ -66,7 +66,7 @@ bool add_orders(llvm::Module& module, const PointsTo& points_to);
 // Turns the marks that need no analysis into plain code, in one file as it comes from the compiler.
 void lower_local_marks(llvm::Module& module);
 // Checks each access through a pointer into a member array against that array.
-void check_member_bounds(llvm::Module& module, const PointsTo& points_to);
+void check_member_bounds(llvm::Module& module, const PointsTo& points_to, const Budget& budget);
 void drop_bound_marks(llvm::Module& module);
 
 // initialisation.cpp.

@@ -26,17 +26,6 @@ std::int64_t saturated(Wide value) {
   return static_cast<std::int64_t>(std::clamp<Wide>(value, -Offsets::far, Offsets::far));
 }
 
-// Whether anything was added.
-bool include(Targets& known, const Targets& more) {
-  bool has_grown = false;
-  for (const auto& [site, offsets] : more) {
-    const auto [entry, is_new] = known.try_emplace(site, offsets);
-    const Offsets both = entry->second.widened(offsets);
-    has_grown = std::exchange(entry->second, both) != both || is_new || has_grown;
-  }
-  return has_grown;
-}
-
 Targets shifted_by(Targets targets, const Offsets& bytes) {
   for (auto& target : targets) target.second = target.second + bytes;
   return targets;
@@ -79,7 +68,7 @@ bool Extent::may_overlap(const Extent& other) const {
   return gap < bytes || step - gap < other.bytes;
 }
 
-Targets PointsTo::moved(Targets targets, const llvm::GEPOperator& step) const {
+Offsets PointsTo::distance(const llvm::GEPOperator& step) const {
   Offsets sum;
   llvm::Type* outer = nullptr;
   for (auto each = llvm::gep_type_begin(step); each != llvm::gep_type_end(step);
@@ -101,7 +90,7 @@ Targets PointsTo::moved(Targets targets, const llvm::GEPOperator& step) const {
       sum = sum + Offsets::any(size);
     }
   }
-  return shifted_by(std::move(targets), sum);
+  return sum;
 }
 
 Targets PointsTo::targets(const llvm::Value* value) const {
@@ -109,7 +98,7 @@ Targets PointsTo::targets(const llvm::Value* value) const {
   if (const auto* alias = dyn_cast<llvm::GlobalAlias>(value)) return targets(alias->getAliasee());
   if (const auto site = by_value_.find(value); site != by_value_.end()) return {{site->second, {}}};
   if (const auto* step = dyn_cast<llvm::GEPOperator>(value))
-    return moved(targets(step->getPointerOperand()), *step);
+    return shifted_by(targets(step->getPointerOperand()), distance(*step));
   Targets all;
   if (isa<llvm::GlobalValue>(value)) return all;
   const unsigned opcode = llvm::Operator::getOpcode(value);
@@ -297,7 +286,7 @@ class PointsTo::Solver {
     if (const auto* local = dyn_cast<llvm::AllocaInst>(&instruction)) {
       give(instruction, {{add({SiteKind::Stack, local, local->getAlign().value()}), {}}});
     } else if (const auto* step = dyn_cast<llvm::GEPOperator>(&instruction)) {
-      give(instruction, result_.moved(operand(0), *step));
+      give(instruction, shifted_by(operand(0), result_.distance(*step)));
     } else if (isa<llvm::ReturnInst>(instruction) && instruction.getNumOperands() != 0) {
       give_result(instruction.getFunction(), operand(0));
     } else if (accesses.empty() && !instruction.getType()->isVoidTy() && !isa<llvm::CmpInst>(instruction)) {

@@ -70,6 +70,19 @@ struct Site {
 
 using Targets = boost::container::flat_map<SiteId, Offsets>;
 
+// Whether anything was added.
+template <class Key>
+bool include(boost::container::flat_map<Key, Offsets>& known,
+             const boost::container::flat_map<Key, Offsets>& more) {
+  bool has_grown = false;
+  for (const auto& [key, offsets] : more) {
+    const auto [entry, is_new] = known.try_emplace(key, offsets);
+    const Offsets both = entry->second.widened(offsets);
+    has_grown = std::exchange(entry->second, both) != both || is_new || has_grown;
+  }
+  return has_grown;
+}
+
 class PointsTo {
  public:
   // Throws LimitReached.
@@ -80,6 +93,8 @@ class PointsTo {
   Targets targets(const llvm::Value* value) const;
   // Objects from outside may be equal, so here they are all one site.
   std::vector<std::pair<SiteId, Extent>> extents(const MemoryAccess& access) const;
+  // The bytes by which the step moves its pointer.
+  Offsets distance(const llvm::GEPOperator& step) const;
   bool may_reach(const llvm::Value* pointer, Site::Kind kind) const;
   std::optional<SiteId> site_of(const llvm::Value& allocation) const;
   // With and without bodies; but no primitives that it calls directly.
@@ -95,7 +110,6 @@ class PointsTo {
   class Solver;
 
   SiteId home(SiteId id) const { return (*this)[id].kind == Site::Kind::Outside ? outside : id; }
-  Targets moved(Targets targets, const llvm::GEPOperator& step) const;
 
   const llvm::DataLayout& layout_;
   std::vector<Site> sites_;
