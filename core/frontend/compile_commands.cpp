@@ -90,6 +90,8 @@ Database read_database(fs::path path, const std::vector<fs::path>& files) {
     const fs::path file = (fs::path(command.Directory) / command.Filename).lexically_normal();
     const fs::path key = identity(file);
     if (!files.empty() && !places.contains(key)) continue;
+    if (command.CommandLine.empty() || command.CommandLine[0].empty())
+      throw InputError(path, "the command for " + command.Filename + " is empty");
     Compilation compilation{file, command.Directory,
                             read_command(command.CommandLine, file, command.Directory)};
     if (is_header(compilation)) continue;

@@ -51,7 +51,10 @@ void ThreadRounds::run() {
   if (hunter_.is_alone()) return;
   board_.explain_open("with threads, only `symbolic` can prove that nothing is lost");
   if (!request_.whole_model) within_share(budget_, share_for_modular, [&] { try_modular(); });
-  if (hunter_.is_eager()) hunter_.keep_pace(work_ = std::max(work_, work_before_interleavings));
+  // After a refutation the rounds' patience is counted from their work so far, so that is not inflated.
+  const bool is_refuted = !program_.machine->is_competition && board_.is_past_proof();
+  if (hunter_.is_eager() && !is_refuted)
+    hunter_.keep_pace(work_ = std::max(work_, work_before_interleavings));
   const std::optional<std::string> ending = within_share(budget_, share_for_interleavings, [&] {
     for (std::size_t copies = 2; copies <= most_copies && try_interleavings(copies);) copies += copies / 2;
   });

@@ -27,6 +27,15 @@ bool is_assumption(const Program& program, const Edge& edge) {
   return std::holds_alternative<Skip>(edge.action) && program.locations[edge.to].fault == Fault::None;
 }
 
+// Whether the edge leads to a failed assertion, or calls a function that does nothing else, as `assert` does.
+bool fails_assertion(const Program& program, const Edge& edge) {
+  const auto fails = [&](const Edge& each) { return program.locations[each.to].fault == Fault::Assertion; };
+  const auto* call = std::get_if<Call>(&edge.action);
+  if (call == nullptr) return fails(edge);
+  const Location& start = program.locations[program.methods[call->callee].start];
+  return start.outgoing.size() == 1 && fails(program.edges[start.outgoing[0]]);
+}
+
 // SV-COMP's programs, and drivers in their style, define this function themselves.
 bool calls_assertion(const Program& program, const Edge& edge) {
   const auto* call = std::get_if<Call>(&edge.action);
@@ -55,12 +64,13 @@ std::vector<std::string> vacuity_warnings(const Program& program, const Unreache
     const Fault fault = program.locations[edge.to].fault;
     const bool is_reached = !unreached[index(edge.from)];
     statement.is_reached |= is_reached;
-    statement.may_fail |= fault == Fault::Assertion || calls_assertion(program, edge);
+    const bool fails = fails_assertion(program, edge);
+    statement.may_fail |= fails || calls_assertion(program, edge);
     statement.may_go_on |=
-        fault == Fault::None && (!edge.guard.is(Op::True) || calls_assertion(program, edge));
+        !fails && fault == Fault::None && (!edge.guard.is(Op::True) || calls_assertion(program, edge));
     if (!is_reached || !is_assumption(program, edge)) continue;
     statement.assumes = true;
-    statement.gets_past |= !unreached[index(edge.to)] && !edge.guard.is(Op::False);
+    statement.gets_past |= !unreached[index(edge.to)];
   }
   std::vector<std::string> warnings;
   std::size_t count = 0;

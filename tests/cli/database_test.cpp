@@ -71,7 +71,7 @@ TEST_F(CompilationDatabase, FlagsThatChangeTheMeaningAreHonoured) {
            {"#ifndef __clang__\nassert(0);\n#endif", "clang", "gcc-12"},
            {"#if __GNUC__ < 9\nassert(0);\n#endif", "gcc-12", "gcc-8"},
            {"#ifdef __SANITIZE_ADDRESS__\nassert(0);\n#endif", "gcc-12", "gcc-12 -fsanitize=address"},
-           {"rand() + 1 != 0", "gcc -fwrapv", "gcc -fwrapv -ftrapv"},
+           {"#\nint input(void); return input() + 1;", "gcc -fwrapv", "gcc -fwrapv -ftrapv"},
        })) {
     const Scratch::Output safe = check(condition, {fmt::format("{} -c a.c", holds)});
     EXPECT_EQ(safe.status, 0) << holds << "\n" << safe.out << safe.err;

@@ -347,6 +347,13 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
     case BuiltIn::CheckFree: check_free(given[0].expr, 0); break;
     case BuiltIn::Require:
       if (name == "__VERIFIER_assume") note_undefined(function, call, {});
+      // An edge that is never enabled is dropped, so no analysis could point at it.
+      if (name == "__VERIFIER_assume" && given[0].truth().is(Op::False) && call.getDebugLoc() &&
+          !translation_.machine.is_competition) {
+        translation_.program.warnings.push_back(call.getDebugLoc()->getFilename().str() + ":" +
+                                                std::to_string(call.getDebugLoc().getLine()) +
+                                                ": no run gets past this assumption");
+      }
       draft_.emit_if(given[0].truth(), Skip{});
       break;
     case BuiltIn::End: draft_.stop(Fault::End); break;

@@ -117,6 +117,7 @@ constexpr auto harmless = std::to_array<const char*>({
     "-m?(no-)@(fentry|record-mcount|nop-mcount|accumulate-outgoing-args|direct-extern-access|global-merge)",
     "-m?(no-)@(speculative-load-hardening|branches-within-32B-boundaries|avx256-split-unaligned-*)",
     "-f@(reg|pcc)-struct-return",
+    "-mno-3dnow?(a)",
 });
 
 bool is_among(const std::string& flag, std::span<const char* const> patterns) {

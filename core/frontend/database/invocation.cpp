@@ -142,7 +142,10 @@ class FlagSorter {
         std::ranges::any_of(flags, [](const Flag& each) { return each.is(options::OPT_include); });
     for (const Flag& flag : flags) {
       if (flag.is(options::OPT_emit_pch) || (has_header && flag.is(options::OPT_include_pch))) continue;
-      if (flag.is(options::OPT_Preprocessor_Group) || kind_of(flag) == FlagKind::Harmless) {
+      // The table's other patterns are the driver's, in which `-load` would name a library.
+      const bool is_harmless =
+          matches_pattern(flag.words[0], "-[fW]*") && kind_of(flag) == FlagKind::Harmless;
+      if (flag.is(options::OPT_Preprocessor_Group) || is_harmless) {
         add(flag, false);
       } else {
         made_.refused.push_back("-Xclang " + flag.text());
