@@ -37,6 +37,11 @@ bool Board::is_past_proof() const {
   return ledger_.is_past_proof();
 }
 
+bool Board::is_refuted() const {
+  const std::lock_guard lock(mutex_);
+  return outcome_.verdict() == Verdict::Unsafe;
+}
+
 void Board::update(const std::function<void(Ledger&, Outcome&)>& change) {
   const std::lock_guard lock(mutex_);
   change(ledger_, outcome_);

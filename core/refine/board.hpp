@@ -22,6 +22,7 @@ class Board {
   bool is_open(std::size_t property) const;
   std::vector<std::size_t> open() const;
   bool is_past_proof() const;
+  bool is_refuted() const;
   bool is_premise(std::size_t property) const { return ledger_.is_premise(property); }
 
   // Makes a change, and reports it.

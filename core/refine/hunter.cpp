@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/check/named.hpp"
+
 namespace hector {
 namespace {
 
@@ -9,6 +11,8 @@ namespace {
 constexpr std::size_t effort_of_a_glance = 60'000;
 constexpr std::size_t opening_hunt = 1'000'000;
 constexpr std::size_t fewer_without_refinement = 10;
+// Each further property of ordinary C is one more that may never be settled, and the verdict is known.
+constexpr std::size_t fewer_after_refutation = 10;
 constexpr std::size_t hunt_between_reports = 200'000;
 
 // A model may never close, and a bug should not have to wait for that. So the rounds pause for the hunt,
@@ -145,6 +149,8 @@ bool Hunter::conclude(std::size_t property, Counterexample run) {
 std::size_t Hunter::limit() const {
   if (!is_eager_)
     return request_.search_effort / (request_.configuration.refine ? 1 : fewer_without_refinement);
+  if (request_.quarry == nullptr && is_ordinary_c(*request_.program) && board_.is_refuted())
+    return request_.search_effort / fewer_after_refutation + 2 * effort_at_turn_;
   return board_.is_past_proof() || hunt_->is_over() ? request_.search_effort + 2 * effort_at_turn_ : SIZE_MAX;
 }
 

@@ -59,7 +59,7 @@ std::string difference_of(const Way& way, const Ways& all) {
     Words words = each.invocation.flags;
     append(words, each.invocation.instrumentation);
     append(words, each.invocation.refused);
-    words.push_back(each.invocation.toolchain.is_gcc ? "gcc" : "clang");
+    words.emplace_back(each.invocation.toolchain.is_gcc ? "gcc" : "clang");
     return words;
   };
   const auto add_missing = [](Words& found, const Words& from, const Words& in) {
