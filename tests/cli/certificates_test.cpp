@@ -264,6 +264,14 @@ TEST_F(Certificates, DoNotChooseWhatIsAssumedOfTheMachine) {
   }
 }
 
+TEST_F(Certificates, DoNotChooseTheEntryForTheUsersRule) {
+  folder_.write("a.c", "void take(void) {}\nvoid idle(void) {}\nint main(void) { take(); }\n");
+  folder_.write("r.yml", "name: r\nformula: G !call(take)\n");
+  ASSERT_EQ(hector("check a.c --rule r.yml --entry idle --certificate c.yml").status, 0);
+  EXPECT_EQ(hector("certify a.c c.yml --rule r.yml --entry idle").status, 0);
+  EXPECT_THAT(hector("certify a.c c.yml --rule r.yml").status, ::testing::AnyOf(1, 2));
+}
+
 TEST_F(Certificates, ThatAreMalformedGetAnErrorWithAPosition) {
   folder_.write("a.c", counting);
   const std::string good = by_hand("i == j");

@@ -54,8 +54,10 @@ std::optional<Forerunner> forerunner_of(const Bug& bug, history::Correspondence&
   Bug old = carried({bug, {}}, step).bug;
   old.includes_callees = true;
   old.holder.clear();
+  // Almost any statement may lose a block, so the site of a leak counts as moved only if it is gone.
+  const bool may_site_have_moved = !at_site.empty() && (bug.kind != Kind::Leak || old.stack[0].spots.empty());
   widen(old.stack[0], at_site, !at_origin.empty());
-  if (!old.origin.empty()) widen(old.origin[0], at_origin, !at_site.empty());
+  if (!old.origin.empty()) widen(old.origin[0], at_origin, may_site_have_moved);
   if (old.stack[0].is_absent() || (!old.origin.empty() && old.origin[0].is_absent())) return std::nullopt;
   return Forerunner{std::move(old), !at_site.rewritten.empty() || !at_origin.rewritten.empty()};
 }

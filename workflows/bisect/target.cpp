@@ -132,16 +132,14 @@ bool Target::must_fail(LocationId location, std::set<LocationId>& seen) const {
   while (seen.insert(location).second) {
     std::vector<EdgeId> ways;
     for (const EdgeId edge : program_.locations[location].outgoing) {
-      const Fault fault = program_.locations[program_.edges[edge].to].fault;
-      if (fault == Fault::None || !fault_condition(program_, edge, bug_.kind).is(Op::False))
-        ways.push_back(edge);
+      const Expr failure = fault_condition(program_, edge, bug_.kind);
+      if (!failure.is(Op::False)) return failure.is(Op::True);
+      if (program_.locations[program_.edges[edge].to].fault == Fault::None) ways.push_back(edge);
     }
     if (ways.size() != 1) break;
     const Edge& edge = program_.edges[ways[0]];
     const auto* call = std::get_if<Call>(&edge.action);
-    if (program_.locations[edge.to].fault != Fault::None ||
-        (call != nullptr && must_fail(program_.methods[call->callee].start, seen)))
-      return true;
+    if (call != nullptr && must_fail(program_.methods[call->callee].start, seen)) return true;
     location = edge.to;
   }
   return false;

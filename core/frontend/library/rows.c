@@ -1,6 +1,6 @@
 // What the rows of the tables need beyond the primitives: loops over arrays, and the state that they share
 // with the models. A row takes the result of a call for an int, unless it returns that result itself.
-#include "common.h"
+#include "streams.h"
 
 enum { PART = 1000 };  // The tag of an object that ends with the one that holds it.
 
@@ -32,18 +32,10 @@ void __hector_row_release_elements(void** array) {
     if (__hector_tag(array[i]) == PART) __hector_release(array[i]);
 }
 
-// Descriptors and streams.
-
-int __hector_row_new_descriptor(void) {
-  static int last = -1;
-  int descriptor = __hector_choose();
-  __hector_require(descriptor > last);
-  return last = descriptor;
+void __hector_row_use_stream(FILE* stream) {
+  __hector_begin_stream(stream, LOCKED);
+  end_stream(LOCKED);
 }
-
-void __hector_row_use_descriptor(UNUSED int descriptor) {}
-void __hector_row_replace_descriptor(UNUSED int descriptor) {}
-void __hector_row_use_stream(void* stream) { __hector_check_read(stream, 1); }
 
 // Returns whether the name has six X before its suffix.
 int __hector_row_fill_template(char* name, int suffix) {
@@ -62,11 +54,11 @@ int __hector_row_fill_template(char* name, int suffix) {
   return 1;
 }
 
-// May turn an arbitrary string into one that surely occurs, "aaa" or "/aa", and returns whether it did.
-int __hector_row_sample_name(char* name, size_t length, int is_path) {
+// May turn an arbitrary string into one that surely occurs, a row of 'a', and returns whether it did.
+int __hector_row_sample_name(char* name, size_t length) {
   enum { LONGEST_NAME = 255 };
   if ((length - 1 >= LONGEST_NAME) | (__hector_choose() != 0)) return 0;
-  memset(name + is_path, 'a', length - is_path);
+  memset(name, 'a', length);
   return 1;
 }
 
@@ -163,7 +155,9 @@ int __hector_row_select(int count, long* readable, long* writable, long* failed)
 
 // Regular expressions and conversions.
 
-static int is_plain(char c) { return BETWEEN(c, '0', '9') | BETWEEN(TO_LOWER(c), 'a', 'z') | (c == '_') | (c == ' '); }
+static int is_plain(char c) {
+  return BETWEEN(c, '0', '9') | BETWEEN(TO_LOWER(c), 'a', 'z') | (c == '_') | (c == ' ');
+}
 
 // Whether the pattern is surely valid, both as a basic and as an extended expression.
 int __hector_row_is_simple_pattern(const char* pattern) {
@@ -189,7 +183,8 @@ int __hector_row_is_simple_pattern(const char* pattern) {
 void __hector_row_bound_matches(const int (*matches)[2], size_t count, size_t length) {
   for (size_t i = 0; i < count; ++i) {
     int start = matches[i][0], end = matches[i][1];
-    __hector_require(((i > 0) & (start == -1) & (end == -1)) | ((start >= 0) & (start <= end) & ((size_t)end <= length)));
+    __hector_require(((i > 0) & (start == -1) & (end == -1)) |
+                     ((start >= 0) & (start <= end) & ((size_t)end <= length)));
   }
 }
 
@@ -203,5 +198,53 @@ void __hector_row_advance(char** next, size_t* left, int writes) {
   *left -= done;
 }
 
-int __hector_row_is_translated(void) { return 1; }
-int __hector_row_has_other_locale(void) { return 1; }
+// Locales.
+
+int __hector_row_is_translated(void) { return IN_OTHER_LOCALE(LC_MESSAGES); }
+int __hector_row_has_other_locale(void) { return __hector_is_used("setlocale") && __hector_other_locales; }
+
+// The rest.
+
+// Reads the strings of an array that ends with NULL.
+void __hector_row_read_strings(char* const* strings) {
+  for (; *strings; ++strings) __hector_length(*strings);
+}
+
+int __hector_row_exchange_flag(char* flag, int value) {
+  __hector_enter();
+  int old = *flag;
+  *flag = (char)value;
+  __hector_leave();
+  return old;
+}
+
+double __hector_row_any_fraction(void) {
+  union {
+    unsigned long long bits;
+    double value;
+  } number;
+  __hector_write_any(&number, sizeof number);
+  // These are the doubles from 0 up to the one before 1.
+  __hector_require(number.bits < 0x3FF0000000000000);
+  return number.value;
+}
+
+struct control {
+  size_t size;
+  int level, kind;
+};
+
+// The header of the next control message, if there is room for it in the buffer.
+struct control* __hector_row_next_control(char* buffer, size_t size, struct control* header) {
+  size_t left = size - (size_t)((char*)header - buffer);
+  size_t padding = -header->size & (sizeof(size_t) - 1);
+  if (header->size < sizeof *header || left < sizeof *header + padding ||
+      left - sizeof *header - padding < header->size)
+    return NULL;
+  return (struct control*)((char*)header + header->size + padding);
+}
+
+// Whether a `struct timespec` with 64 bits of seconds is valid, and has no need of their upper half.
+int __hector_row_is_early(const int* time) {
+  return (time[0] >= 0) & (time[1] == 0) & BETWEEN(time[2], 0, 999999999);
+}

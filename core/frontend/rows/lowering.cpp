@@ -107,6 +107,7 @@ void Lowering::guess_if_approximate(llvm::Value* flag) {
 
 void Lowering::leave() {
   guess_if_approximate(needs_guess_);
+  has_told_caller_ = has_told_caller_ || has_vague_outputs_ != nullptr;
   if (has_vague_outputs_ != nullptr)
     code_.CreateStore(load(has_vague_outputs_), surroundings_.variable(approximated_variable));
   result_ != nullptr ? code_.CreateRet(load(result_)) : code_.CreateRetVoid();
@@ -164,7 +165,6 @@ void Lowering::fail_for_arguments() {
     llvm::Value* argument = function_.getArg(i);
     if (parameter.type->role == Type::Role::Descriptor) {
       when(code_.CreateIsNeg(argument), [&] { fail(certain, {EBADF}, true); });
-      primitive("__hector_row_use_descriptor", {argument});
     } else if (parameter.access && parameter.access->element->role == Type::Role::Path &&
                parameter.access->mode == Access::Mode::In) {
       if_given(*parameter.access, [&](llvm::Value* path) {
@@ -216,7 +216,9 @@ void Lowering::apply(const Clause& clause) {
                  "calls " + name + " where it requires " + std::string(clause.terms[0].range.text()));
           });
       break;
-    case Kind::Unsupported: stop("__hector_unsupported", "this use of " + name); break;
+    case Kind::Unsupported:
+      stop("__hector_unsupported", clause.terms.empty() ? "this use of " + name : clause.terms[0].name);
+      break;
     case Kind::Fails: fail(clause, clause.errors, true); break;
     case Kind::MayFail:
       // A lack of memory follows the rule for malloc.
@@ -252,7 +254,7 @@ void Lowering::apply(const Clause& clause) {
       for (llvm::Value* flag : {needs_guess_, has_vague_outputs_}) {
         if (flag != nullptr) code_.CreateStore(code_.getFalse(), flag);
       }
-      if (!clause.condition) outputs_.depths.clear();
+      if (!clause.condition && !has_told_caller_) outputs_.depths.clear();
       if (!clause.condition) needs_guess_ = has_vague_outputs_ = nullptr;
       break;
     case Kind::Guess: guess(); break;
@@ -293,6 +295,10 @@ Outputs Lowering::run() {
     for (const bool is_early : {true, false}) {
       if (clause != (is_early ? checked : written)) continue;
       if (is_early) for_accesses([&](const Access& each) { check_writable(each); });
+      for (llvm::Argument& argument : function_.args()) {
+        if (!is_early && row_.parameters[argument.getArgNo()].type->role == Type::Role::Descriptor)
+          primitive("__hector_row_use_descriptor", {&argument});
+      }
       // A struct may point into a string, so those come first.
       for (const bool is_string : {true, false}) {
         for_accesses([&](const Access& each) {

@@ -18,6 +18,7 @@ constexpr const char* exact_outside_function = "__hector_outside_block";  // (by
 constexpr const char* scramble_function = "__hector_scramble";            // (pointer)
 constexpr const char* order_function = "__hector_order";                  // Chooses the operand that goes on.
 constexpr const char* rejoin_function = "__hector_rejoin";
+constexpr const char* reorder_function = "__hector_reorder";            // The run departs from clang's order.
 constexpr const char* load_shadow_function = "__hector_load_shadow";    // (pointer)
 constexpr const char* store_shadow_function = "__hector_store_shadow";  // (pointer, shadow)
 constexpr const char* argument_shadow_function =
@@ -56,14 +57,14 @@ constexpr const char* unassigned_metadata = "hector.unassigned";           // Of
 // so.
 void add_unseen_writes(llvm::Module& module, const Compiling& compiling);
 // Marks the volatile reads of static objects that the program never assigns.
-void mark_unassigned_volatiles(llvm::Module& module, const PointsTo& points_to);
+void mark_unassigned_volatiles(llvm::Module& module, const PointsTo& points_to, const Compiling& compiling);
 
 // order.cpp. Lets a run choose among the orders of evaluation that could differ. True if there were any.
 bool add_orders(llvm::Module& module, const PointsTo& points_to);
 
 // bounds.cpp.
-// For one file, as it comes from the compiler.
-void check_subscripts(llvm::Module& module);
+// Turns the marks that need no analysis into plain code, in one file as it comes from the compiler.
+void lower_local_marks(llvm::Module& module);
 // Checks each access through a pointer into a member array against that array.
 void check_member_bounds(llvm::Module& module, const PointsTo& points_to);
 void drop_bound_marks(llvm::Module& module);
