@@ -12,7 +12,8 @@ namespace hector::testing {
 namespace {
 
 constexpr const char* language_prelude =
-    "#include <assert.h>\n#include <stddef.h>\n#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
+    "#include <assert.h>\n#include <stdarg.h>\n#include <stddef.h>\n#include <stdint.h>\n#include "
+    "<stdio.h>\n#include <stdlib.h>\n"
     "#include <string.h>\n#ifdef __cplusplus\nextern \"C\"\n#endif\nint __VERIFIER_nondet_int(void);\n"
     "#define any __VERIFIER_nondet_int()\n";
 

@@ -14,7 +14,11 @@ using llvm::isa;
 
 bool points_into_temporary(const Expr* pointer) {
   pointer = pointer->IgnoreParens();
-  if (isa<clang::MaterializeTemporaryExpr>(pointer)) return true;
+  if (isa<clang::MaterializeTemporaryExpr>(pointer) ||
+      (pointer->isPRValue() && pointer->getType()->isRecordType()))
+    return true;
+  if (const auto* whole = dyn_cast<clang::FullExpr>(pointer))
+    return points_into_temporary(whole->getSubExpr());
   if (const auto* cast = dyn_cast<clang::CastExpr>(pointer))
     return cast->getCastKind() != clang::CK_LValueToRValue && points_into_temporary(cast->getSubExpr());
   if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(pointer))

@@ -62,6 +62,7 @@ class Marking final : public clang::ASTConsumer {
       return;
     tag_promises(function);
     if (!context_.getLangOpts().CPlusPlus) keep_objects(builder_, function);
+    declare_bypassed(context_, body);
     mark(body);
     function.setBody(body);
     if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function)) {

@@ -20,6 +20,8 @@ void mark_bounds(Builder& builder, Visited& visited, clang::Stmt*& body);
 void mark_order(Builder& builder, Visited& visited, clang::Stmt*& body);
 // Marks what C leaves undefined, or gcc reads otherwise, where clang's code would not show it.
 void mark_hazards(Builder& builder, Visited& visited, clang::Stmt*& body);
+// Moves the declarations that only a jump can pass to the start of their block.
+void declare_bypassed(clang::ASTContext& context, clang::Stmt*& statement);
 // For C. Gives each compound literal whose address is taken a variable that ends with its block, and reads
 // each struct whose value is discarded. Clang does neither.
 void keep_objects(Builder& builder, clang::FunctionDecl& function);
