@@ -40,6 +40,7 @@ constexpr std::int64_t terminator = -2;  // An offset at which as many bytes as 
 // them.
 constexpr std::int64_t floor = -3;
 constexpr std::int64_t ceiling = -4;
+constexpr std::int64_t written = -5;  // An offset before which no byte is unwritten.
 }  // namespace extra
 
 // A fact program's field is one byte, at its slot. A cell with the number 0 may be of any size.

@@ -13,6 +13,8 @@ constexpr std::int64_t farthest = std::int64_t{1} << 60U;
 constexpr std::size_t most_cells = 48;
 // An offset into a node with pointers is taken case by case, if it has no more values than this.
 constexpr Wide most_offsets = 16;
+// A larger block is taken for an array.
+constexpr Wide largest_node = 48;
 
 std::int64_t clamped(Wide offset) { return static_cast<std::int64_t>(std::clamp<Wide>(offset, 0, farthest)); }
 
@@ -35,8 +37,13 @@ NodeNumber Memory::allocate(const Allocate& allocation, Expr size) {
   Domain& domain = here_.domain;
   if (!size.empty() && here_.range(size).is_point()) size = here_.number(here_.range(size).low);
   const NodeNumber node = here_.add({domain.species_of(allocation, size)});
-  if (allocation.is_unwritten)
+  if (allocation.is_unwritten) {
     block(node).unwritten = bytes_between(0, size.is(Op::Number) ? here_.range(size).high : farthest);
+    // The nodes of lists and trees are small, and are written at known offsets.
+    const Wide least = allocation.kind == index(ObjectKind::Stack) ? 0 : largest_node;
+    if (!size.is(Op::Number) || here_.range(size).high > least)
+      block(node).put({extra::written, 1, here_.domain.zero(Sort::Int)});
+  }
   if (size.empty()) {
     for (const Symbol* field : domain.program.fields)
       block(node).put({field->slot, 1, domain.zero(field->sort)});
@@ -210,11 +217,21 @@ void Memory::store(NodeNumber node, Expr offset, std::int64_t bytes, const Scala
 
 bool Memory::may_be_unwritten(NodeNumber node, Expr offset, Expr count) {
   if (block(node).unwritten.none()) return false;
-  const Wide end = here_.range(arithmetic(Op::Add, offset, count)).high;
-  return (block(node).unwritten & bytes_between(here_.range(offset).low, end)).any();
+  const Expr end = arithmetic(Op::Add, offset, count);
+  if ((block(node).unwritten & bytes_between(here_.range(offset).low, here_.range(end).high)).none())
+    return false;
+  const Cell* const prefix = block(node).cell_at(extra::written);
+  return prefix == nullptr || here_.truth(less_equal(end, prefix->value.term)) != Truth::True;
+}
+
+void Memory::end_written_prefix(NodeNumber node, Expr offset) {
+  Cell* const prefix = block(node).cell_at(extra::written);
+  if (prefix != nullptr && here_.truth(less_equal(prefix->value.term, offset)) != Truth::True)
+    prefix->value = here_.domain.zero(Sort::Int);
 }
 
 void Memory::mark_unwritten(NodeNumber node, Expr offset, Expr count) {
+  end_written_prefix(node, offset);
   const Wide end = here_.range(arithmetic(Op::Add, offset, count)).high;
   block(node).unwritten |= bytes_between(here_.range(offset).low, end);
 }
@@ -227,6 +244,15 @@ void Memory::mark_written(NodeNumber node, Expr offset, Expr count) {
   const Wide last = unwritten.size() - 1;
   const bool covers_rest = first <= last && here_.truth(equal(end, size_of(node))) == Truth::True;
   unwritten &= ~bytes_between(first, covers_rest ? farthest : std::min(here_.range(end).low, last));
+  // Where it is not known which of the two prefixes is longer, the newer one is the more likely to be read.
+  Cell* const prefix = block(node).cell_at(extra::written);
+  if (prefix == nullptr) return;
+  if (unwritten.none())
+    std::erase_if(block(node).cells, [](const Cell& cell) { return cell.offset == extra::written; });
+  else if ((offset == here_.number(0) ||
+            here_.truth(less_equal(offset, prefix->value.term)) == Truth::True) &&
+           here_.truth(less_equal(end, prefix->value.term)) != Truth::True)
+    prefix->value = Scalar::number(end);
 }
 
 void Memory::copy_shadow(NodeNumber node, Expr offset, const Scalar& from, Expr count) {
@@ -239,6 +265,7 @@ void Memory::copy_shadow(NodeNumber node, Expr offset, const Scalar& from, Expr 
   if (!is_followed || !first.is_point() || !length.is_point() || !here_.range(from.term).is_point() ||
       first.low < 0 || first.low + length.low >= static_cast<Wide>(Unwritten().size()))
     return mark_unwritten(node, offset, count);
+  end_written_prefix(node, offset);
   const Unwritten source = block(from.target).unwritten;
   const Wide origin = here_.range(from.term).low;
   for (Wide i = 0; i < length.low; ++i)

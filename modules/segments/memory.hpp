@@ -28,6 +28,8 @@ class Memory {
   void copy_shadow(NodeNumber node, Expr offset, const Scalar& from, Expr count);
 
  private:
+  // Bytes from this offset on may become unwritten.
+  void end_written_prefix(NodeNumber node, Expr offset);
   Block& block(NodeNumber node) { return here_.graph.nodes[node]; }
   std::optional<std::int64_t> fixed(NodeNumber node, Expr offset, bool is_pointer);
   bool is_zero(NodeNumber node, std::int64_t first, std::int64_t end);

@@ -46,7 +46,7 @@ class Key {
       if (is_link(domain_, value))
         look = 8ULL * domain_[domain_.summary_of(value)].outline + index(Scalar::Kind::Summary);
       if (value.is(Scalar::Kind::Number)) {
-        if (cell.offset == extra::size) continue;
+        if (cell.offset == extra::size || cell.offset == extra::written) continue;
         const bool is_constant =
             cell.offset >= 0 && (cell.is_zero() || (has_flags && is_telling(value.term)));
         if (!is_constant && cell.offset >= 0) continue;

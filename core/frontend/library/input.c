@@ -166,9 +166,9 @@ static size_t measure_rest(struct reading* reading, size_t most) {
 
 static void fill_rest(const struct reading* reading, char* to, size_t length) {
   if (length == 0) return;
-  if (reading->delimiter == NO_DELIMITER) return __hector_write_any(to, length);
-  // The check finds an overrun at once, where the loop would first have to reach it.
-  __hector_check_write(to, length);
+  // For a line too, this finds an overrun at once, where the loop would first have to reach it.
+  __hector_write_any(to, length);
+  if (reading->delimiter == NO_DELIMITER) return;
   for (size_t i = 0; i < length - 1; ++i) {
     unsigned char byte = __hector_input_byte();
     __hector_require(byte != reading->delimiter);

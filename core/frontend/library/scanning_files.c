@@ -99,8 +99,8 @@ static size_t draw_text(const struct directive* directive, int ahead) {
   size_t stored = length + (directive->kind != 'c');
   char* to = directive->allocates ? *(char**)directive->to = malloc(stored * size) : directive->to;
   if (directive->allocates && !to) return 0;
-  // The check finds an overrun at once, where the loop would first have to reach it.
-  __hector_check_write(to, stored * size);
+  // This finds an overrun at once, where the loop would first have to reach it.
+  __hector_write_any(to, stored * size);
   for (size_t i = 0; i < length; ++i) {
     unsigned char byte = __hector_input_byte();
     __hector_require(__hector_accepts(directive, byte) & (!directive->is_wide | (byte < 128)));
