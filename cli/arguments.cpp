@@ -127,9 +127,11 @@ void add_promises(CLI::App& app, Compiling& compiling) {
       "The entry's parameter P leads to exactly N elements; N is a parameter or a number. Repeatable");
   add(Promise::Kind::String, "P", "The entry's parameter P leads to a string of any length. Repeatable");
   add(Promise::Kind::NotNull, "P", "The entry's parameter P is not null. Repeatable");
-  app.add_option("--keeps-globals", compiling.keep_globals,
-                 "The function F, which has no body, writes none of the program's globals. Repeatable")
-      ->type_name("F")
+  app.add_option(
+         "--keeps-globals", compiling.keep_globals,
+         "Rule out unseen writes: by this function without a body, to this volatile variable, or with * "
+         "all of them. Repeatable")
+      ->type_name("NAME")
       ->allow_extra_args(false);
 }
 
@@ -371,7 +373,8 @@ CLI::App* add_scan(CLI::App& app, Arguments& arguments) {
       app.add_subcommand("scan", "Check every function against rules")
           ->footer(
               "Exit status: 0 no new report, which proves nothing; 1 some report; 2 bad input or usage;\n"
-              "3 no report, but something is unfinished; 70 internal error.");
+              "3 no report, but something is unfinished or a rule names what no file has; 70 internal "
+              "error.");
   scan->add_option("FILE", arguments.files, "C or C++ files, each compiled alone. Default: all that -p names")
       ->type_name("");
   CLI::Option* rules = add_rules(*scan, arguments);
@@ -414,7 +417,8 @@ CLI::App* add_batch(CLI::App& app, Arguments& arguments) {
       ->required();
   batch
       ->add_option("--property", arguments.properties,
-                   "Of a task definition's properties, only this one, as in unreach-call. Repeatable")
+                   "Of a task definition's properties, only this one, as in unreach-call. Any other task "
+                   "checks it too. Repeatable")
       ->type_name("NAME")
       ->allow_extra_args(false);
   batch->add_option("--timeout", arguments.timeout, "For each task. Default: 60")

@@ -131,6 +131,8 @@ QString results_text(const Document& document, const Session& session, const Col
   }
   for (const std::string& assumption : outcome.assumptions)
     text += "<p class=faint>Assuming " + markup(document.shortened(assumption)) + "</p>";
+  if (!outcome.unchecked.empty())
+    text += "<p class=faint>Not checked: " + markup(qt(joined(outcome.unchecked, ", "))) + "</p>";
   return text;
 }
 
@@ -348,6 +350,7 @@ QWidget* results_panel(Document& document, Session& session) {
     stale->setText(session.is_stale() ? "⚠ out of date: press F5" : "");
   };
   QObject::connect(&document, &Document::changed, sheet, mark_stale);
+  QObject::connect(&document, &Document::was_read, sheet, mark_stale);
   QObject::connect(&session, &Session::shown, sheet, mark_stale);
   QObject::connect(&session, &Session::shown, sheet, &Sheet::refresh);
   QObject::connect(

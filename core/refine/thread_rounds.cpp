@@ -154,7 +154,12 @@ void ThreadRounds::try_modular() {
     prove(open[i], outcome.results[i], method);
     has_proved = true;
   }
-  if (has_proved && modular.has_join)
+  // Where `memory` is checked, its own verdict says whether that is so.
+  const bool checks_joins =
+      !program_.machine->is_competition && std::ranges::any_of(request_.properties, [](const Property& each) {
+        return std::ranges::count(each.faults, Fault::Memory) != 0;
+      });
+  if (has_proved && modular.has_join && !checks_joins)
     board_.update([](Ledger&, Outcome& whole) {
       whole.assumptions.emplace_back("each thread that is joined is joinable");
     });

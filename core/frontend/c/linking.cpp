@@ -152,7 +152,7 @@ void apply_rules(Linked& linked, const Compiling& compiling, const Budget& budge
   const PointsTo& points_to = *linked.points_to;
   prepare_accesses(module, points_to);
   if (compiling.is_competition) return;
-  mark_unassigned_volatiles(module, points_to);
+  mark_unassigned_volatiles(module, points_to, compiling);
   check_member_bounds(module, points_to);
   if (compiling.tracks_initialisation) check_initialisation(module, points_to);
   drop_bound_marks(module);
@@ -225,7 +225,7 @@ Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry,
     module->setIsNewDbgInfoFormat(true);
     linked.remarks.insert(linked.remarks.end(), compiled.remarks.begin(), compiled.remarks.end());
     for (llvm::Function& function : *module) simplify_checks(function);
-    check_subscripts(*module);
+    lower_local_marks(*module);
     describe_functions(*module, unit, compiling);
     // It could add to the loader's lists.
     if (llvm::StringRef(module->getModuleInlineAsm()).contains("section") && !compiling.is_competition)

@@ -6,6 +6,7 @@
 #include <clang/Driver/Compilation.h>
 #include <clang/Driver/Driver.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <llvm/Passes/PassPlugin.h>
@@ -33,7 +34,16 @@ class MarkingAction final : public clang::EmitBCAction {
   }
 };
 
-// False, with a message, unless the arguments ask for the bitcode of one file and no more.
+// Null for all but bitcode, the preprocessed text and the list of included files.
+std::unique_ptr<clang::FrontendAction> action_for(clang::frontend::ActionKind kind, bool marks) {
+  if (kind == clang::frontend::PrintPreprocessedInput)
+    return std::make_unique<clang::PrintPreprocessedAction>();
+  if (kind == clang::frontend::RunPreprocessorOnly) return std::make_unique<clang::PreprocessOnlyAction>();
+  if (kind != clang::frontend::EmitBC) return nullptr;
+  return marks ? std::make_unique<MarkingAction>() : std::make_unique<clang::EmitBCAction>();
+}
+
+// False, with a message, unless the arguments ask for one of those, of one file, and no more.
 bool read_arguments(llvm::ArrayRef<const char*> arguments, clang::CompilerInvocation& invocation) {
   auto* options = new clang::DiagnosticOptions;
   clang::DiagnosticsEngine diagnostics(new clang::DiagnosticIDs, options,
@@ -47,7 +57,7 @@ bool read_arguments(llvm::ArrayRef<const char*> arguments, clang::CompilerInvoca
     if (!words.empty() && llvm::StringRef(words[0]) == "-cc1" &&
         clang::CompilerInvocation::CreateFromArgs(invocation, words.drop_front(), diagnostics,
                                                   arguments[0]) &&
-        invocation.getFrontendOpts().ProgramAction == clang::frontend::EmitBC &&
+        action_for(invocation.getFrontendOpts().ProgramAction, false) &&
         invocation.getFrontendOpts().Plugins.empty())
       return true;
   }
@@ -64,8 +74,8 @@ int main(int argc, char** argv) {
   clang::CompilerInstance compiler;
   if (command >= argv + argc || !read_arguments({command, argv + argc}, compiler.getInvocation())) return 2;
   compiler.createDiagnostics();
-  MarkingAction marking;
-  clang::EmitBCAction plain;
-  const bool succeeded = compiler.ExecuteAction(marks ? marking : plain);
+  const std::unique_ptr<clang::FrontendAction> action =
+      action_for(compiler.getFrontendOpts().ProgramAction, marks);
+  const bool succeeded = compiler.ExecuteAction(*action);
   std::_Exit(succeeded ? 0 : 1);
 }

@@ -56,14 +56,14 @@ constexpr const char* unassigned_metadata = "hector.unassigned";           // Of
 // so.
 void add_unseen_writes(llvm::Module& module, const Compiling& compiling);
 // Marks the volatile reads of static objects that the program never assigns.
-void mark_unassigned_volatiles(llvm::Module& module, const PointsTo& points_to);
+void mark_unassigned_volatiles(llvm::Module& module, const PointsTo& points_to, const Compiling& compiling);
 
 // order.cpp. Lets a run choose among the orders of evaluation that could differ. True if there were any.
 bool add_orders(llvm::Module& module, const PointsTo& points_to);
 
 // bounds.cpp.
-// For one file, as it comes from the compiler.
-void check_subscripts(llvm::Module& module);
+// Turns the marks that need no analysis into plain code, in one file as it comes from the compiler.
+void lower_local_marks(llvm::Module& module);
 // Checks each access through a pointer into a member array against that array.
 void check_member_bounds(llvm::Module& module, const PointsTo& points_to);
 void drop_bound_marks(llvm::Module& module);
