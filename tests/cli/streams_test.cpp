@@ -88,7 +88,8 @@ TEST_F(Process, AStreamKeepsItsIndicatorsAndItsMode) {
               "c + 1");
   expect_both(with_file("assert(@ == EOF);"), "fputc(1, f)", "fgetc(f)");
   expect_both(with_file("if (fgetc(f) != EOF) assert(ftell(f) <= @);"), "1", "0");
-  expect(Open, with_file("int c = fgetc(f); rewind(f); assert(c != 1 || fgetc(f) != 2);"), "", "read before");
+  expect(Open, with_file("int c = fgetc(f); assert(c != 1 || fseek(f, 0, SEEK_SET) || fgetc(f) != 2);"), "",
+         "read before");
 }
 
 TEST_F(Process, ScanfLeavesTheByteThatEndsAField) {

@@ -182,6 +182,43 @@ void prepare_printing(llvm::Module& module, bool may_expand) {
   }
 }
 
+// After this, the address of the local that holds the line is no longer taken, so it can stay a variable.
+void pass_line_by_value(llvm::CallInst& call, llvm::Value* delimiter) {
+  llvm::Module& module = *call.getModule();
+  llvm::IRBuilder<> code(&call);
+  llvm::Value* line = call.getArgOperand(0);
+  llvm::Value* length =
+      llvm::IRBuilder<>(&call.getFunction()->getEntryBlock().front()).CreateAlloca(call.getType());
+  llvm::Type* pointer = code.getPtrTy();
+  const llvm::FunctionCallee reader = module.getOrInsertFunction(
+      "__hector_read_line", pointer, pointer, pointer, code.getInt32Ty(), pointer, pointer);
+  code.CreateStore(code.CreateCall(reader, {code.CreateLoad(pointer, line), call.getArgOperand(1), delimiter,
+                                            call.getArgOperand(call.arg_size() - 1), length}),
+                   line);
+  call.replaceAllUsesWith(code.CreateLoad(call.getType(), length));
+  call.eraseFromParent();
+}
+
+void prepare_line_reading(llvm::Module& module) {
+  llvm::IRBuilder<> types(module.getContext());
+  llvm::Type* pointer = types.getPtrTy();
+  for (const bool has_delimiter : {false, true}) {
+    llvm::Function* function = module.getFunction(has_delimiter ? "getdelim" : "getline");
+    if (function == nullptr || !function->isDeclaration()) continue;
+    std::vector<llvm::Type*> parameters(3, pointer);
+    if (has_delimiter) parameters.insert(parameters.begin() + 2, types.getInt32Ty());
+    const auto* usual = llvm::FunctionType::get(types.getIntPtrTy(module.getDataLayout()), parameters, false);
+    for (llvm::User* user : llvm::make_early_inc_range(function->users())) {
+      auto* call = llvm::dyn_cast<llvm::CallInst>(user);
+      if (call != nullptr && call->getFunctionType() == usual &&
+          !llvm::is_contained(call->args(), function) &&
+          llvm::isa<llvm::AllocaInst>(call->getArgOperand(0)) &&
+          llvm::isa<llvm::AllocaInst>(call->getArgOperand(1)))
+        pass_line_by_value(*call, has_delimiter ? call->getArgOperand(2) : types.getInt32('\n'));
+    }
+  }
+}
+
 // Whether a value is computed from something that the program takes from outside. A wrong "no" only costs
 // time.
 class OutsideValues {
@@ -272,6 +309,7 @@ void prepare_library_calls(llvm::Function& entry, const Compiling& compiling) {
   if (compiling.is_competition) affirm(module, "__hector_is_competition");
   // A rule may speak of these calls, and a stream in memory needs their text.
   prepare_printing(module, compiling.rules.empty() && !mentions(module, "fmemopen open_memstream"));
+  if (compiling.rules.empty()) prepare_line_reading(module);
   if (takes_inputs(entry)) affirm(module, "__hector_takes_inputs");
   if (are_seeds_from_outside(module)) affirm(module, "__hector_seeds_from_outside");
   // The start-up code keeps `exit` only for a program with handlers, and flushing these streams is one.

@@ -24,6 +24,7 @@ bool matches_any(llvm::StringRef name, llvm::StringRef words) {
 
 bool is_from_library(const llvm::GlobalValue& global) {
   const auto* function = llvm::dyn_cast<llvm::Function>(&global);
+  if (function != nullptr && function->isIntrinsic()) return false;
   return global.isDeclarationForLinker() ||
          (function != nullptr && function->hasFnAttribute(model_attribute) && !global.hasLocalLinkage());
 }

@@ -23,8 +23,8 @@ void* calloc(size_t count, size_t size) {
   return block;
 }
 
-// The block always moves, since the old pointer is no longer valid even where it does not. A program could tell
-// only by comparing the two, and the front end lets a pointer to a dead block equal any newer one.
+// The block always moves, since the old pointer is no longer valid even where it does not. A program could
+// tell only by comparing the two, and the front end lets a pointer to a dead block equal any newer one.
 static void* resize(void* block, size_t size) {
   if (__hector_is_competition()) __hector_assuming("realloc always moves the block");
   if (!block) return allocate(size);
@@ -55,12 +55,13 @@ static int is_power_of_two(size_t value) { return (value != 0) & ((value & (valu
   ALIGNED_CASE(bits, tag) ALIGNED_CASE(bits + 1, tag) ALIGNED_CASE(bits + 2, tag) ALIGNED_CASE(bits + 3, tag)
 // The body of a function that makes a block of `size` bytes for `alignment`, a power of two. The primitive
 // wants a constant.
-#define ALLOCATE_ALIGNED(tag)                                                             \
-  if (alignment <= MALLOC_ALIGNMENT) return __hector_allocate(size, MALLOC_ALIGNMENT, tag); \
-  switch (alignment) {                                                                    \
-    ALIGNED_CASES(5, tag) ALIGNED_CASES(9, tag) ALIGNED_CASES(13, tag) ALIGNED_CASES(17, tag) \
-    ALIGNED_CASES(21, tag) ALIGNED_CASES(25, tag) ALIGNED_CASE(29, tag) ALIGNED_CASE(30, tag) \
-    default: __hector_unsupported("an alignment above a gigabyte");                       \
+#define ALLOCATE_ALIGNED(tag)                                                                  \
+  if (alignment <= MALLOC_ALIGNMENT) return __hector_allocate(size, MALLOC_ALIGNMENT, tag);    \
+  switch (alignment) {                                                                         \
+    ALIGNED_CASES(5, tag)                                                                      \
+    ALIGNED_CASES(9, tag) ALIGNED_CASES(13, tag) ALIGNED_CASES(17, tag) ALIGNED_CASES(21, tag) \
+        ALIGNED_CASES(25, tag) ALIGNED_CASE(29, tag) ALIGNED_CASE(30, tag) default             \
+        : __hector_unsupported("an alignment above a gigabyte");                               \
   }
 
 static void* aligned_block(size_t alignment, size_t size) { ALLOCATE_ALIGNED(0) }
@@ -81,7 +82,9 @@ void* memalign(size_t alignment, size_t size) { return allocate_rounded(alignmen
 void* valloc(size_t size) { return allocate_aligned(PAGE_SIZE, size); }
 
 void* pvalloc(size_t size) {
-  return size > SIZE_MAX - PAGE_SIZE ? refuse() : allocate_aligned(PAGE_SIZE, (size + PAGE_SIZE - 1) / PAGE_SIZE * PAGE_SIZE);
+  return size > SIZE_MAX - PAGE_SIZE
+             ? refuse()
+             : allocate_aligned(PAGE_SIZE, (size + PAGE_SIZE - 1) / PAGE_SIZE * PAGE_SIZE);
 }
 
 void* aligned_alloc(size_t alignment, size_t size) {
@@ -147,7 +150,8 @@ static void* aligned_array(size_t alignment, size_t size) { ALLOCATE_ALIGNED(TAG
 
 void* NEW(size_t size) {
   check_possible(size);
-  return IS_PLAIN ? __hector_allocate(size, MALLOC_ALIGNMENT, 0) : __hector_allocate(size, MALLOC_ALIGNMENT, TAG_NEW);
+  return IS_PLAIN ? __hector_allocate(size, MALLOC_ALIGNMENT, 0)
+                  : __hector_allocate(size, MALLOC_ALIGNMENT, TAG_NEW);
 }
 
 void* NEW_ARRAY(size_t size) {
@@ -176,8 +180,12 @@ static int gives_null(size_t size) {
   return 1;
 }
 
-void* SIZED(_Znw, RKSt9nothrow_t)(size_t size, POINTER(nothrow)) { return gives_null(size) ? NULL : NEW(size); }
-void* SIZED(_Zna, RKSt9nothrow_t)(size_t size, POINTER(nothrow)) { return gives_null(size) ? NULL : NEW_ARRAY(size); }
+void* SIZED(_Znw, RKSt9nothrow_t)(size_t size, POINTER(nothrow)) {
+  return gives_null(size) ? NULL : NEW(size);
+}
+void* SIZED(_Zna, RKSt9nothrow_t)(size_t size, POINTER(nothrow)) {
+  return gives_null(size) ? NULL : NEW_ARRAY(size);
+}
 
 void* SIZED(_Znw, St11align_val_tRKSt9nothrow_t)(size_t size, size_t alignment, POINTER(nothrow)) {
   return gives_null(size) ? NULL : ALIGNED_NEW(size, alignment);
@@ -189,7 +197,9 @@ void* SIZED(_Zna, St11align_val_tRKSt9nothrow_t)(size_t size, size_t alignment, 
 
 void DELETE(void* block) { IS_PLAIN ? free(block) : __hector_free(block, TAG_NEW); }
 void DELETE_ARRAY(void* block) { IS_PLAIN ? DELETE(block) : __hector_free(block, TAG_NEW_ARRAY); }
-void ALIGNED_DELETE(void* block, UNUSED size_t alignment) { IS_PLAIN ? free(block) : __hector_free(block, TAG_ALIGNED_NEW); }
+void ALIGNED_DELETE(void* block, UNUSED size_t alignment) {
+  IS_PLAIN ? free(block) : __hector_free(block, TAG_ALIGNED_NEW);
+}
 
 void ALIGNED_DELETE_ARRAY(void* block, size_t alignment) {
   IS_PLAIN ? ALIGNED_DELETE(block, alignment) : __hector_free(block, TAG_ALIGNED_NEW_ARRAY);
@@ -216,5 +226,9 @@ void SIZED(_ZdaPv, St11align_val_t)(void* block, size_t size, size_t alignment) 
 
 void _ZdlPvRKSt9nothrow_t(void* block, POINTER(nothrow)) { DELETE(block); }
 void _ZdaPvRKSt9nothrow_t(void* block, POINTER(nothrow)) { DELETE_ARRAY(block); }
-void _ZdlPvSt11align_val_tRKSt9nothrow_t(void* block, size_t alignment, POINTER(nothrow)) { ALIGNED_DELETE(block, alignment); }
-void _ZdaPvSt11align_val_tRKSt9nothrow_t(void* block, size_t alignment, POINTER(nothrow)) { ALIGNED_DELETE_ARRAY(block, alignment); }
+void _ZdlPvSt11align_val_tRKSt9nothrow_t(void* block, size_t alignment, POINTER(nothrow)) {
+  ALIGNED_DELETE(block, alignment);
+}
+void _ZdaPvSt11align_val_tRKSt9nothrow_t(void* block, size_t alignment, POINTER(nothrow)) {
+  ALIGNED_DELETE_ARRAY(block, alignment);
+}

@@ -6,7 +6,9 @@
 // Whether a number may come from outside. The solver knows nothing of floats, so converting an unknown one
 // exactly would keep every proof from ending. Where that may happen, the conversion is a guess.
 #define MAY_HAVE_INPUTS \
-  __hector_mentions(SCANNERS " getc gets getline getdelim =read fread pread time clock getenv __hector_takes_inputs")
+  __hector_mentions(    \
+      SCANNERS          \
+      " getc gets getline getdelim _read_line =read fread pread time clock getenv __hector_takes_inputs")
 
 // Reads a width or a precision; 0 if there are no digits.
 static inline int read_count(const char** format) {

@@ -8,10 +8,12 @@ static int closed_count, last_closed = -1;
 // The models do not see these.
 #define MAY_CLOSE_UNSEEN __hector_mentions("closefrom close_range")
 // Without these a program cannot tell which descriptor a stream has.
-#define SEES_DESCRIPTORS __hector_mentions("fileno dirfd fdopen openat creat =open =open64 __open _new_descriptor")
+#define SEES_DESCRIPTORS \
+  __hector_mentions("fileno dirfd fdopen openat creat =open =open64 __open _new_descriptor")
 
-#define MAY_READ_BACK \
-  (!__hector_is_competition() && __hector_mentions("=write pwrite writev") && __hector_mentions("lseek pread"))
+#define MAY_READ_BACK                                                         \
+  (!__hector_is_competition() && __hector_mentions("=write pwrite writev") && \
+   __hector_mentions("lseek pread"))
 
 static int claim_descriptor(int descriptor) {
   __hector_enter();
@@ -78,7 +80,9 @@ static int close_descriptor(int descriptor) {
   return status;
 }
 
-int __hector_close_descriptor(int descriptor) { return SEES_DESCRIPTORS ? close_descriptor(descriptor) : any_status(); }
+int __hector_close_descriptor(int descriptor) {
+  return SEES_DESCRIPTORS ? close_descriptor(descriptor) : any_status();
+}
 
 MODEL int close(int descriptor) { return close_descriptor(descriptor); }
 
@@ -93,11 +97,11 @@ static int needs_mode(int flags) {
 }
 
 // A mode that is missing is an argument past the end.
-#define OPEN_WITH_MODE                                                       \
-  va_list arguments;                                                         \
-  __builtin_va_start(arguments, flags);                                      \
+#define OPEN_WITH_MODE                                                        \
+  va_list arguments;                                                          \
+  __builtin_va_start(arguments, flags);                                       \
   if (needs_mode(flags)) __hector_use(__builtin_va_arg(arguments, unsigned)); \
-  __builtin_va_end(arguments);                                               \
+  __builtin_va_end(arguments);                                                \
   return open_path(path, flags)
 
 static int open_without_mode(const char* path, int flags) {
@@ -124,7 +128,8 @@ static ssize_t read_descriptor(int descriptor, void* to, size_t count, long long
   if (offset < 0) return fail_with(EINVAL);
   ssize_t length = use_descriptor(descriptor, at_most_one_transfer(count));
   if (length > 0) __hector_write_any(to, length);
-  if (MAY_READ_BACK && length >= 0) __hector_guess("the contents of a file that the program may have written");
+  if (MAY_READ_BACK && length >= 0)
+    __hector_guess("the contents of a file that the program may have written");
   return length;
 }
 
@@ -133,15 +138,33 @@ static ssize_t write_descriptor(int descriptor, const void* from, size_t count, 
   return offset < 0 ? fail_with(EINVAL) : use_descriptor(descriptor, at_most_one_transfer(count));
 }
 
-MODEL ssize_t read(int descriptor, void* to, size_t count) { return read_descriptor(descriptor, to, count, 0, SIZE_MAX); }
-MODEL ssize_t pread(int descriptor, void* to, size_t count, long offset) { return read_descriptor(descriptor, to, count, offset, SIZE_MAX); }
-MODEL ssize_t pread64(int descriptor, void* to, size_t count, long long offset) { return read_descriptor(descriptor, to, count, offset, SIZE_MAX); }
-MODEL ssize_t __read_chk(int descriptor, void* to, size_t count, size_t room) { return read_descriptor(descriptor, to, count, 0, room); }
-MODEL ssize_t __pread_chk(int descriptor, void* to, size_t count, long offset, size_t room) { return read_descriptor(descriptor, to, count, offset, room); }
-MODEL ssize_t __pread64_chk(int descriptor, void* to, size_t count, long long offset, size_t room) { return read_descriptor(descriptor, to, count, offset, room); }
-MODEL ssize_t write(int descriptor, const void* from, size_t count) { return write_descriptor(descriptor, from, count, 0); }
-MODEL ssize_t pwrite(int descriptor, const void* from, size_t count, long offset) { return write_descriptor(descriptor, from, count, offset); }
-MODEL ssize_t pwrite64(int descriptor, const void* from, size_t count, long long offset) { return write_descriptor(descriptor, from, count, offset); }
+MODEL ssize_t read(int descriptor, void* to, size_t count) {
+  return read_descriptor(descriptor, to, count, 0, SIZE_MAX);
+}
+MODEL ssize_t pread(int descriptor, void* to, size_t count, long offset) {
+  return read_descriptor(descriptor, to, count, offset, SIZE_MAX);
+}
+MODEL ssize_t pread64(int descriptor, void* to, size_t count, long long offset) {
+  return read_descriptor(descriptor, to, count, offset, SIZE_MAX);
+}
+MODEL ssize_t __read_chk(int descriptor, void* to, size_t count, size_t room) {
+  return read_descriptor(descriptor, to, count, 0, room);
+}
+MODEL ssize_t __pread_chk(int descriptor, void* to, size_t count, long offset, size_t room) {
+  return read_descriptor(descriptor, to, count, offset, room);
+}
+MODEL ssize_t __pread64_chk(int descriptor, void* to, size_t count, long long offset, size_t room) {
+  return read_descriptor(descriptor, to, count, offset, room);
+}
+MODEL ssize_t write(int descriptor, const void* from, size_t count) {
+  return write_descriptor(descriptor, from, count, 0);
+}
+MODEL ssize_t pwrite(int descriptor, const void* from, size_t count, long offset) {
+  return write_descriptor(descriptor, from, count, offset);
+}
+MODEL ssize_t pwrite64(int descriptor, const void* from, size_t count, long long offset) {
+  return write_descriptor(descriptor, from, count, offset);
+}
 
 // SV-COMP's way to read from outside.
 MODEL void __VERIFIER_nondet_memory(void* to, size_t count) {

@@ -9,7 +9,8 @@ LIBRARY_VARIABLE int error_one_per_line;
 
 static void require_file(void) {
   if (!HAS_MEMORY_STREAMS) return;
-  if (memory_of(__hector_begin_stream(stderr, LOCKED))) __hector_unsupported("a message to a stream in memory");
+  if (memory_of(__hector_begin_stream(stderr, LOCKED)))
+    __hector_unsupported("a message to a stream in memory");
   end_stream(LOCKED);
 }
 

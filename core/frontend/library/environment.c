@@ -54,7 +54,10 @@ static struct variable* add_variable(char* entry, int is_own, char* value) {
 
 static struct variable** find_variable(const char* name, size_t length) {
   struct variable** link = &variables;
-  while (*link && !has_name((*link)->entry, name, length)) link = &(*link)->next;
+  // getenv accepts a name that contains a '=', which must not pass for a shorter one with a value.
+  while (*link &&
+         !(has_name((*link)->entry, name, length) && ((*link)->is_own || !(*link)->entry[length + 1])))
+    link = &(*link)->next;
   return link;
 }
 
@@ -104,7 +107,10 @@ static char* look_up(const char* name, size_t length) {
     return place && *place ? *place + length + 1 : NULL;
   }
   struct variable* variable = *find_variable(name, length);
-  if (!variable) variable = add_variable(new_entry(name, length, ""), 0, any_value());
+  if (!variable) {
+    char* value = any_value();
+    variable = add_variable(new_entry(name, length, ""), 0, value);
+  }
   return variable->is_own ? variable->entry + length + 1 : variable->value;
 }
 

@@ -43,7 +43,8 @@ static const char* parse_field(const char* format, struct field* field, struct p
   field->modifier = read_modifier(&format);
   char letter = *format;
   field->letter = letter == 'C' || letter == 'S' ? letter | 32 : letter;
-  field->is_wide = (field->letter == 'c' || field->letter == 's') && (field->modifier == LONG || letter < 'a');
+  field->is_wide =
+      (field->letter == 'c' || field->letter == 's') && (field->modifier == LONG || letter < 'a');
   if (letter == '%' || letter == 'm')
     places->value = IN_FORMAT;
   else if (!base_of(letter) && !is_floating(letter) && letter != 'n' && letter != 'p' &&

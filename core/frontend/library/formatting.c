@@ -21,7 +21,8 @@ static void put_text(struct output* output, const struct field* field, const cha
 
 static void put_string(struct output* output, const struct field* field, const char* text) {
   check_printable(text);
-  size_t length = field->precision < 0 ? __hector_length(text) : __hector_length_within(text, field->precision);
+  size_t length =
+      field->precision < 0 ? __hector_length(text) : __hector_length_within(text, field->precision);
   note_source(output, text, length + (length != (size_t)field->precision));
   put_text(output, field, text, length);
 }
@@ -35,7 +36,8 @@ static int put_wide(struct output* output, const struct field* field) {
   while (field->letter == 's' && length != (size_t)field->precision && text[length]) ++length;
   for (size_t i = 0; i < length; ++i) {
     if (text[i] <= 127) continue;
-    if (IN_OTHER_LOCALE(LC_CTYPE)) __hector_unsupported("formatting wide characters in a locale other than \"C\"");
+    if (IN_OTHER_LOCALE(LC_CTYPE))
+      __hector_unsupported("formatting wide characters in a locale other than \"C\"");
     return 0;
   }
   if (!field->left) pad(output, ' ', length, field->width);
@@ -44,11 +46,13 @@ static int put_wide(struct output* output, const struct field* field) {
   return 1;
 }
 
-static void put_digits(struct output* output, const struct field* field, char sign, unsigned long long value) {
+static void put_digits(struct output* output, const struct field* field, char sign,
+                       unsigned long long value) {
   char digits[64];
   size_t count = 0;
   unsigned base = base_of(field->letter);
-  for (; value && count < sizeof digits; value /= base) digits[count++] = digit_for(value % base, field->letter == 'X');
+  for (; value && count < sizeof digits; value /= base)
+    digits[count++] = digit_for(value % base, field->letter == 'X');
   int has_prefix = field->alternate & ((base == 16) | (base == 2)) & (count > 0);
   size_t prefix = (sign != 0) + 2 * has_prefix;
   size_t places = field->precision < 0 ? 1 : field->precision;

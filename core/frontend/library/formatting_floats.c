@@ -33,7 +33,8 @@ static void take_apart(const struct field* field, struct real* real) {
 static int is_upper(const struct field* field) { return field->letter < 'a'; }
 
 // Puts what stands before the digits of a text that has `length` bytes without its sign.
-static void open_number(struct output* output, const struct field* field, char sign, size_t length, int is_hex) {
+static void open_number(struct output* output, const struct field* field, char sign, size_t length,
+                        int is_hex) {
   length += sign != 0;
   if (!field->left && !field->zeros) pad(output, ' ', length, field->width);
   if (sign) put(output, sign);
@@ -73,7 +74,8 @@ static void put_special(struct output* output, const struct field* field, const 
   struct field with_spaces = *field;
   with_spaces.zeros = 0;
   open_number(output, &with_spaces, real->sign, 3, 0);
-  for (const char* text = real->is_nan ? "nan" : "inf"; *text; ++text) put(output, *text - 32 * is_upper(field));
+  for (const char* text = real->is_nan ? "nan" : "inf"; *text; ++text)
+    put(output, *text - 32 * is_upper(field));
   close_number(output, field, real->sign, 3);
 }
 

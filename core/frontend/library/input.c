@@ -27,7 +27,8 @@ int __hector_start_reading(FILE* state) {
   // The end is sticky, even on a terminal.
   if (state->indicators & AT_END) return ENDED;
   if (MAY_GIVE_BUFFERS) __hector_use_buffer(state, 0);
-  if (state->is_familiar) __hector_guess("the contents of a file that the program has written, or read before");
+  if (state->is_familiar)
+    __hector_guess("the contents of a file that the program has written, or read before");
   state->is_touched = 1;
   return 0;
 }
@@ -203,9 +204,15 @@ static char* get_line(char* to, size_t room, int size, FILE* stream, int locks) 
 }
 
 MODEL char* fgets(char* to, int size, FILE* stream) { return get_line(to, SIZE_MAX, size, stream, LOCKED); }
-MODEL char* fgets_unlocked(char* to, int size, FILE* stream) { return get_line(to, SIZE_MAX, size, stream, UNLOCKED); }
-MODEL char* __fgets_chk(char* to, size_t room, int size, FILE* stream) { return get_line(to, room, size, stream, LOCKED); }
-MODEL char* __fgets_unlocked_chk(char* to, size_t room, int size, FILE* stream) { return get_line(to, room, size, stream, UNLOCKED); }
+MODEL char* fgets_unlocked(char* to, int size, FILE* stream) {
+  return get_line(to, SIZE_MAX, size, stream, UNLOCKED);
+}
+MODEL char* __fgets_chk(char* to, size_t room, int size, FILE* stream) {
+  return get_line(to, room, size, stream, LOCKED);
+}
+MODEL char* __fgets_unlocked_chk(char* to, size_t room, int size, FILE* stream) {
+  return get_line(to, room, size, stream, UNLOCKED);
+}
 
 // The newline is not stored, so its place takes the terminator.
 static char* get_unbounded_line(char* to, size_t room) {
@@ -224,6 +231,7 @@ MODEL char* __gets_chk(char* to, size_t room) { return get_unbounded_line(to, ro
 static size_t get_block(void* to, size_t size, size_t count, FILE* stream, int locks) {
   if (size * count == 0) return 0;
   struct reading reading = {stream, locks, NO_DELIMITER, 0, 0, 0};
+  if (size == 1) return read_up_to(&reading, to, count);
   return read_up_to(&reading, to, size * count) / size;
 }
 
@@ -232,56 +240,80 @@ static size_t get_fortified_block(void* to, size_t room, size_t size, size_t cou
   return get_block(to, size, count, stream, locks);
 }
 
-MODEL size_t fread(void* to, size_t size, size_t count, FILE* stream) { return get_block(to, size, count, stream, LOCKED); }
-MODEL size_t fread_unlocked(void* to, size_t size, size_t count, FILE* stream) { return get_block(to, size, count, stream, UNLOCKED); }
-MODEL size_t __fread_chk(void* to, size_t room, size_t size, size_t count, FILE* stream) { return get_fortified_block(to, room, size, count, stream, LOCKED); }
-MODEL size_t __fread_unlocked_chk(void* to, size_t room, size_t size, size_t count, FILE* stream) { return get_fortified_block(to, room, size, count, stream, UNLOCKED); }
+MODEL size_t fread(void* to, size_t size, size_t count, FILE* stream) {
+  return get_block(to, size, count, stream, LOCKED);
+}
+MODEL size_t fread_unlocked(void* to, size_t size, size_t count, FILE* stream) {
+  return get_block(to, size, count, stream, UNLOCKED);
+}
+MODEL size_t __fread_chk(void* to, size_t room, size_t size, size_t count, FILE* stream) {
+  return get_fortified_block(to, room, size, count, stream, LOCKED);
+}
+MODEL size_t __fread_unlocked_chk(void* to, size_t room, size_t size, size_t count, FILE* stream) {
+  return get_fortified_block(to, room, size, count, stream, UNLOCKED);
+}
 
 MODEL int getw(FILE* stream) {
   int word;
   return get_block(&word, sizeof word, 1, stream, LOCKED) == 1 ? word : EOF;
 }
 
-// The block gets the least size that glibc could give it, however the line arrives.
-static int reserve_line(char** line, size_t* size, size_t needed) {
-  if (needed <= *size) return 0;
-  size_t larger = needed < 2 * *size ? 2 * *size : needed;
-  char* moved = realloc(*line, larger);
-  if (!moved) return -1;
-  *line = moved;
-  *size = larger;
-  return 0;
-}
-
-static ssize_t get_delimited(char** line, size_t* size, int delimiter, FILE* stream) {
+// Returns the block, which may have moved, and sets `length` to the result of getdelim. The front end calls
+// this itself where that keeps the program's pointer in a variable, which an analysis follows more exactly.
+MODEL char* __hector_read_line(char* line, size_t* size, int delimiter, FILE* stream, ssize_t* length) {
   enum { FIRST_SIZE = 120 };
-  if (!line || !size) return fail_with(EINVAL);
+  *length = -1;
   int has_error = __hector_begin_stream(stream, LOCKED)->indicators & HAS_ERROR;
   end_stream(LOCKED);
-  if (has_error) return -1;
-  if (!*line || *size == 0) {
+  if (has_error) return line;
+  if (!line || *size == 0) {
     *size = FIRST_SIZE;
-    *line = malloc(FIRST_SIZE);
-    if (!*line) return -1;
+    line = malloc(FIRST_SIZE);
+    if (!line) return NULL;
   }
   struct reading reading = {stream, LOCKED, delimiter & 255, 0, 0, 0};
   size_t known = MAY_KNOW_BYTES ? known_bytes(&reading) : 0, count = 0;
   char* start = NULL;
-  if (known) {
+  if (MAY_KNOW_BYTES && known) {
     start = __hector_object(known, 1, 0);
     count = read_one_by_one(&reading, start, known);
   }
-  size_t rest = reading.is_over ? 0 : measure_rest(&reading, SIZE_MAX / 4);
-  int is_stored = count + rest > 0 && reserve_line(line, size, count + rest + 1) == 0;
-  if (is_stored) {
-    memcpy(*line, start, count);
-    fill_rest(&reading, *line + count, rest);
-    (*line)[count + rest] = 0;
+  size_t rest = reading.is_over ? 0 : measure_rest(&reading, SIZE_MAX / 4), total = count + rest;
+  if (total >= *size) {
+    // This is the least size that glibc could choose, however the line arrives.
+    size_t larger = 2 * *size;
+    if (larger <= total) larger = total + 1;
+    char* moved = realloc(line, larger);
+    if (moved) {
+      line = moved;
+      *size = larger;
+    } else {
+      total = 0;
+    }
   }
-  if (known) __hector_release(start);
-  return is_stored ? (ssize_t)(count + rest) : -1;
+  if (total > 0) {
+    if (MAY_KNOW_BYTES) memcpy(line, start, count);
+    fill_rest(&reading, line + count, rest);
+    line[total] = 0;
+    *length = total;
+  }
+  if (MAY_KNOW_BYTES && known) __hector_release(start);
+  return line;
 }
 
-MODEL ssize_t getline(char** line, size_t* size, FILE* stream) { return get_delimited(line, size, '\n', stream); }
-MODEL ssize_t getdelim(char** line, size_t* size, int delimiter, FILE* stream) { return get_delimited(line, size, delimiter, stream); }
-MODEL ssize_t __getdelim(char** line, size_t* size, int delimiter, FILE* stream) { return get_delimited(line, size, delimiter, stream); }
+static ssize_t get_delimited(char** line, size_t* size, int delimiter, FILE* stream) {
+  if (!line || !size) return fail_with(EINVAL);
+  ssize_t length;
+  *line = __hector_read_line(*line, size, delimiter, stream, &length);
+  return length;
+}
+
+MODEL ssize_t getline(char** line, size_t* size, FILE* stream) {
+  return get_delimited(line, size, '\n', stream);
+}
+MODEL ssize_t getdelim(char** line, size_t* size, int delimiter, FILE* stream) {
+  return get_delimited(line, size, delimiter, stream);
+}
+MODEL ssize_t __getdelim(char** line, size_t* size, int delimiter, FILE* stream) {
+  return get_delimited(line, size, delimiter, stream);
+}

@@ -3,13 +3,22 @@
 
 enum { PAGE_SIZE = 4096 };
 enum { PROT_NONE, PROT_READ, PROT_WRITE };
-enum { MAP_TYPE = 0xF, MAP_FIXED = 0x10, MAP_ANONYMOUS = 0x20, MAP_GROWSDOWN = 0x100, MAP_HUGETLB = 0x40000, MAP_FIXED_NOREPLACE = 0x100000 };
+enum {
+  MAP_TYPE = 0xF,
+  MAP_FIXED = 0x10,
+  MAP_ANONYMOUS = 0x20,
+  MAP_GROWSDOWN = 0x100,
+  MAP_HUGETLB = 0x40000,
+  MAP_FIXED_NOREPLACE = 0x100000
+};
 #define MAP_FAILED ((void*)-1)
 
 // The tags tell what a mapping was made to allow.
 enum { WRITABLE = TAG_MAPPING, READ_ONLY, INACCESSIBLE };
 
-static int tag_for(int protection) { return protection & PROT_WRITE ? WRITABLE : protection ? READ_ONLY : INACCESSIBLE; }
+static int tag_for(int protection) {
+  return protection & PROT_WRITE ? WRITABLE : protection ? READ_ONLY : INACCESSIBLE;
+}
 static size_t in_pages(size_t size) { return (size + PAGE_SIZE - 1) / PAGE_SIZE * PAGE_SIZE; }
 
 static void* refuse_mapping(int error) {
@@ -18,7 +27,8 @@ static void* refuse_mapping(int error) {
 }
 
 static void* map(size_t size, int protection, int flags, int descriptor, long long offset) {
-  if (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE | MAP_GROWSDOWN | MAP_HUGETLB)) __hector_unsupported("this kind of mapping");
+  if (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE | MAP_GROWSDOWN | MAP_HUGETLB))
+    __hector_unsupported("this kind of mapping");
   int is_anonymous = flags & MAP_ANONYMOUS;
   if (offset % PAGE_SIZE != 0) return refuse_mapping(EINVAL);
   if (!is_anonymous && descriptor < 0) return refuse_mapping(EBADF);
@@ -30,8 +40,9 @@ static void* map(size_t size, int protection, int flags, int descriptor, long lo
   }
   size = in_pages(size);
   if (tag_for(protection) == INACCESSIBLE) return __hector_object(0, PAGE_SIZE, INACCESSIBLE);
-  void* mapping = tag_for(protection) == WRITABLE ? __hector_object(size, PAGE_SIZE, WRITABLE)
-                                                  : (void*)__hector_read_only_object(size, PAGE_SIZE, READ_ONLY);
+  void* mapping = tag_for(protection) == WRITABLE
+                      ? __hector_object(size, PAGE_SIZE, WRITABLE)
+                      : (void*)__hector_read_only_object(size, PAGE_SIZE, READ_ONLY);
   if (is_anonymous) __hector_clear(mapping, size);
   return mapping;
 }

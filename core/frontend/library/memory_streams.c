@@ -154,8 +154,10 @@ size_t __hector_memory_tell(const struct memory_stream* memory) {
 
 int __hector_memory_seek(struct memory_stream* memory, long long offset, int whence) {
   forget_read_ahead(memory);
-  unsigned long long target =
-      (whence == SEEK_SET ? 0 : whence == SEEK_CUR ? memory->position : memory->length) + (unsigned long long)offset;
+  unsigned long long target = (whence == SEEK_SET   ? 0
+                               : whence == SEEK_CUR ? memory->position
+                                                    : memory->length) +
+                              (unsigned long long)offset;
   if ((long long)target < 0) return fail_with(EINVAL);
   if (memory->grows) {
     if (target > SIZE_MAX / 2) return fail_with(EINVAL);

@@ -90,10 +90,12 @@ static int take_long(const struct call* call, char* name, int may_be_short) {
     }
     if (!found)
       found = each;
-    else if (may_be_short || each->has_arg != found->has_arg || each->flag != found->flag || each->val != found->val)
+    else if (may_be_short || each->has_arg != found->has_arg || each->flag != found->flag ||
+             each->val != found->val)
       is_ambiguous = 1;
   }
-  if (!found && may_be_short && call->words[optind][1] != '-' && find_letter(call->letters, *name)) return NOT_LONG;
+  if (!found && may_be_short && call->words[optind][1] != '-' && find_letter(call->letters, *name))
+    return NOT_LONG;
   ++optind;
   cluster = NULL;
   if (!found || is_ambiguous) return complain(0);
@@ -175,7 +177,9 @@ static int next_option(struct call call, int is_long_only, int is_posix) {
     if (optind == 0) optind = 1;
     first_operand = end_of_operands = optind;
     cluster = NULL;
-    at_operand = sign == '-' ? RETURN_IT : sign == '+' || is_posix || __hector_own_variable("POSIXLY_CORRECT") ? STOP : PASS_OVER;
+    at_operand = sign == '-'                                                           ? RETURN_IT
+                 : sign == '+' || is_posix || __hector_own_variable("POSIXLY_CORRECT") ? STOP
+                                                                                       : PASS_OVER;
     has_started = 1;
   }
   if (sign == '-' || sign == '+') ++call.letters;

@@ -4,7 +4,7 @@
 #include "streams.h"
 
 // Without any of these, a program cannot tell what output does to a stream.
-#define WATCHES_OUTPUT                                                                                  \
+#define WATCHES_OUTPUT                                                                              \
   (MAY_CLOSE || MAY_TELL || MAY_LOCK || MAY_SKIP_LOCKS || MAY_GIVE_BUFFERS || HAS_MEMORY_STREAMS || \
    __hector_mentions("stdin fopen fdopen popen tmpfile ferror"))
 // The front end makes this true if the program reads more than the sign of what printf returns.
@@ -85,14 +85,14 @@ static int is_in_memory(FILE* stream) {
 
 MODEL int puts(const char* text) {
   size_t length = __hector_length(text);
-  long long outcome = HAS_MEMORY_STREAMS && is_in_memory(stdout)
-                          ? __hector_send(stdout, text, length, LOCKED) | __hector_send(stdout, "\n", 1, LOCKED)
-                          : __hector_send(stdout, text, length + 1, LOCKED);
+  int is_memory = HAS_MEMORY_STREAMS && is_in_memory(stdout);
+  long long outcome = __hector_send(stdout, text, length + !is_memory, LOCKED);
+  if (HAS_MEMORY_STREAMS && is_memory && outcome >= 0) outcome = __hector_send(stdout, "\n", 1, LOCKED);
   return unless_failed((length + 1) & __INT_MAX__, outcome);
 }
 
 static size_t put_block(const void* from, size_t size, size_t count, FILE* stream, int locks) {
-  size_t bytes = size * count;
+  size_t bytes = size == 1 ? count : size * count;
   if (bytes == 0) return 0;
   if (HAS_MEMORY_STREAMS && is_in_memory(stream))
     __hector_read(from, bytes);
@@ -104,9 +104,15 @@ static size_t put_block(const void* from, size_t size, size_t count, FILE* strea
   return (bytes - missing) / size;
 }
 
-MODEL size_t fwrite(const void* from, size_t size, size_t count, FILE* stream) { return put_block(from, size, count, stream, LOCKED); }
-MODEL size_t fwrite_unlocked(const void* from, size_t size, size_t count, FILE* stream) { return put_block(from, size, count, stream, UNLOCKED); }
-MODEL int putw(int word, FILE* stream) { return put_block(&word, sizeof word, 1, stream, LOCKED) == 1 ? 0 : EOF; }
+MODEL size_t fwrite(const void* from, size_t size, size_t count, FILE* stream) {
+  return put_block(from, size, count, stream, LOCKED);
+}
+MODEL size_t fwrite_unlocked(const void* from, size_t size, size_t count, FILE* stream) {
+  return put_block(from, size, count, stream, UNLOCKED);
+}
+MODEL int putw(int word, FILE* stream) {
+  return put_block(&word, sizeof word, 1, stream, LOCKED) == 1 ? 0 : EOF;
+}
 
 // Formats.
 
@@ -178,20 +184,50 @@ static int print_to_block(char** place, const char* format, va_list arguments) {
 }
 
 MODEL int printf(const char* format, ...) { WITH_ARGUMENTS(__hector_print(stdout, format, arguments)); }
-MODEL int fprintf(FILE* stream, const char* format, ...) { WITH_ARGUMENTS(__hector_print(stream, format, arguments)); }
-MODEL int dprintf(int descriptor, const char* format, ...) { WITH_ARGUMENTS(print_to_descriptor(descriptor, format, arguments)); }
-MODEL int asprintf(char** place, const char* format, ...) { WITH_ARGUMENTS(print_to_block(place, format, arguments)); }
-MODEL int __asprintf(char** place, const char* format, ...) { WITH_ARGUMENTS(print_to_block(place, format, arguments)); }
+MODEL int fprintf(FILE* stream, const char* format, ...) {
+  WITH_ARGUMENTS(__hector_print(stream, format, arguments));
+}
+MODEL int dprintf(int descriptor, const char* format, ...) {
+  WITH_ARGUMENTS(print_to_descriptor(descriptor, format, arguments));
+}
+MODEL int asprintf(char** place, const char* format, ...) {
+  WITH_ARGUMENTS(print_to_block(place, format, arguments));
+}
+MODEL int __asprintf(char** place, const char* format, ...) {
+  WITH_ARGUMENTS(print_to_block(place, format, arguments));
+}
 MODEL int vprintf(const char* format, va_list arguments) { return __hector_print(stdout, format, arguments); }
-MODEL int vfprintf(FILE* stream, const char* format, va_list arguments) { return __hector_print(stream, format, arguments); }
-MODEL int vdprintf(int descriptor, const char* format, va_list arguments) { return print_to_descriptor(descriptor, format, arguments); }
-MODEL int vasprintf(char** place, const char* format, va_list arguments) { return print_to_block(place, format, arguments); }
+MODEL int vfprintf(FILE* stream, const char* format, va_list arguments) {
+  return __hector_print(stream, format, arguments);
+}
+MODEL int vdprintf(int descriptor, const char* format, va_list arguments) {
+  return print_to_descriptor(descriptor, format, arguments);
+}
+MODEL int vasprintf(char** place, const char* format, va_list arguments) {
+  return print_to_block(place, format, arguments);
+}
 
-MODEL int __printf_chk(INT(level), const char* format, ...) { WITH_ARGUMENTS(__hector_print(stdout, format, arguments)); }
-MODEL int __fprintf_chk(FILE* stream, INT(level), const char* format, ...) { WITH_ARGUMENTS(__hector_print(stream, format, arguments)); }
-MODEL int __dprintf_chk(int descriptor, INT(level), const char* format, ...) { WITH_ARGUMENTS(print_to_descriptor(descriptor, format, arguments)); }
-MODEL int __asprintf_chk(char** place, INT(level), const char* format, ...) { WITH_ARGUMENTS(print_to_block(place, format, arguments)); }
-MODEL int __vprintf_chk(INT(level), const char* format, va_list arguments) { return __hector_print(stdout, format, arguments); }
-MODEL int __vfprintf_chk(FILE* stream, INT(level), const char* format, va_list arguments) { return __hector_print(stream, format, arguments); }
-MODEL int __vdprintf_chk(int descriptor, INT(level), const char* format, va_list arguments) { return print_to_descriptor(descriptor, format, arguments); }
-MODEL int __vasprintf_chk(char** place, INT(level), const char* format, va_list arguments) { return print_to_block(place, format, arguments); }
+MODEL int __printf_chk(INT(level), const char* format, ...) {
+  WITH_ARGUMENTS(__hector_print(stdout, format, arguments));
+}
+MODEL int __fprintf_chk(FILE* stream, INT(level), const char* format, ...) {
+  WITH_ARGUMENTS(__hector_print(stream, format, arguments));
+}
+MODEL int __dprintf_chk(int descriptor, INT(level), const char* format, ...) {
+  WITH_ARGUMENTS(print_to_descriptor(descriptor, format, arguments));
+}
+MODEL int __asprintf_chk(char** place, INT(level), const char* format, ...) {
+  WITH_ARGUMENTS(print_to_block(place, format, arguments));
+}
+MODEL int __vprintf_chk(INT(level), const char* format, va_list arguments) {
+  return __hector_print(stdout, format, arguments);
+}
+MODEL int __vfprintf_chk(FILE* stream, INT(level), const char* format, va_list arguments) {
+  return __hector_print(stream, format, arguments);
+}
+MODEL int __vdprintf_chk(int descriptor, INT(level), const char* format, va_list arguments) {
+  return print_to_descriptor(descriptor, format, arguments);
+}
+MODEL int __vasprintf_chk(char** place, INT(level), const char* format, va_list arguments) {
+  return print_to_block(place, format, arguments);
+}

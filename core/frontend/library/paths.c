@@ -3,7 +3,9 @@
 
 enum { PATH_MAX = 4096, NAME_MAX = 255 };
 
-static int act_on_path(const char* path) { return __hector_length(path) == 0 ? fail_with(ENOENT) : any_status(); }
+static int act_on_path(const char* path) {
+  return __hector_length(path) == 0 ? fail_with(ENOENT) : any_status();
+}
 
 MODEL int remove(const char* path) { return act_on_path(path); }
 

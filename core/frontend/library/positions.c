@@ -63,9 +63,9 @@ static long long tell_file(FILE* state) {
 static long long tell_stream(FILE* stream, long long most) {
   FILE* state = __hector_begin_stream(stream, LOCKED);
   struct memory_stream* memory = memory_of(state);
-  long long position = HAS_MEMORY_STREAMS && memory
-                           ? (long long)__hector_memory_tell(memory) - (has_pushed(state) ? state->pushed_count : 0)
-                           : tell_file(state);
+  long long position = HAS_MEMORY_STREAMS && memory ? (long long)__hector_memory_tell(memory) -
+                                                          (has_pushed(state) ? state->pushed_count : 0)
+                                                    : tell_file(state);
   end_stream(LOCKED);
   return position < 0 ? -1 : position > most ? fail_with(EOVERFLOW) : position;
 }

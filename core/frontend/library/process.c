@@ -45,15 +45,15 @@ static struct handler* new_handler(struct handler* next) {
 }
 
 // The body of a function that registers `function` as the member of a new handler.
-#define REGISTER(list, member, given_argument)   \
-  __hector_enter();                              \
-  struct handler* handler = new_handler(list);   \
-  if (handler) {                                 \
-    handler->member = function;                  \
-    handler->argument = given_argument;          \
-    list = handler;                              \
-  }                                              \
-  __hector_leave();                              \
+#define REGISTER(list, member, given_argument) \
+  __hector_enter();                            \
+  struct handler* handler = new_handler(list); \
+  if (handler) {                               \
+    handler->member = function;                \
+    handler->argument = given_argument;        \
+    list = handler;                            \
+  }                                            \
+  __hector_leave();                            \
   return handler ? 0 : -1
 
 int atexit(void (*function)(void)) { REGISTER(exit_handlers, plain, NULL); }

@@ -24,7 +24,8 @@ static void* take_target(struct targets* targets, int place) {
   return __builtin_va_arg(own.rest, void*);
 }
 
-const char* __hector_read_directive(const char* format, struct targets* targets, struct directive* directive) {
+const char* __hector_read_directive(const char* format, struct targets* targets,
+                                    struct directive* directive) {
   directive->assigns = 0;
   if (*format != '%' || format[1] == '%') {
     directive->kind = IS_SPACE(*format) ? ' ' : '=';
@@ -47,7 +48,8 @@ const char* __hector_read_directive(const char* format, struct targets* targets,
   directive->modifier = read_modifier(&format);
   char letter = *format, kind = letter == 'C' || letter == 'S' ? letter | 32 : letter;
   int is_text = kind == 'c' || kind == 's' || kind == '[';
-  if (!is_text && (directive->allocates || (!base_of(kind) && !is_floating(kind) && kind != 'n' && kind != 'p')))
+  if (!is_text &&
+      (directive->allocates || (!base_of(kind) && !is_floating(kind) && kind != 'n' && kind != 'p')))
     __hector_unsupported("this conversion in a format");
   directive->kind = kind;
   directive->is_wide = is_text && (directive->modifier == LONG || kind != letter);
@@ -133,7 +135,8 @@ static int accepts_incomplete_numeral(void) {
 // 36 for what is no digit, without a branch.
 static unsigned value_of_digit(int byte) {
   int lower = byte | 32;
-  return 36 + ((byte - '0' - 36) & -BETWEEN(byte, '0', '9')) + ((lower - 'a' - 26) & -BETWEEN(lower, 'a', 'z'));
+  return 36 + ((byte - '0' - 36) & -BETWEEN(byte, '0', '9')) +
+         ((lower - 'a' - 26) & -BETWEEN(lower, 'a', 'z'));
 }
 
 static int scan_integer(struct source* source, const struct directive* directive, enum dialect dialect) {
@@ -203,7 +206,8 @@ static int collect_floating(struct source* source, struct collection* text) {
   if (letter == 'n' || letter == 'i') {
     const char* word = letter == 'n' ? "nan" : "inf";
     for (int i = 0; i < 3; ++i) collect(text, word[i]);
-    return scan_word(source, word) && (letter == 'n' || (peek(source) | 32) != 'i' || scan_word(source, "inity"));
+    return scan_word(source, word) &&
+           (letter == 'n' || (peek(source) | 32) != 'i' || scan_word(source, "inity"));
   }
   unsigned base = 10;
   int has_digit = 0, has_point = 0, has_exponent = 0, is_incomplete = 0;
@@ -236,7 +240,9 @@ static int guess_scanned_floating(struct source* source, const struct directive*
   if (__hector_input_byte()) return 0;
   __hector_errno = PICK(__hector_input_byte() != 0, ERANGE, __hector_errno);
   if (directive->assigns)
-    __hector_write_any(directive->to, directive->modifier == LONGEST ? 10 : directive->modifier == LONG ? 8 : 4);
+    __hector_write_any(directive->to, directive->modifier == LONGEST ? 10
+                                      : directive->modifier == LONG  ? 8
+                                                                     : 4);
   return 1;
 }
 
@@ -303,7 +309,8 @@ static int scan_field(struct source* source, const struct directive* directive, 
     case '[': return scan_text(source, directive);
     case 'p': return scan_pointer(source, directive);
     default:
-      return is_floating(directive->kind) ? scan_floating(source, directive) : scan_integer(source, directive, dialect);
+      return is_floating(directive->kind) ? scan_floating(source, directive)
+                                          : scan_integer(source, directive, dialect);
   }
 }
 
@@ -314,7 +321,8 @@ static void read_at_end(void) {
   __hector_errno = __hector_input_int();
 }
 
-int __hector_scan(FILE* state, const char* text, enum dialect dialect, const char* format, va_list arguments) {
+int __hector_scan(FILE* state, const char* text, enum dialect dialect, const char* format,
+                  va_list arguments) {
   struct source source = {state, text, 0, 0};
   struct targets targets;
   struct directive directive;

@@ -68,7 +68,8 @@ static int draw_floating(const struct directive* directive) {
   if (directive->modifier == LONGEST) {
     number.longest.sign_and_exponent = __hector_input_int();
     exponent = number.longest.sign_and_exponent & (largest = 0x7FFF);
-    number.longest.significand = (__hector_input_long_long() & __LONG_LONG_MAX__) | (unsigned long long)(exponent != 0) << 63;
+    number.longest.significand =
+        (__hector_input_long_long() & __LONG_LONG_MAX__) | (unsigned long long)(exponent != 0) << 63;
     if (directive->assigns) *(long double*)directive->to = number.longest.value;
   } else if (directive->modifier == LONG) {
     number.twice = __hector_input_double();
@@ -128,7 +129,8 @@ static int draw_field(FILE* state, const struct directive* directive) {
   if (directive->kind == '=') {
     __hector_require_ahead(ahead, directive->byte);
   } else if (directive->kind == 'c' || directive->kind == 's' || directive->kind == '[') {
-    if (ahead >= EXACTLY && !directive->assigns) __hector_require(__hector_accepts(directive, ahead - EXACTLY));
+    if (ahead >= EXACTLY && !directive->assigns)
+      __hector_require(__hector_accepts(directive, ahead - EXACTLY));
     size_t length = draw_text(directive, ahead);
     if (length == 0) return 0;
     if (length == directive->width) return 1;
@@ -213,22 +215,43 @@ static void touch_targets(const char* format, va_list arguments, int assigned) {
 
 static int scan_stream(FILE* stream, enum dialect dialect, const char* format, va_list arguments) {
   FILE* state = __hector_begin_stream(stream, LOCKED);
-  int assigned = HAS_MEMORY_STREAMS && memory_of(state) ? __hector_scan(state, NULL, dialect, format, arguments)
-                                                        : scan_file(state, format, arguments);
+  int assigned = HAS_MEMORY_STREAMS && memory_of(state)
+                     ? __hector_scan(state, NULL, dialect, format, arguments)
+                     : scan_file(state, format, arguments);
   end_stream(LOCKED);
   if (__hector_mentions("__hector_spawn")) touch_targets(format, arguments, assigned);
   return assigned;
 }
 
 MODEL int scanf(const char* format, ...) { WITH_ARGUMENTS(scan_stream(stdin, C99, format, arguments)); }
-MODEL int fscanf(FILE* stream, const char* format, ...) { WITH_ARGUMENTS(scan_stream(stream, C99, format, arguments)); }
+MODEL int fscanf(FILE* stream, const char* format, ...) {
+  WITH_ARGUMENTS(scan_stream(stream, C99, format, arguments));
+}
 MODEL int vscanf(const char* format, va_list arguments) { return scan_stream(stdin, C99, format, arguments); }
-MODEL int vfscanf(FILE* stream, const char* format, va_list arguments) { return scan_stream(stream, C99, format, arguments); }
-MODEL int __isoc99_scanf(const char* format, ...) { WITH_ARGUMENTS(scan_stream(stdin, C99, format, arguments)); }
-MODEL int __isoc99_fscanf(FILE* stream, const char* format, ...) { WITH_ARGUMENTS(scan_stream(stream, C99, format, arguments)); }
-MODEL int __isoc99_vscanf(const char* format, va_list arguments) { return scan_stream(stdin, C99, format, arguments); }
-MODEL int __isoc99_vfscanf(FILE* stream, const char* format, va_list arguments) { return scan_stream(stream, C99, format, arguments); }
-MODEL int __isoc23_scanf(const char* format, ...) { WITH_ARGUMENTS(scan_stream(stdin, C23, format, arguments)); }
-MODEL int __isoc23_fscanf(FILE* stream, const char* format, ...) { WITH_ARGUMENTS(scan_stream(stream, C23, format, arguments)); }
-MODEL int __isoc23_vscanf(const char* format, va_list arguments) { return scan_stream(stdin, C23, format, arguments); }
-MODEL int __isoc23_vfscanf(FILE* stream, const char* format, va_list arguments) { return scan_stream(stream, C23, format, arguments); }
+MODEL int vfscanf(FILE* stream, const char* format, va_list arguments) {
+  return scan_stream(stream, C99, format, arguments);
+}
+MODEL int __isoc99_scanf(const char* format, ...) {
+  WITH_ARGUMENTS(scan_stream(stdin, C99, format, arguments));
+}
+MODEL int __isoc99_fscanf(FILE* stream, const char* format, ...) {
+  WITH_ARGUMENTS(scan_stream(stream, C99, format, arguments));
+}
+MODEL int __isoc99_vscanf(const char* format, va_list arguments) {
+  return scan_stream(stdin, C99, format, arguments);
+}
+MODEL int __isoc99_vfscanf(FILE* stream, const char* format, va_list arguments) {
+  return scan_stream(stream, C99, format, arguments);
+}
+MODEL int __isoc23_scanf(const char* format, ...) {
+  WITH_ARGUMENTS(scan_stream(stdin, C23, format, arguments));
+}
+MODEL int __isoc23_fscanf(FILE* stream, const char* format, ...) {
+  WITH_ARGUMENTS(scan_stream(stream, C23, format, arguments));
+}
+MODEL int __isoc23_vscanf(const char* format, va_list arguments) {
+  return scan_stream(stdin, C23, format, arguments);
+}
+MODEL int __isoc23_vfscanf(FILE* stream, const char* format, va_list arguments) {
+  return scan_stream(stream, C23, format, arguments);
+}

@@ -182,7 +182,9 @@ static void set_or_drop_buffer(FILE* stream, char* buffer, size_t size) {
   set_buffer(stream, buffer, buffer ? FULLY_BUFFERED : UNBUFFERED, size);
 }
 
-MODEL int setvbuf(FILE* stream, char* buffer, int mode, size_t size) { return set_buffer(stream, buffer, mode, size); }
+MODEL int setvbuf(FILE* stream, char* buffer, int mode, size_t size) {
+  return set_buffer(stream, buffer, mode, size);
+}
 MODEL void setbuf(FILE* stream, char* buffer) { set_or_drop_buffer(stream, buffer, BUFSIZ); }
 MODEL void setbuffer(FILE* stream, char* buffer, size_t size) { set_or_drop_buffer(stream, buffer, size); }
 MODEL void setlinebuf(FILE* stream) { set_buffer(stream, NULL, LINE_BUFFERED, 0); }
@@ -389,7 +391,8 @@ MODEL void funlockfile(FILE* stream) {
   FILE* state = __hector_begin_stream(stream, UNLOCKED);
   if (MAY_LOCK) {
     struct attachment* attachment = __hector_attach(state);
-    if (attachment->holder != THIS_THREAD) __hector_unsupported("unlocking a stream that the thread does not hold");
+    if (attachment->holder != THIS_THREAD)
+      __hector_unsupported("unlocking a stream that the thread does not hold");
     if (--attachment->depth == 0) attachment->holder = 0;
   }
   __hector_leave();

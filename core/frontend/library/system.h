@@ -2,7 +2,8 @@
 // whatever it is asked may fail.
 //
 // A harness contains the text of the files that core/CMakeLists.txt lists, and replays their inputs. So the
-// static names of those files must differ, and each function that a program may call starts a line with MODEL.
+// static names of those files must differ, no order of evaluation may matter, and each function that a
+// program may call starts a line with MODEL.
 #pragma once
 
 #include "common.h"
@@ -67,7 +68,10 @@ static inline void* null_with(int error) {
 
 static inline size_t any_size(size_t least, size_t most) {
   size_t size = __hector_input_long_long();
+  // Random runs should seldom spend their time on filling a huge object.
+  int may_be_huge = __hector_input_byte() == 0xA5;
   __hector_require((size >= least) & (size <= most));
+  __hector_require(may_be_huge | (size <= 1 << 16));
   return size;
 }
 

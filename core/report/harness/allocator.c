@@ -75,7 +75,9 @@ HECTOR_BARE void* valloc(hector_size size) { return HECTOR_REFUSES ? 0 : HECTOR_
 
 #ifdef HECTOR_WRAPS_pvalloc
 HECTOR_BARE void* pvalloc(hector_size size) {
-  return size > -(hector_size)4097 || HECTOR_REFUSES ? 0 : HECTOR_REAL(memalign)(4096, (size + 4095) / 4096 * 4096);
+  return size > -(hector_size)4097 || HECTOR_REFUSES
+             ? 0
+             : HECTOR_REAL(memalign)(4096, (size + 4095) / 4096 * 4096);
 }
 #endif
 
@@ -86,12 +88,12 @@ HECTOR_BARE void* pvalloc(hector_size size) {
 #else
 #define HECTOR_SIZED(name, rest) name "j" rest
 #endif
-#define HECTOR_NOTHROW(own, name, rest)                                                                     \
-  __attribute__((weak)) void* own##_or_throw(hector_size, hector_size) __asm__(HECTOR_SIZED(name, rest));  \
-  HECTOR_OWN void* own(hector_size, hector_size) __asm__(HECTOR_SIZED(name, rest "RKSt9nothrow_t"));       \
-  void* own(hector_size size, hector_size alignment) {                                                      \
-    if (HECTOR_REFUSES || size > HECTOR_MOST_BYTES) return 0;                                               \
-    return own##_or_throw(size, alignment);                                                                 \
+#define HECTOR_NOTHROW(own, name, rest)                                                                   \
+  __attribute__((weak)) void* own##_or_throw(hector_size, hector_size) __asm__(HECTOR_SIZED(name, rest)); \
+  HECTOR_OWN void* own(hector_size, hector_size) __asm__(HECTOR_SIZED(name, rest "RKSt9nothrow_t"));      \
+  void* own(hector_size size, hector_size alignment) {                                                    \
+    if (HECTOR_REFUSES || size > HECTOR_MOST_BYTES) return 0;                                             \
+    return own##_or_throw(size, alignment);                                                               \
   }
 HECTOR_NOTHROW(hector_new, "_Znw", "")
 HECTOR_NOTHROW(hector_new_array, "_Zna", "")

@@ -1,6 +1,7 @@
 // The allocator's functions, where it succeeds or must refuse.
 #include "driver.h"
 
+#include <malloc.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,10 @@ int main(void) {
     void* aligned = aligned_alloc(16, 16 * count);
     SEE((uintptr_t)aligned % 16);
     free(aligned);
+    size_t alignment = 32U << below(8);
+    SEE((uintptr_t)(aligned = memalign(alignment - below(2), size)) % alignment), free(aligned);
+    SEE((uintptr_t)(aligned = valloc(size)) % 4096), free(aligned);
+    SEE((uintptr_t)(aligned = pvalloc(size)) % 4096), free(aligned);
     aligned = NULL;
     SEE(posix_memalign(&aligned, below(17), size));
     free(aligned);

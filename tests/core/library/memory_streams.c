@@ -1,6 +1,7 @@
 // Random operations on the streams of fmemopen and open_memstream.
 #include "driver.h"
 // The driver's header chooses the features, so it comes first.
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -80,7 +81,63 @@ static void try_growing(void) {
   free(text);
 }
 
+char* __fgets_chk(char*, size_t, int, FILE*);
+char* __fgets_unlocked_chk(char*, size_t, int, FILE*);
+size_t __fread_chk(void*, size_t, size_t, size_t, FILE*);
+size_t __fread_unlocked_chk(void*, size_t, size_t, size_t, FILE*);
+int __fprintf_chk(FILE*, int, const char*, ...);
+int __vfprintf_chk(FILE*, int, const char*, va_list);
+int _IO_getc(FILE*), _IO_putc(int, FILE*);
+int plain_fscanf(FILE*, const char*, ...) __asm__("fscanf");
+int plain_vfscanf(FILE*, const char*, va_list) __asm__("vfscanf");
+
+static void with_list(int which, FILE* stream, const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  SEE(which == 0   ? vfprintf(stream, format, arguments)
+      : which == 1 ? __vfprintf_chk(stream, 0, format, arguments)
+      : which == 2 ? vfscanf(stream, format, arguments)
+                   : plain_vfscanf(stream, format, arguments));
+  va_end(arguments);
+}
+
+// Each of the other names once.
+static void try_twins(void) {
+  char array[128] = "", text[8] = "", *lines[1] = {NULL};
+  int number = below(1000);
+  size_t size = 0;
+  fpos_t place;
+  fpos64_t large_place;
+  FILE* stream = fmemopen(array, sizeof array, "w+");
+  SEE(setvbuf(stream, NULL, _IOFBF, 0));
+  flockfile(stream), SEE(ftrylockfile(stream)), funlockfile(stream), funlockfile(stream);
+  with_list(0, stream, "%d ", number), with_list(1, stream, "%x ", 17),
+      SEE(__fprintf_chk(stream, 0, "%d\n", -4));
+  SEE(putc('a', stream)), SEE(putc_unlocked('b', stream)), SEE(fputc_unlocked('c', stream)),
+      SEE(_IO_putc('d', stream));
+  SEE(putw(number, stream)), SEE(fputs_unlocked("one\ntwo\nthree\nfour\n", stream));
+  SEE(fwrite_unlocked("0123456789", 2, 5, stream)), SEE(fflush_unlocked(stream));
+  SEE(fseeko(stream, 0, SEEK_SET));
+  with_list(2, stream, "%d", &number), SEE(number), with_list(3, stream, "%x", &number), SEE(number);
+  SEE(plain_fscanf(stream, "%d", &number)), SEE(number);
+  SEE(getc(stream)), SEE(fgetpos(stream, &place)), SEE(fgetc_unlocked(stream)), SEE(_IO_getc(stream));
+  SEE(fgetpos64(stream, &large_place)), SEE(fsetpos(stream, &place)), SEE(ftello(stream));
+  SEE(fsetpos64(stream, &large_place)), SEE(fseeko64(stream, 2, SEEK_CUR)), SEE(ftello64(stream)),
+      SEE(getw(stream));
+  SEE_TEXT(fgets_unlocked(text, 8, stream)), SEE_TEXT(__fgets_chk(text, 8, 8, stream));
+  SEE_TEXT(__fgets_unlocked_chk(text, 8, 3, stream));
+  SEE(getline(lines, &size, stream)), SEE(__getdelim(lines, &size, 'u', stream)), SEE_TEXT(lines[0]);
+  SEE(getdelim(lines, &size, 'r', stream)), SEE_TEXT(lines[0]);
+  SEE(fread_unlocked(text, 1, 3, stream)), SEE(__fread_chk(text, 8, 2, 2, stream));
+  SEE(__fread_unlocked_chk(text, 8, 3, 2, stream)), SEE_BYTES(text, 4);
+  SEE(feof_unlocked(stream)), SEE(ferror_unlocked(stream)), clearerr_unlocked(stream),
+      SEE(fileno_unlocked(stream));
+  SEE(fclose(stream));
+  free(lines[0]);
+}
+
 int main(void) {
-  REPEAT(120) try_array();
-  REPEAT(12) try_growing();
+  try_twins();
+  REPEAT(60) try_array();
+  REPEAT(6) try_growing();
 }

@@ -7,13 +7,14 @@
 int __posix_getopt(int, char**, const char*);
 
 static void try_options(void) {
-  static char* const words[] = {"-a", "-b", "-ab", "-bvalue", "-c", "-cx", "-x", "-", "--", "file", "other", "--all",
-                                "--al", "--also=1", "--a", "--flag", "--flag=1", "--need", "--ne", "-need", "-al",
-                                "--none", "-W", "-Wall", "-:", "--same", "--sam"};
+  static char* const words[] = {"-a",     "-b",     "-ab",      "-bvalue", "-c",     "-cx",   "-x",
+                                "-",      "--",     "file",     "other",   "--all",  "--al",  "--also=1",
+                                "--a",    "--flag", "--flag=1", "--need",  "--ne",   "-need", "-al",
+                                "--none", "-W",     "-Wall",    "-:",      "--same", "--sam"};
   static const char* const letters[] = {"ab:c::", "+ab:c::", "-ab:", ":ab:W;", "+:b:", "abW;"};
   int flag = 0;
-  const struct option options[] = {{"all", 0, NULL, 'A'},   {"also", 2, NULL, 'L'},  {"flag", 0, &flag, 7},
-                                   {"need", 1, NULL, 'N'},  {"same1", 0, NULL, 'S'}, {"same2", 0, NULL, 'S'},
+  const struct option options[] = {{"all", 0, NULL, 'A'},  {"also", 2, NULL, 'L'},  {"flag", 0, &flag, 7},
+                                   {"need", 1, NULL, 'N'}, {"same1", 0, NULL, 'S'}, {"same2", 0, NULL, 'S'},
                                    {NULL, 0, NULL, 0}};
   char* line[9] = {"program"};
   int count = 1 + below(8), kind = below(4), result;

@@ -11,6 +11,9 @@ int __snprintf_chk(char*, size_t, int, size_t, const char*, ...);
 int __vsprintf_chk(char*, int, size_t, const char*, va_list);
 int __vsnprintf_chk(char*, size_t, int, size_t, const char*, va_list);
 
+int __asprintf_chk(char**, int, const char*, ...);
+int __vasprintf_chk(char**, int, const char*, va_list);
+
 static char format[64], text[6000];
 
 static void make_format(const char* const* modifiers, size_t count, const char* letters) {
@@ -41,9 +44,20 @@ static void show(const char* given, ...) {
   va_end(arguments);
 }
 
+static void show_allocated(int is_fortified, const char* given, ...) {
+  char* block;
+  va_list arguments;
+  va_start(arguments, given);
+  SEE(is_fortified ? __vasprintf_chk(&block, 0, given, arguments) : vasprintf(&block, given, arguments));
+  va_end(arguments);
+  SEE_TEXT(block);
+  free(block);
+}
+
 static double any_double(void) {
-  static const double usual[] = {0.0, -0.0, 0.5, 1.5, 2.5, 0.125, 9.9999995, 999999.5, 1e-5, 1e-4, 100000, 1e22,
-                                 5e-324, 1.0 / 0.0, -1.0 / 0.0, 255.99999999999997, 3.14159};
+  static const double usual[] = {
+      0.0,  -0.0,   0.5,  1.5,    2.5,       0.125,      9.9999995,          999999.5, 1e-5,
+      1e-4, 100000, 1e22, 5e-324, 1.0 / 0.0, -1.0 / 0.0, 255.99999999999997, 3.14159};
   union {
     long long bits;
     double value;
@@ -97,6 +111,9 @@ int main(void) {
   SEE(__sprintf_chk(text, 0, 3, "%d", 12));
   SEE(__snprintf_chk(text, 2, 0, 3, "%d", 12));
   char* block;
+  show_allocated(0, "%5d", 1), show_allocated(1, "%s", "");
+  SEE(__asprintf(&block, "%x", 255)), free(block);
+  SEE(__asprintf_chk(&block, 0, "%o", 255)), free(block);
   SEE(asprintf(&block, "%s=%d", "key", -7));
   SEE_TEXT(block);
   free(block);

@@ -18,7 +18,8 @@ static int scan(const char* format, ...) {
   return assigned;
 }
 
-static void try_conversions(const char* const* pieces, size_t piece_count, const char* const* conversions, size_t count) {
+static void try_conversions(const char* const* pieces, size_t piece_count, const char* const* conversions,
+                            size_t count) {
   static const char* const widths[] = {"", "", "", "1", "2", "3", "7"};
   static const char* const glue[] = {"", "", " ", ",", "%%"};
   char format[64] = "", fields[2][700];
@@ -39,11 +40,13 @@ static void try_conversions(const char* const* pieces, size_t piece_count, const
 }
 
 int main(void) {
-  static const char* const numerals[] = {"0", "1", "7", "9", "-", "+", " ", " ", ",", "0x", "f", "%", "4294967296", "9223372036854775808"};
+  static const char* const numerals[] = {"0", "1", "7",  "9", "-", "+",          " ",
+                                         " ", ",", "0x", "f", "%", "4294967296", "9223372036854775808"};
   static const char* const integers[] = {"d", "i", "u", "o", "x", "hhd", "hu", "ld", "lli", "llu", "zx"};
   static const char* const words[] = {"a", "b", "z", "-", "]", " ", "\n", ",", "%"};
   static const char* const strings[] = {"s", "c", "[a-c]", "[^,]", "[]a]", "[^]-]", "[z-a]", "ls", "lc"};
-  static const char* const reals[] = {"0", "1", "25", ".", ".", "e", "E-", "-", "+", " ", " ", "0x", "p", "inf", "inity", "nan", ","};
+  static const char* const reals[] = {"0", "1", "25", ".", ".",   "e",     "E-",  "-", "+",
+                                      " ", " ", "0x", "p", "inf", "inity", "nan", ","};
   static const char* const floats[] = {"f", "lf", "le", "lg"};
   REPEAT(300) try_conversions(numerals, COUNT(numerals), integers, COUNT(integers));
   REPEAT(200) try_conversions(words, COUNT(words), strings, COUNT(strings));
