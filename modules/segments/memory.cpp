@@ -248,7 +248,7 @@ void Memory::mark_written(NodeNumber node, Expr offset, Expr count) {
   Cell* const prefix = block(node).cell_at(extra::written);
   if (prefix == nullptr) return;
   if (unwritten.none())
-    std::erase_if(block(node).cells, [](const Cell& cell) { return cell.offset == extra::written; });
+    block(node).put({extra::written, 1, Scalar::number(size_of(node))});
   else if ((offset == here_.number(0) ||
             here_.truth(less_equal(offset, prefix->value.term)) == Truth::True) &&
            here_.truth(less_equal(end, prefix->value.term)) != Truth::True)

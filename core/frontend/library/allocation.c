@@ -55,13 +55,14 @@ static int is_power_of_two(size_t value) { return (value != 0) & ((value & (valu
   ALIGNED_CASE(bits, tag) ALIGNED_CASE(bits + 1, tag) ALIGNED_CASE(bits + 2, tag) ALIGNED_CASE(bits + 3, tag)
 // The body of a function that makes a block of `size` bytes for `alignment`, a power of two. The primitive
 // wants a constant.
-#define ALLOCATE_ALIGNED(tag)                                                                  \
-  if (alignment <= MALLOC_ALIGNMENT) return __hector_allocate(size, MALLOC_ALIGNMENT, tag);    \
-  switch (alignment) {                                                                         \
-    ALIGNED_CASES(5, tag)                                                                      \
-    ALIGNED_CASES(9, tag) ALIGNED_CASES(13, tag) ALIGNED_CASES(17, tag) ALIGNED_CASES(21, tag) \
-        ALIGNED_CASES(25, tag) ALIGNED_CASE(29, tag) ALIGNED_CASE(30, tag) default             \
-        : __hector_unsupported("an alignment above a gigabyte");                               \
+#define ALLOCATE_ALIGNED(tag)                                                                   \
+  if (alignment <= MALLOC_ALIGNMENT) return __hector_allocate(size, MALLOC_ALIGNMENT, tag);     \
+  switch (alignment) {                                                                          \
+    ALIGNED_CASES(5, tag)                                                                       \
+    ALIGNED_CASES(9, tag)                                                                       \
+    ALIGNED_CASES(13, tag) ALIGNED_CASES(17, tag) ALIGNED_CASES(21, tag) ALIGNED_CASES(25, tag) \
+        ALIGNED_CASE(29, tag) ALIGNED_CASE(30, tag) default                                     \
+        : __hector_unsupported("an alignment above a gigabyte");                                \
   }
 
 static void* aligned_block(size_t alignment, size_t size) { ALLOCATE_ALIGNED(0) }

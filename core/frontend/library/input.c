@@ -278,7 +278,7 @@ MODEL char* __hector_read_line(char* line, size_t* size, int delimiter, FILE* st
     start = __hector_object(known, 1, 0);
     count = read_one_by_one(&reading, start, known);
   }
-  size_t rest = reading.is_over ? 0 : measure_rest(&reading, SIZE_MAX / 4), total = count + rest;
+  size_t total = count + (reading.is_over ? 0 : measure_rest(&reading, SIZE_MAX / 4));
   if (total >= *size) {
     // This is the least size that glibc could choose, however the line arrives.
     size_t larger = 2 * *size;
@@ -293,7 +293,7 @@ MODEL char* __hector_read_line(char* line, size_t* size, int delimiter, FILE* st
   }
   if (total > 0) {
     if (MAY_KNOW_BYTES) memcpy(line, start, count);
-    fill_rest(&reading, line + count, rest);
+    fill_rest(&reading, line + count, total - count);
     line[total] = 0;
     *length = total;
   }

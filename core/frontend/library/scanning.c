@@ -316,7 +316,7 @@ static int scan_field(struct source* source, const struct directive* directive, 
 
 // glibc may reset errno when it reads on at the end of the bytes.
 static void read_at_end(void) {
-  if (!READS_ERRNO || !__hector_errno || !__hector_choose()) return;
+  if (!READS_ERRNO || !__hector_errno) return;
   __hector_guess("errno after scanf runs out of bytes");
   __hector_errno = __hector_input_int();
 }

@@ -94,10 +94,11 @@ int plain_vfscanf(FILE*, const char*, va_list) __asm__("vfscanf");
 static void with_list(int which, FILE* stream, const char* format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  SEE(which == 0   ? vfprintf(stream, format, arguments)
-      : which == 1 ? __vfprintf_chk(stream, 0, format, arguments)
-      : which == 2 ? vfscanf(stream, format, arguments)
-                   : plain_vfscanf(stream, format, arguments));
+  int result = which == 0   ? vfprintf(stream, format, arguments)
+               : which == 1 ? __vfprintf_chk(stream, 0, format, arguments)
+               : which == 2 ? vfscanf(stream, format, arguments)
+                            : plain_vfscanf(stream, format, arguments);
+  SEE(result);
   va_end(arguments);
 }
 

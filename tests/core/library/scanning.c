@@ -25,6 +25,8 @@ static void try_conversions(const char* const* pieces, size_t piece_count, const
   char format[64] = "", fields[2][700];
   int taken = -1;
   compose(text, pieces, piece_count, 6);
+  // What becomes of ERANGE at the end of the text is a guess.
+  if (strlen(text) > 3) strcat(text, "!");
   for (int i = 0; i < 2; ++i) {
     strcat(format, "%");
     strcat(format, PICK(widths));
