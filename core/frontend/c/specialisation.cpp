@@ -44,12 +44,13 @@ class Specialiser {
     for (const llvm::GlobalValue& wanted : program_.global_values()) {
       if (wanted.isDeclaration()) need(models_.getNamedValue(wanted.getName()));
     }
-    for (std::size_t next = 0; next < needed_.size(); ++next) {
-      auto* function = llvm::dyn_cast<llvm::Function>(needed_[next]);
-      if (function != nullptr) {
+    // The list grows while it is worked through.
+    for (std::size_t next = 0; next < needed_.size();) {
+      llvm::Constant* constant = needed_[next++];
+      if (auto* function = llvm::dyn_cast<llvm::Function>(constant)) {
         specialise(*function);
       } else {
-        for (llvm::Value* part : needed_[next]->operands()) need(part);
+        for (llvm::Value* part : constant->operands()) need(part);
       }
     }
   }
