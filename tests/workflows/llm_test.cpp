@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "tests/support/stand_in.hpp"
 #include "tests/workflows/ruling.hpp"
 
@@ -127,8 +129,8 @@ TEST_F(Modelled, SendsNothingForThisMachineToAProxy) {
   const std::string variables = "HECTOR_LLM_KEY=sesame no_proxy= NO_PROXY= http_proxy=" + proxy.url() +
                                 " https_proxy=" + proxy.url() + " all_proxy=" + proxy.url();
   const std::string command = "learn --repo repo --commit HEAD -o r.yml --llm-model m --llm ";
-  for (const std::string host : {"127.0.0.1", "localhost"})
-    EXPECT_EQ(hector(command + "http://" + host + port, variables).status, 0) << host;
+  for (const char* host : {"127.0.0.1", "localhost"})
+    EXPECT_EQ(hector(fmt::format("{}http://{}{}", command, host, port), variables).status, 0) << host;
   // The port was ours a moment ago, and nothing listens there now.
   const std::string closed = StandIn({right()}).url();
   EXPECT_EQ(hector(command + "https" + closed.substr(4), variables).status, 3);
@@ -137,12 +139,13 @@ TEST_F(Modelled, SendsNothingForThisMachineToAProxy) {
 
 TEST_F(Modelled, KeepsTheKeyFromChildProcesses) {
   const StandIn server({right()});
-  folder().write("clang", "#!/bin/sh\nenv >> \"$SEEN\"\nexit 1\n");
+  folder().run("mkdir -p bin libexec/hector && cp " HECTOR_PROGRAM " bin/hector");
+  folder().write("libexec/hector/hector-clang", "#!/bin/sh\nenv >> \"$SEEN\"\nexit 1\n");
   folder().write("a.c", "int main(void) {}\n");
-  folder().run("chmod +x clang");
+  folder().run("chmod +x libexec/hector/hector-clang");
   const std::string variables = "HECTOR_LLM_KEY=sesame SEEN=\"$PWD/seen\"";
-  hector("check a.c", variables + " HECTOR_CLANG=./clang");
-  EXPECT_THAT(folder().read("seen"), HasSubstr("HECTOR_CLANG="));
+  folder().run(variables + " bin/hector check a.c");
+  EXPECT_THAT(folder().read("seen"), HasSubstr("SEEN="));
   hector(
       "learn --repo repo --commit HEAD -o r.yml --prepare 'env PREPARED=1 >> \"$SEEN\"' --llm-model m "
       "--llm " +
