@@ -48,16 +48,15 @@ constexpr std::string_view page_style = R"asset(@PAGE_STYLE@)asset";
 constexpr std::string_view page_script = R"asset(@PAGE_SCRIPT@)asset";
 ]])
 
-# So is the C that a harness is made of.
+# So is the C that a harness is made of. Each asset is an array of the texts of its files.
 function(hector_harness_asset list name)
-  set(whole "")
+  set(texts "")
   foreach(file IN LISTS ARGN)
     file(READ ${file} text)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-    string(APPEND whole "${text}\n")
+    string(APPEND texts "R\"asset(${text}\n)asset\",\n")
   endforeach()
-  string(LENGTH "${whole}" length)
-  set(${list} "${${list}}constexpr std::string_view harness_${name}{R\"asset(${whole})asset\", ${length}};\n" PARENT_SCOPE)
+  set(${list} "${${list}}constexpr auto harness_${name} = std::to_array<std::string_view>({${texts}});\n" PARENT_SCOPE)
 endfunction()
 function(hector_harness_models name)
   list(TRANSFORM ARGN PREPEND frontend/library/)

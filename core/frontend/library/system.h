@@ -1,8 +1,8 @@
 // What the models of the operating system's services share. Whatever the outside supplies is an input, and
 // whatever it is asked may fail.
 //
-// A harness contains the text of the files that core/CMakeLists.txt lists, and replays their inputs. So the
-// static names of those files must differ, no order of evaluation may matter, and each function that a
+// A harness contains the text of the files that core/CMakeLists.txt lists, and replays their inputs. So in
+// those files the static names must differ, no order of evaluation may matter, and each function that a
 // program may call starts a line with MODEL.
 #pragma once
 

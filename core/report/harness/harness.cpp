@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "core/report/evidence.hpp"
@@ -99,8 +100,8 @@ class Harness {
     add_allocator();
     add_library();
     if (body_.size() > largest_harness) throw Inexpressible("the run's inputs would take over 64 MB");
-    return fmt::format("{}\n{}{}", head(harness_command(result_, recording_, build, name)), harness_runtime,
-                       body_);
+    return fmt::format("{}\n{}{}", head(harness_command(result_, recording_, build, name)),
+                       harness_runtime[0], body_);
   }
 
  private:

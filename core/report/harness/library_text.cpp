@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "core/frontend/c/mentions.hpp"
 #include "core/report/harness/spelling.hpp"
@@ -15,9 +16,11 @@ namespace {
 
 constexpr std::string_view model_mark = "MODEL ";
 
+using Files = std::span<const std::string_view>;
+
 // A harness has all of a part, or nothing of it.
-constexpr std::array library_parts{harness_streams, harness_environment, harness_random, harness_clocks,
-                                   harness_identity};
+constexpr std::array<Files, 5> library_parts{harness_streams, harness_environment, harness_random,
+                                             harness_clocks, harness_identity};
 
 constexpr std::array wrapped_allocators{"calloc",         "realloc",  "reallocarray", "aligned_alloc",
                                         "posix_memalign", "memalign", "valloc",       "pvalloc",
@@ -26,11 +29,13 @@ constexpr std::array wrapped_allocators{"calloc",         "realloc",  "reallocar
 constexpr std::array new_operators{"operator new", "operator new[]"};
 
 template <typename Visitor>
-void for_each_line(std::string_view text, Visitor visit) {
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-    text.remove_prefix(line.size());
-    visit(line);
+void for_each_line(Files files, Visitor visit) {
+  for (std::string_view text : files) {
+    while (!text.empty()) {
+      const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+      text.remove_prefix(line.size());
+      visit(line);
+    }
   }
 }
 
@@ -41,7 +46,7 @@ std::string model_on(std::string_view line) {
   return std::string(heading.substr(heading.rfind(' ') + 1));
 }
 
-std::set<std::string> models_of(std::string_view part) {
+std::set<std::string> models_of(Files part) {
   std::set<std::string> names;
   for_each_line(part, [&](std::string_view line) {
     if (line.starts_with(model_mark)) names.insert(model_on(line));
@@ -49,9 +54,9 @@ std::set<std::string> models_of(std::string_view part) {
   return names;
 }
 
-std::vector<std::string_view> parts_for(const Program& program) {
-  std::vector<std::string_view> parts;
-  for (const std::string_view part : library_parts) {
+std::vector<Files> parts_for(const Program& program) {
+  std::vector<Files> parts;
+  for (const Files part : library_parts) {
     const std::set<std::string> models = models_of(part);
     const auto is_model = [&](const Method& method) {
       return method.is_hidden && models.contains(method.name);
@@ -76,12 +81,12 @@ std::string true_mentions(const Machine& machine) {
 std::set<std::string> replayed_functions(const Program& program) {
   std::set<std::string> names{wrapped_allocators.begin(), wrapped_allocators.end()};
   names.insert(new_operators.begin(), new_operators.end());
-  for (const std::string_view part : parts_for(program)) names.merge(models_of(part));
+  for (const Files part : parts_for(program)) names.merge(models_of(part));
   return names;
 }
 
 std::string library_text(const Program& program, const std::function<bool(const std::string&)>& is_taken) {
-  const std::vector<std::string_view> parts = parts_for(program);
+  const std::vector<Files> parts = parts_for(program);
   if (parts.empty()) return "";
   std::string text = "\n#define HECTOR_HARNESS\n#define __hector_errno (*__errno_location())\n" +
                      true_mentions(*program.machine);
@@ -94,7 +99,7 @@ std::string library_text(const Program& program, const std::function<bool(const 
   };
   for_each_line(harness_declarations, add);
   for_each_line(harness_primitives, add);
-  for (const std::string_view part : parts) for_each_line(part, add);
+  for (const Files part : parts) for_each_line(part, add);
   return text;
 }
 
@@ -104,7 +109,7 @@ std::string allocator_text(const std::function<bool(const std::string&)>& is_tak
     if (!is_taken(name)) text += fmt::format("#define HECTOR_WRAPS_{}\n", name);
   }
   if (std::ranges::none_of(new_operators, is_taken)) text += "#define HECTOR_WRAPS_new\n";
-  return fmt::format("{}\n{}", text, harness_allocator);
+  return fmt::format("{}\n{}", text, harness_allocator[0]);
 }
 
 }  // namespace hector
