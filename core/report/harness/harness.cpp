@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <utility>
 
+#include "core/frontend/entries.hpp"
 #include "core/report/evidence.hpp"
 #include "core/report/harness/command.hpp"
 #include "core/report/harness/library_text.hpp"
@@ -16,8 +18,6 @@
 namespace hector {
 namespace {
 
-#include <utility>
-#include "core/frontend/entries.hpp"
 #include "harness_assets.inc"
 
 constexpr std::size_t largest_harness = std::size_t{64} << 20U;
