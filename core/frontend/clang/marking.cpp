@@ -65,10 +65,14 @@ class Marking final : public clang::ASTConsumer {
     declare_bypassed(context_, body);
     mark(body);
     function.setBody(body);
-    if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function)) {
-      for (const clang::CXXCtorInitializer* each : constructor->inits()) {
+    if (auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function)) {
+      for (clang::CXXCtorInitializer*& each : constructor->inits()) {
         clang::Stmt* value = each->getInit();
         mark(value);
+        if (value == each->getInit() || !each->isMemberInitializer()) continue;
+        each = new (context_) clang::CXXCtorInitializer(context_, each->getMember(),
+                                                        each->getMemberLocation(), each->getLParenLoc(),
+                                                        llvm::cast<clang::Expr>(value), each->getRParenLoc());
       }
     }
   }

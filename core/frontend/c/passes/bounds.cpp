@@ -28,6 +28,12 @@ llvm::SmallVector<llvm::Value*, 1> pointers_stored_by(llvm::Instruction& instruc
   return stored;
 }
 
+void open_check(Insertion& code) {
+  code.call("__hector_open_check",
+            {code.CreateGlobalString("an access may leave a member array, whose bounds were "
+                                     "lost when the pointer was stored in memory")});
+}
+
 class MemberBounds {
  public:
   MemberBounds(llvm::Module& module, const PointsTo& points_to)
@@ -59,20 +65,21 @@ class MemberBounds {
     for (std::size_t served = 0; stored_ && served != stored_->recoveries(); finish()) {
       served = stored_->recoveries();
       stored_->record_stores(ends_.instructions(), [&](llvm::Value* pointer) { return bounds_of(pointer); });
-      for (llvm::Instruction* each : ends_.instructions()) check_stored_pointers(*each);
+      for (llvm::Instruction* each : ends_.instructions()) watch_stored_pointers(*each);
     }
-    for (const auto& [next, is_open, reason] : open_checks_) {
-      Insertion code(*llvm::SplitBlockAndInsertIfThen(is_open, next, false));
+    for (const auto& [next, condition, add] : branches_) {
+      Insertion code(*llvm::SplitBlockAndInsertIfThen(condition, next, false));
       code.SetCurrentDebugLocation(next->getDebugLoc());
-      code.call("__hector_open_check", {code.CreateGlobalString(reason)});
+      add(code);
     }
   }
 
  private:
-  struct OpenCheck {
+  // Code that runs before `next` if the condition holds.
+  struct Branch {
     llvm::Instruction* next;
-    llvm::Value* is_open;
-    const char* reason;
+    llvm::Value* condition;
+    std::function<void(Insertion&)> add;
   };
 
   Companions::Rules rules(llvm::Value* Bounds::* part) {
@@ -118,18 +125,16 @@ class MemberBounds {
     llvm::Value* is_fine = code.CreateOr({code.CreateIsNull(end), code.CreateIsNull(bytes), is_inside});
     if (doubts_.has(pointer)) {
       llvm::Value* is_in_doubt = code.CreateIsNotNull(doubt);
-      open_checks_.push_back({&access, code.CreateAnd(is_in_doubt, code.CreateNot(is_fine)),
-                              "an access may leave a member array, whose bounds were lost when the pointer "
-                              "was stored in memory"});
+      branches_.push_back({&access, code.CreateAnd(is_in_doubt, code.CreateNot(is_fine)), open_check});
       is_fine = code.CreateOr(is_fine, is_in_doubt);
     }
     code.check(is_fine, Fault::Memory, "makes an access that leaves its member array");
   }
 
-  void check_stored_pointers(llvm::Instruction& instruction) {
+  void watch_stored_pointers(llvm::Instruction& instruction) {
     for (llvm::Value* pointer : pointers_stored_by(instruction, ends_)) {
       if (!stored_.value().must_be_stored_inside(*pointer) ||
-          !checked_.insert({&instruction, pointer}).second)
+          !watched_.insert({&instruction, pointer}).second)
         continue;
       llvm::Value* start = starts_.of(pointer);
       llvm::Value* end = ends_.of(pointer);
@@ -137,8 +142,8 @@ class MemberBounds {
       llvm::Value* offset = code.offset_of(pointer);
       llvm::Value* is_outside =
           code.CreateOr(code.CreateICmpSLT(offset, start), code.CreateICmpSGT(offset, end));
-      open_checks_.push_back({&instruction, code.CreateAnd(code.CreateIsNotNull(end), is_outside),
-                              "a pointer that may have left its member array is stored in memory"});
+      branches_.push_back({&instruction, code.CreateAnd(code.CreateIsNotNull(end), is_outside),
+                           [this](Insertion& then) { stored_.value().note_stray(then); }});
     }
   }
 
@@ -149,8 +154,8 @@ class MemberBounds {
   Companions ends_;
   Companions doubts_;
   std::optional<StoredBounds> stored_;  // Only if a narrowed pointer gets into memory.
-  llvm::DenseSet<std::pair<const llvm::Value*, const llvm::Value*>> checked_;
-  std::vector<OpenCheck> open_checks_;  // They split blocks, so they come last.
+  llvm::DenseSet<std::pair<const llvm::Value*, const llvm::Value*>> watched_;
+  std::vector<Branch> branches_;  // They split blocks, so they come last.
 };
 
 // In the order of mark::Hazard.

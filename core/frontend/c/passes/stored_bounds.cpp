@@ -14,6 +14,8 @@ using llvm::Value;
 
 // Of the cells that one load may read. Each record adds to the state, and to the code of every store.
 constexpr std::size_t most_records = 8;
+// The start and the end of an array that cannot be found. Every access leaves it.
+constexpr std::int64_t nowhere = -1;
 
 Value* number(std::int64_t value, const Insertion& code) {
   return llvm::ConstantInt::getSigned(code.word(), value);
@@ -84,6 +86,10 @@ bool StoredBounds::may_be_in_doubt(const llvm::Instruction& instruction) const {
 bool StoredBounds::must_be_stored_inside(const Value& pointer) const {
   return llvm::any_of(origins_.lookup(&pointer),
                       [&](const auto& each) { return taken_as_inside_.contains(each.first); });
+}
+
+void StoredBounds::note_stray(Insertion& code) {
+  code.CreateStore(number(1, code), has_strayed_)->setNoSanitizeMetadata();
 }
 
 Offsets StoredBounds::offsets_in(SiteId site, const Offsets& offsets) const {
@@ -217,6 +223,7 @@ Bounds StoredBounds::select(Value* pointer, const Origins& origins, Insertion& c
   Value* end = start;
   Value* is_narrowed = code.getFalse();
   Value* doubt = code.getFalse();
+  Value* may_be_stray = code.getFalse();
   for (const auto& [region, distance] : origins) {
     if (!is_at.contains(region.site)) continue;
     Value* fits = both(is_at[region.site], is_unique(region.site) ? code.getTrue() : is_shared, code);
@@ -226,8 +233,7 @@ Bounds StoredBounds::select(Value* pointer, const Origins& origins, Insertion& c
       continue;
     }
     const Offsets starts = offsets_in(region.site, region.start);
-    // An array that cannot be found allows no access beyond doubt.
-    Value* first = number(-1, code);
+    Value* first = number(nowhere, code);
     Value* last = first;
     if (!is_locatable(starts, region.bytes, distance)) {
       doubt = either(doubt, fits, code);
@@ -236,6 +242,7 @@ Bounds StoredBounds::select(Value* pointer, const Origins& origins, Insertion& c
       if (distance.stride != 0) {
         inside = {0, 1, std::max<std::int64_t>(distance.low, 0), std::min(distance.high, region.bytes)};
         taken_as_inside_.insert(region);
+        may_be_stray = either(may_be_stray, fits, code);
       }
       first = number(starts.residue, code);
       if (starts.stride != 0) {
@@ -264,6 +271,15 @@ Bounds StoredBounds::select(Value* pointer, const Origins& origins, Insertion& c
     start = code.CreateSelect(fits, first, start);
     end = code.CreateSelect(fits, last, end);
     is_narrowed = either(is_narrowed, fits, code);
+  }
+  if (may_be_stray != code.getFalse()) {
+    if (has_strayed_ == nullptr) has_strayed_ = add_global(code.word());
+    llvm::LoadInst* has_strayed = code.CreateLoad(code.word(), has_strayed_);
+    has_strayed->setNoSanitizeMetadata();
+    Value* is_lost = both(may_be_stray, code.CreateIsNotNull(has_strayed), code);
+    start = code.CreateSelect(is_lost, number(nowhere, code), start);
+    end = code.CreateSelect(is_lost, number(nowhere, code), end);
+    doubt = either(doubt, is_lost, code);
   }
   return {start, end, code.CreateZExt(doubt, code.word())};
 }

@@ -30,6 +30,8 @@ class StoredBounds {
   // Whether some recovery takes for granted that this pointer is in its array, or at its end, when it is
   // stored.
   bool must_be_stored_inside(const llvm::Value& pointer) const;
+  // Adds the code for a run in which it is not. All such recoveries are in doubt from then on.
+  void note_stray(Insertion& code);
   std::size_t recoveries() const { return recovered_.size(); }
   // Adds the code that keeps the records of cells up to date. Each call serves the new ones.
   void record_stores(const std::vector<llvm::Instruction*>& instructions,
@@ -62,6 +64,7 @@ class StoredBounds {
   std::map<SiteId, bool> copied_;
   llvm::DenseMap<const llvm::Function*, bool> is_recursive_;
   std::set<Region> taken_as_inside_;
+  llvm::GlobalVariable* has_strayed_ = nullptr;
   std::map<SiteId, llvm::GlobalVariable*> addresses_;
   std::map<Cell, Record> records_;
   std::set<Cell> kept_;  // Those whose stores have their code.
