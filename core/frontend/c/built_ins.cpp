@@ -5,7 +5,6 @@
 
 #include "core/frontend/c/body.hpp"
 #include "core/frontend/c/mentions.hpp"
-#include "core/frontend/c/passes/code.hpp"
 #include "core/frontend/c/passes/passes.hpp"
 #include "core/frontend/c/threading.hpp"
 #include "core/program/formulae.hpp"
@@ -319,7 +318,9 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
     case BuiltIn::Open: draft_.doubt(logic_.boolean(true), Fault::Memory, literal(call)); break;
     case BuiltIn::OutsideBlock:
       if (function_.getName() == start_function &&
-          calls_to(*function_.getParent(), exact_outside_function).size() > 1)
+          llvm::any_of(function.users(), [&](const llvm::User* other) {
+            return other != &call && llvm::cast<llvm::Instruction>(other)->getFunction() == &function_;
+          }))
         translation_.assume("the buffers and strings of the entry do not overlap");
 
       return {make_object({.size = given[0].as(false),

@@ -312,10 +312,6 @@ void prepare_library_calls(llvm::Function& entry, const Compiling& compiling) {
   if (compiling.rules.empty()) prepare_line_reading(module);
   if (takes_inputs(entry)) affirm(module, "__hector_takes_inputs");
   if (are_seeds_from_outside(module)) affirm(module, "__hector_seeds_from_outside");
-  // The start-up code keeps `exit` only for a program with handlers, and flushing these streams is one.
-  if (mentions(module, "setbuf setvbuf fmemopen"))
-    module.getOrInsertFunction("atexit", llvm::Type::getInt32Ty(module.getContext()),
-                               llvm::PointerType::get(module.getContext(), 0));
   if (mentions(module, "program_invocation"))
     llvm::appendToGlobalCtors(
         module,

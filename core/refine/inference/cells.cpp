@@ -64,6 +64,7 @@ class Cells {
       if (const Clause* body = problem.loop_at(point)) add_loop({point, body});
     }
     for (const Loop& loop : loops_) {
+      note_tested_widths(loop);
       for (const Counter& counter : loop.counters) {
         claim_writes(loop, counter);
         claim_tests(loop, counter);
@@ -102,10 +103,34 @@ class Cells {
           add(claim->begun && claim->entered && passed(counter), claim->formula);
       }
     }
+    std::ranges::copy(terminators(point), std::back_inserter(found));
     return found;
   }
 
  private:
+  // A loop that goes on while a cell passes a test may be walking a string, whose object ends with a zero.
+  std::vector<Expr> terminators(PointId point) const {
+    std::vector<Expr> found;
+    for (const Expr size : problem_.vocabularies[point].dimensions) {
+      if (!size.is(Op::Field) || size.symbol().slot != slot::size) continue;
+      for (const Width width : tested_widths_) {
+        const Expr last =
+            advance(base(size[0]), arithmetic(Op::Subtract, size, logic_.number(width.bytes())));
+        found.push_back(equal(read(last, Sort::Int, width), logic_.number(0)));
+      }
+    }
+    return found;
+  }
+
+  void note_tested_widths(const Loop& loop) {
+    for (const Expr conjunct : loop.body->path) {
+      for (const Expr cell : occurrences(conjunct, Op::Read)) {
+        if (cell.sort() == Sort::Int && std::ranges::count(tested_widths_, cell.width()) == 0)
+          tested_widths_.push_back(cell.width());
+      }
+    }
+  }
+
   void add_loop(Loop loop) {
     for (const auto& [variable, after] : loop.body->state->values) {
       if (after == variable || !problem_.blocks.can_say(problem_.clauses[loop.point].node, variable))
@@ -283,6 +308,7 @@ class Cells {
   Expr index_;
   std::vector<Loop> loops_;
   std::vector<Claim> claims_;
+  std::vector<Width> tested_widths_;
   std::vector<std::pair<Expr, Expr>> written_;  // Cells, and what a whole loop has put there.
 };
 

@@ -90,8 +90,9 @@ class Start {
     for (const auto& each : listed_functions(module_, "", ".preinit_array", "")) call_as_main(*each.second);
     for (const auto& each : listed_functions(module_, "llvm.global_ctors", ".init_array", ".ctors"))
       call_as_main(*each.second);
-    entry_.getName() == "main" ? call_main() : call_function();
-    end();
+    if (entry_.getName() == "main") return end(call_main());
+    call_function();
+    end(code_.getInt32(0));
   }
 
  private:
@@ -170,13 +171,16 @@ class Start {
     return code_.CreateCall(function, arguments);
   }
 
-  void call_main() {
+  // Gives the exit status.
+  Value* call_main() {
     if (!compiling_.promises.empty())
       throw InputError(module_.getModuleIdentifier(),
                        "--buffer, --string and --nonnull do not apply to main");
     Value* status = call_as_main(entry_);
     if (status->getType()->isIntegerTy() && compiling_.tracks_initialisation && !compiling_.is_competition)
       code_.call("__hector_use", {code_.CreateZExtOrTrunc(status, code_.getInt64Ty())});
+    return status->getType()->isIntegerTy() ? code_.CreateSExtOrTrunc(status, code_.getInt32Ty())
+                                            : code_.getInt32(0);
   }
 
   // By its name, or as `#2`.
@@ -312,19 +316,15 @@ class Start {
     code_.call(function->getName(), places, code_.getInt32Ty());
   }
 
-  void end() {
+  // A return from `main` is a call of `exit`, which matters if that has handlers to run or buffers to flush.
+  void end(Value* status) {
     const llvm::Function* own_exit = module_.getFunction("exit");
-    const bool has_handlers =
-        llvm::any_of(std::array{"atexit", "__cxa_atexit", "on_exit"},
-                     [&](const char* name) { return module_.getFunction(name) != nullptr; });
-    if (has_handlers && (own_exit == nullptr || own_exit->isDeclaration()))
-      code_.call("exit", {code_.getInt32(0)});
+    const bool has_work = llvm::any_of(
+        std::array{"atexit", "__cxa_atexit", "on_exit", "setbuf", "setbuffer", "setvbuf", "fmemopen"},
+        [&](const char* name) { return module_.getFunction(name) != nullptr; });
+    if (has_work && (own_exit == nullptr || own_exit->isDeclaration())) code_.call("exit", {status});
     code_.call("__hector_end");
     code_.CreateUnreachable();
-    // Otherwise every `exit` would seem able to call any function.
-    if (llvm::Function* exit = module_.getFunction("exit");
-        exit != nullptr && exit->isDeclaration() && !has_handlers && compiling_.rules.empty())
-      exit->replaceAllUsesWith(module_.getOrInsertFunction("_exit", exit->getFunctionType()).getCallee());
   }
 
   llvm::Module& module_;
