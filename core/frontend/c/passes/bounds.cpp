@@ -8,12 +8,13 @@
 #include "core/frontend/c/passes/companions.hpp"
 #include "core/frontend/c/passes/passes.hpp"
 #include "core/frontend/c/passes/stored_bounds.hpp"
+#include "core/frontend/c/threading.hpp"
 #include "core/frontend/clang/marks.hpp"
 
 namespace hector::c {
 namespace {
 
-// The pointers that the instruction puts into memory, which has the arguments for `...` too.
+// The pointers that the instruction puts into memory, which has the arguments for `...` and for threads too.
 llvm::SmallVector<llvm::Value*, 1> pointers_stored_by(llvm::Instruction& instruction,
                                                       Companions& companions) {
   llvm::SmallVector<llvm::Value*, 1> stored;
@@ -21,6 +22,8 @@ llvm::SmallVector<llvm::Value*, 1> pointers_stored_by(llvm::Instruction& instruc
     if (!companions.is_variable(*store->getPointerOperand())) stored.push_back(store->getValueOperand());
   } else if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
     stored.push_back(instruction.getOperand(instruction.getNumOperands() - 1));
+  } else if (primitive_of(instruction) == spawn_function) {
+    stored.push_back(instruction.getOperand(1));
   } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction); call && primitive_of(*call).empty()) {
     llvm::append_range(stored, llvm::drop_begin(call->args(), call->getFunctionType()->getNumParams()));
   }
@@ -47,6 +50,12 @@ class MemberBounds {
   void run(const std::vector<InitialPointer>& initial, const Budget& budget) {
     for (Companions* each : {&starts_, &ends_, &doubts_}) {
       for (const InitialPointer& pointer : initial) each->treat_as_memory(*pointer.holder);
+      if (llvm::Function* thread = module_.getFunction(thread_function)) {
+        for (llvm::User* user : thread->getArg(1)->users()) {
+          if (auto* store = llvm::dyn_cast<llvm::StoreInst>(user))
+            each->treat_as_memory(*store->getPointerOperand());
+        }
+      }
     }
     spread();
     if (!initial.empty() || llvm::any_of(ends_.instructions(), [&](llvm::Instruction* each) {
@@ -142,8 +151,14 @@ class MemberBounds {
       llvm::Value* offset = code.offset_of(pointer);
       llvm::Value* is_outside =
           code.CreateOr(code.CreateICmpSLT(offset, start), code.CreateICmpSGT(offset, end));
-      branches_.push_back({&instruction, code.CreateAnd(code.CreateIsNotNull(end), is_outside),
-                           [this](Insertion& then) { stored_.value().note_stray(then); }});
+      llvm::Value* is_stray = code.CreateAnd(code.CreateIsNotNull(end), is_outside);
+      if (calls_to(module_, spawn_function).empty()) {
+        stored_.value().note_stray(is_stray, code);
+      } else {
+        // One thread must not undo what another has noted.
+        branches_.push_back({&instruction, is_stray,
+                             [this](Insertion& then) { stored_.value().note_stray(then.getTrue(), then); }});
+      }
     }
   }
 

@@ -59,7 +59,9 @@ bool is_written_at_once(const llvm::AllocaInst& local, const llvm::Instruction* 
   };
   for (const llvm::Instruction* next = birth; next != nullptr; next = next->getNextNode()) {
     const auto uses = llvm::count_if(next->operands(), offset_in_local);
-    if (uses == 0 || (isa<llvm::GetElementPtrInst>(next) && offset_in_local(next))) continue;
+    if (uses == 0 || next->hasMetadata(llvm::LLVMContext::MD_nosanitize) ||
+        (isa<llvm::GetElementPtrInst>(next) && offset_in_local(next)))
+      continue;
     const auto accesses = memory_accesses(*next);
     if (uses != 1 || accesses.empty() || !accesses.back().writes || next->isAtomic()) return false;
     const std::optional<std::uint64_t> first = offset_in_local(accesses.back().pointer);

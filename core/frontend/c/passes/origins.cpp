@@ -276,8 +276,7 @@ class OriginSolver {
       if (!call.getType()->isVoidTy() && !points_to_.site_of(call)) give(call, results_[callee].origins);
     }
     if (primitive_of(call) != spawn_function) return;
-    for (const llvm::Argument& parameter : call.getModule()->getFunction(thread_function)->args())
-      give(parameter, unconfined(&parameter));
+    give(*call.getModule()->getFunction(thread_function)->getArg(1), of(call.getArgOperand(1)));
   }
 
   // A copy within one object could otherwise move a cell on for ever.

@@ -1,8 +1,11 @@
 #include "core/frontend/c/passes/stored_bounds.hpp"
 
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "core/frontend/c/linking.hpp"
 #include "core/frontend/c/threading.hpp"
 
 namespace hector::c {
@@ -60,6 +63,11 @@ StoredBounds::StoredBounds(llvm::Module& module, const PointsTo& points_to,
                            const std::vector<InitialPointer>& initial, const Budget& budget)
     : module_(module), points_to_(points_to), origins_(find_origins(module, points_to, initial, budget)) {
   for (const llvm::Function* function : points_to.functions()) {
+    for (const llvm::Instruction& each : instructions(*function)) {
+      const auto* call = dyn_cast<llvm::CallBase>(&each);
+      if (call == nullptr) continue;
+      for (const llvm::Function* callee : points_to.callees(*call)) callers_[callee].push_back(call);
+    }
     for (const llvm::Argument& parameter : function->args()) {
       if (!parameter.hasByValAttr()) continue;
       for (const auto& [site, offsets] : points_to.targets(&parameter)) copied_[site] |= offsets != Offsets();
@@ -88,8 +96,11 @@ bool StoredBounds::must_be_stored_inside(const Value& pointer) const {
                       [&](const auto& each) { return taken_as_inside_.contains(each.first); });
 }
 
-void StoredBounds::note_stray(Insertion& code) {
-  code.CreateStore(number(1, code), has_strayed_)->setNoSanitizeMetadata();
+void StoredBounds::note_stray(Value* is_stray, Insertion& code) {
+  Value* has_strayed = code.CreateZExt(is_stray, code.word());
+  if (is_stray != code.getTrue())
+    has_strayed = code.CreateOr(has_strayed, code.CreateLoad(code.word(), has_strayed_));
+  code.CreateStore(has_strayed, has_strayed_)->setNoSanitizeMetadata();
 }
 
 Offsets StoredBounds::offsets_in(SiteId site, const Offsets& offsets) const {
@@ -97,7 +108,23 @@ Offsets StoredBounds::offsets_in(SiteId site, const Offsets& offsets) const {
   return copy != copied_.end() && copy->second ? Offsets::any() : offsets;
 }
 
-// Whether at most one object of the site is alive at a time.
+// At most, in a program without threads.
+bool StoredBounds::runs_once(const llvm::Instruction& instruction) const {
+  llvm::DenseSet<const llvm::Function*> seen;
+  for (const llvm::Instruction* place = &instruction; seen.insert(place->getFunction()).second;) {
+    const llvm::BasicBlock* block = place->getParent();
+    const bool is_in_loop = llvm::any_of(llvm::successors(block), [&](const llvm::BasicBlock* next) {
+      return llvm::is_contained(llvm::depth_first(next), block);
+    });
+    if (is_in_loop) return false;
+    const std::vector<const llvm::CallBase*> calls = callers_.lookup(place->getFunction());
+    if (calls.size() != 1) return calls.empty() && place->getFunction()->getName() == start_function;
+    place = calls.front();
+  }
+  return false;
+}
+
+// Whether it is a variable of which at most one object is alive at a time.
 bool StoredBounds::is_unique(SiteId site) {
   const Value* variable = points_to_[site].value;
   if (variable == nullptr || copied_.contains(site)) return false;
@@ -125,9 +152,13 @@ bool StoredBounds::is_unique(SiteId site) {
 std::vector<StoredBounds::Cell> StoredBounds::unique_cells(const Value* address) {
   std::vector<Cell> cells;
   if (!calls_to(module_, spawn_function).empty()) return cells;
-  for (const auto& [site, offsets] : points_to_.targets(address)) {
-    if (offsets.stride == 0 && !points_to_[site].has_escaped && is_unique(site) &&
-        cells.size() < most_records)
+  const Targets targets = points_to_.targets(address);
+  for (const auto& [site, offsets] : targets) {
+    if (offsets.stride != 0 || points_to_[site].has_escaped || cells.size() == most_records) continue;
+    // To keep the address of a block would hide its loss, so the access must be able to reach nothing else.
+    const auto* allocation = llvm::dyn_cast_or_null<llvm::CallBase>(points_to_[site].value);
+    if (is_unique(site) ||
+        (allocation != nullptr && targets.size() == 1 && !copied_.contains(site) && runs_once(*allocation)))
       cells.emplace_back(site, offsets.residue);
   }
   return cells;
@@ -184,7 +215,7 @@ Value* StoredBounds::address_of(SiteId site, Insertion& code) {
            marker->getArgOperand(1) == local)) {
         Insertion birth(each);
         birth.move_after(each);
-        birth.CreateStore(local, address);
+        birth.CreateStore(local, address)->setNoSanitizeMetadata();
       } else if (isa<llvm::ReturnInst>(each)) {
         Insertion(each).CreateStore(llvm::Constant::getNullValue(local->getType()), address);
       }
@@ -323,9 +354,11 @@ void StoredBounds::record_stores(const std::vector<llvm::Instruction*>& instruct
     for (const auto& [site, extent] : points_to_.extents(accesses.back())) {
       for (const auto& [cell, record] : added) {
         if (cell.first != site || !extent.may_overlap({{cell.second}, width})) continue;
-        // Anything but a pointer that replaces the whole cell makes the record invalid.
+        // Anything but a pointer that is known to replace the whole cell, or none of it, makes the record
+        // invalid.
         if (!isa<llvm::StoreInst>(each) || !each->getOperand(0)->getType()->isPointerTy() ||
-            !(extent.start + Offsets{-cell.second}).are_multiples_of(width)) {
+            !(extent.start + Offsets{-cell.second}).are_multiples_of(width) ||
+            (!is_unique(site) && points_to_.targets(each->getOperand(1)).size() != 1)) {
           Insertion code(*each);
           code.CreateStore(number(0, code), record.is_valid);
           continue;

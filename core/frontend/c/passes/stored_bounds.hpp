@@ -31,7 +31,7 @@ class StoredBounds {
   // stored.
   bool must_be_stored_inside(const llvm::Value& pointer) const;
   // Adds the code for a run in which it is not. All such recoveries are in doubt from then on.
-  void note_stray(Insertion& code);
+  void note_stray(llvm::Value* is_stray, Insertion& code);
   std::size_t recoveries() const { return recovered_.size(); }
   // Adds the code that keeps the records of cells up to date. Each call serves the new ones.
   void record_stores(const std::vector<llvm::Instruction*>& instructions,
@@ -46,6 +46,7 @@ class StoredBounds {
     llvm::GlobalVariable* is_valid;
   };
 
+  bool runs_once(const llvm::Instruction& instruction) const;
   bool is_unique(SiteId site);
   std::vector<Cell> unique_cells(const llvm::Value* address);
   llvm::Value* is_cell(llvm::Value* address, const Cell& cell, Insertion& code);
@@ -62,6 +63,7 @@ class StoredBounds {
   // The sites that are passed by value, whose copies PointsTo takes for the original. True if the offsets
   // differ.
   std::map<SiteId, bool> copied_;
+  llvm::DenseMap<const llvm::Function*, std::vector<const llvm::CallBase*>> callers_;
   llvm::DenseMap<const llvm::Function*, bool> is_recursive_;
   std::set<Region> taken_as_inside_;
   llvm::GlobalVariable* has_strayed_ = nullptr;
