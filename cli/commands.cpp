@@ -15,6 +15,7 @@
 #include "cli/outputs.hpp"
 #include "cli/rules.hpp"
 #include "cli/supervisor.hpp"
+#include "core/frontend/database/readings.hpp"
 #include "core/frontend/load.hpp"
 #include "core/frontend/promises.hpp"
 #include "core/frontend/property_file.hpp"
@@ -281,7 +282,12 @@ Status analyse(const Arguments& arguments) {
         const auto check_one = [&](const Build& build, const Progress& told) {
           return check(request_for(arguments, project, subjects, build, budget), registry, budget, told);
         };
-        return check_builds(builds_of(subjects, budget), check_one, budget, progress);
+        const std::vector<Build> builds = builds_of(subjects, budget);
+        try {
+          return check_builds(builds, check_one, budget, progress);
+        } catch (const ReadingsDiffer& difference) {
+          return check_builds(both_readings(builds.front(), difference), check_one, budget, progress);
+        }
       });
 
   const TextStyle style{wants_colour(arguments), arguments.whole_trace, arguments.used_only};

@@ -5,6 +5,7 @@
 #include "core/frontend/c/compiler.hpp"
 #include "core/frontend/c/read.hpp"
 #include "core/frontend/compile_commands.hpp"
+#include "core/frontend/database/readings.hpp"
 #include "core/frontend/facts.hpp"
 #include "core/frontend/property_file.hpp"
 #include "core/frontend/task_file.hpp"
@@ -80,7 +81,9 @@ std::vector<Build> builds_of(const Subjects& subjects, const Budget& budget) {
     if (!is_compiled(file))
       throw InputError(file, "this is not named as C, C++ or LLVM IR, and the other files are");
   }
-  return builds_of_files(subjects.files, compiling, budget);
+  std::vector<Build> builds = builds_of_files(subjects.files, compiling, budget);
+  choose_reading(builds.front());
+  return builds;
 }
 
 // Code for another machine or another compiler need not be code that clang accepts here. That is no fault of
@@ -94,7 +97,15 @@ std::shared_ptr<const Program> load_build(const Subjects& subjects, const Build&
   try {
     return read_c(units, subjects.entry, build.compiling, budget);
   } catch (const InputError& error) {
-    if (!build.is_from_database) throw;
+    if (!build.is_from_database) {
+      const auto is_for_gcc = [](const Build::Part& part) {
+        return part.disguise == std::vector{gcc_reading()};
+      };
+      // Where the user chose gcc, there is no reading that is known to compile.
+      if (build.varying.empty() || std::ranges::none_of(build.parts, is_for_gcc)) throw;
+      const std::string what = "text for gcc that clang cannot read (" + error.cause() + ")";
+      return load_build(subjects, undecided_reading(build, what), budget);
+    }
     const auto refused =
         std::ranges::find_if(units, [](const Unit& each) { return !each.unsupported.empty(); });
     if (refused != units.end()) return placeholder_for(*refused, build.compiling, budget);
@@ -121,7 +132,13 @@ std::shared_ptr<const Program> load_program(const Subjects& subjects, const Budg
     first.parts[0].unit.unsupported.push_back("building " + first.varying.filename().string() +
                                               " in several ways, which only 'hector check' follows,");
   }
-  return load_build(subjects, first, budget);
+  try {
+    return load_build(subjects, first, budget);
+  } catch (const ReadingsDiffer& difference) {
+    const std::string what = "outside 'hector check', code of " + difference.file.filename().string() +
+                             " that differs between gcc and clang";
+    return load_build(subjects, undecided_reading(first, what), budget);
+  }
 }
 
 }  // namespace hector

@@ -68,6 +68,8 @@ std::string name_of_case(const ::testing::TestParamInfo<LanguageCase>& each) { r
 
 INSTANTIATE_TEST_SUITE_P(Order, LanguageRules, ::testing::ValuesIn(language_cases("order")), name_of_case);
 INSTANTIATE_TEST_SUITE_P(Bounds, LanguageRules, ::testing::ValuesIn(language_cases("bounds")), name_of_case);
+INSTANTIATE_TEST_SUITE_P(Readings, LanguageRules, ::testing::ValuesIn(language_cases("readings")),
+                         name_of_case);
 INSTANTIATE_TEST_SUITE_P(Initialisation, LanguageRules, ::testing::ValuesIn(language_cases("initialisation")),
                          name_of_case);
 INSTANTIATE_TEST_SUITE_P(Surroundings, LanguageRules, ::testing::ValuesIn(language_cases("surroundings")),

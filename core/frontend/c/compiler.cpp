@@ -7,6 +7,8 @@
 #include <sstream>
 #include <system_error>
 
+#include "core/frontend/clang/identity.hpp"
+#include "core/frontend/database/readings.hpp"
 #include "logic/child.hpp"
 #include "logic/file_bytes.hpp"
 #include "logic/memory_file.hpp"
@@ -198,6 +200,19 @@ std::vector<Remark> remarks_in(const std::string& messages) {
   return remarks;
 }
 
+// Whether the command, which gave `compiled`, gives the same with the macros of gcc.
+bool gcc_agrees(std::vector<std::string> command, const Compiled& compiled, const Budget& budget) {
+  const MemoryFile output;
+  const MemoryFile errors;
+  const MemoryFile dependencies;  // The caller's list of included files must stay that of clang's reading.
+  std::ranges::replace(command, std::string(syntax::report_identity_option), gcc_reading());
+  command.insert(command.end() - 1, {"-MF", dependencies.path()});
+  return run(command, {.output = output.descriptor(), .errors = errors.descriptor()}, budget) &&
+         std::ranges::equal(remarks_in(errors.contents()), compiled.remarks, {}, &Remark::line,
+                            &Remark::line) &&
+         is_same_code(compiled.code, output.contents());
+}
+
 }  // namespace
 
 Arithmetic arithmetic_of(const Unit& unit, const Compiling& compiling) {
@@ -259,7 +274,11 @@ Compiled compile(const Unit& unit, const std::optional<std::string>& text, const
   const bool succeeded = run(command, {.output = output.descriptor(), .errors = errors.descriptor()}, budget);
   const std::string messages = errors.contents();
   if (!succeeded) refuse(unit, messages);
-  return {output.contents(), remarks_in(messages), messages.find("-Wunused-function]") != std::string::npos};
+  Compiled compiled{output.contents(), remarks_in(messages),
+                    messages.find("-Wunused-function]") != std::string::npos};
+  if (messages.ends_with(syntax::identity_note) && !gcc_agrees(command, compiled, budget))
+    throw ReadingsDiffer(unit.file);
+  return compiled;
 }
 
 }  // namespace hector

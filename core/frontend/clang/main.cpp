@@ -14,6 +14,7 @@
 
 #include <cstdlib>
 
+#include "core/frontend/clang/identity.hpp"
 #include "core/frontend/clang/marking.hpp"
 
 // Debian's clang refers to the optimiser Polly, whose passes never run here.
@@ -32,6 +33,37 @@ class MarkingAction final : public clang::EmitBCAction {
     consumers.push_back(EmitBCAction::CreateASTConsumer(compiler, file));
     return consumers.back() ? std::make_unique<clang::MultiplexConsumer>(std::move(consumers)) : nullptr;
   }
+};
+
+// What the options of identity.hpp ask for.
+struct Identity {
+  bool is_reported = false;
+  bool is_asked = false;
+  std::string_view gcc_version;
+
+  // Whether the word is one of those options.
+  bool takes(std::string_view word) {
+    if (word == hector::syntax::report_identity_option) return is_reported = true;
+    if (!word.starts_with(hector::syntax::as_gcc_option)) return false;
+    gcc_version = word.substr(hector::syntax::as_gcc_option.size());
+    return true;
+  }
+};
+
+class IdentityAction final : public clang::WrapperFrontendAction {
+ public:
+  IdentityAction(std::unique_ptr<clang::FrontendAction> action, Identity& identity)
+      : WrapperFrontendAction(std::move(action)), identity_(identity) {}
+
+ private:
+  bool BeginSourceFileAction(clang::CompilerInstance& compiler) override {
+    if (identity_.is_reported) hector::syntax::watch_identity(compiler.getPreprocessor(), identity_.is_asked);
+    if (!identity_.gcc_version.empty())
+      hector::syntax::pose_as_gcc(compiler.getPreprocessor(), identity_.gcc_version);
+    return WrapperFrontendAction::BeginSourceFileAction(compiler);
+  }
+
+  Identity& identity_;
 };
 
 // Null for all but bitcode, the preprocessed text and the list of included files.
@@ -70,12 +102,18 @@ bool read_arguments(llvm::ArrayRef<const char*> arguments, clang::CompilerInvoca
 // The arguments are a whole command of clang's. Its first word says where clang's own headers are.
 int main(int argc, char** argv) {
   const bool marks = argc > 1 && llvm::StringRef(argv[1]) == "--marks";
-  char** command = argv + (marks ? 2 : 1);
+  std::vector<const char*> command;
+  Identity identity;
+  for (int i = marks ? 2 : 1; i < argc; ++i) {
+    if (!identity.takes(argv[i])) command.push_back(argv[i]);
+  }
   clang::CompilerInstance compiler;
-  if (command >= argv + argc || !read_arguments({command, argv + argc}, compiler.getInvocation())) return 2;
+  if (command.empty() || !read_arguments(command, compiler.getInvocation())) return 2;
   compiler.createDiagnostics();
-  const std::unique_ptr<clang::FrontendAction> action =
-      action_for(compiler.getFrontendOpts().ProgramAction, marks);
+  std::unique_ptr<clang::FrontendAction> action = action_for(compiler.getFrontendOpts().ProgramAction, marks);
+  if (identity.is_reported || !identity.gcc_version.empty())
+    action = std::make_unique<IdentityAction>(std::move(action), identity);
   const bool succeeded = compiler.ExecuteAction(*action);
+  if (succeeded && identity.is_asked) llvm::errs() << hector::syntax::identity_note;
   std::_Exit(succeeded ? 0 : 1);
 }

@@ -8,6 +8,7 @@
 
 #include "core/frontend/c/compiler.hpp"
 #include "core/frontend/database/flag_table.hpp"
+#include "core/frontend/database/readings.hpp"
 #include "core/frontend/digest.hpp"
 #include "logic/child.hpp"
 #include "logic/memory_file.hpp"
@@ -17,9 +18,6 @@ namespace hector {
 namespace {
 
 using Words = std::vector<std::string>;
-
-// For a gcc whose name has no version, and that is not installed here.
-constexpr unsigned usual_gcc = 12;
 
 struct Preprocessed {
   std::string all;
@@ -98,17 +96,8 @@ bool uses_floats(const std::string& text) {
                              [&](const char* name) { return has_identifier(code, name); });
 }
 
-// With gcc's macros, glibc's headers use types and an attribute that only gcc has. These stand in for them.
-Words gcc_macros(const Invocation& invocation, bool is_cpp) {
-  const unsigned version = invocation.toolchain.version != 0 ? invocation.toolchain.version : usual_gcc;
-  Words flags{"-fgnuc-version=" + std::to_string(version) + ".1", "-D__malloc__(...)=__malloc__",
-              "-U__llvm__"};
-  for (const char* name : {"", "_major", "_minor", "_patchlevel", "_version"})
-    flags.push_back(std::string("-U__clang") + name + "__");
-  if (is_cpp ? version >= 13 : version >= 7) {
-    flags.insert(flags.end(), {"-D_Float32=float", "-D_Float64=double", "-D_Float32x=double",
-                               "-D_Float64x=long double", "-D_Float128=__float128"});
-  }
+Words gcc_macros(const Invocation& invocation) {
+  Words flags{gcc_reading(invocation.toolchain.version != 0 ? invocation.toolchain.version : usual_gcc)};
   for (const std::string& flag : invocation.instrumentation) {
     if (matches_pattern(flag, "-fsanitize=?(*,)?(kernel-)address?(,*)"))
       flags.emplace_back("-D__SANITIZE_ADDRESS__");
@@ -145,7 +134,7 @@ Expansion expand(const Unit& unit, const Invocation& invocation, const Compiling
   if (std::error_code ignored; language == Language::Ir || !is_regular_file(unit.file, ignored)) return found;
   std::optional<Preprocessed> text = preprocessed(unit, compiling, {}, budget);
   if (invocation.toolchain.is_gcc) {
-    const Words macros = gcc_macros(invocation, language >= Language::Cpp);
+    const Words macros = gcc_macros(invocation);
     std::optional<Preprocessed> for_gcc = preprocessed(unit, compiling, macros, budget);
     if (text && !for_gcc) found.refused.emplace_back("gcc, for which it has text that clang cannot read,");
     if (for_gcc && (!text || text->own != for_gcc->own)) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/frontend/database/builds.hpp"
+#include "core/frontend/database/readings.hpp"
 #include "core/report/evidence.hpp"
 
 namespace hector {
@@ -104,7 +104,8 @@ std::string harness_command(const Result& result, const Recording& recording, co
                             const fs::path& harness) {
   const Program& program = *result.model->program;
   const Machine& machine = *program.machine;
-  const bool needs_clang = std::ranges::any_of(machine.inputs, is_ir) || uses_memory_sanitizer(result);
+  const bool needs_clang =
+      std::ranges::any_of(machine.inputs, is_ir) || uses_memory_sanitizer(result) || is_clang_reading(build);
   const std::string common = common_flags(result);
   const auto compiler = [&](bool for_cpp) {
     return (needs_clang ? (for_cpp ? "clang++-19" : "clang-19") : (for_cpp ? "g++" : "gcc")) + common;
