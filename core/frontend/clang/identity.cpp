@@ -91,8 +91,8 @@ void set_macro(clang::Preprocessor& preprocessor, clang::IdentifierInfo* name, c
   if (definition != nullptr) {
     preprocessor.appendDefMacroDirective(name, definition, place);
   } else if (preprocessor.getMacroInfo(name) != nullptr) {
-    preprocessor.appendMacroDirective(
-        name, new (preprocessor.getPreprocessorAllocator()) clang::UndefMacroDirective(place));
+    void* room = preprocessor.getPreprocessorAllocator().Allocate<clang::UndefMacroDirective>();
+    preprocessor.appendMacroDirective(name, new (room) clang::UndefMacroDirective(place));
   }
 }
 
