@@ -98,12 +98,10 @@ std::shared_ptr<const Program> load_build(const Subjects& subjects, const Build&
     return read_c(units, subjects.entry, build.compiling, budget);
   } catch (const InputError& error) {
     if (!build.is_from_database) {
-      const auto is_for_gcc = [](const Build::Part& part) {
-        return part.disguise == std::vector{gcc_reading()};
-      };
-      // Where the user chose gcc, there is no reading that is known to compile.
-      if (build.varying.empty() || std::ranges::none_of(build.parts, is_for_gcc)) throw;
-      const std::string what = "text for gcc that clang cannot read (" + error.cause() + ")";
+      if (!is_gcc_reading(build)) throw;
+      // This throws if the input is at fault for either compiler.
+      const std::string what =
+          "text for gcc that clang cannot read (" + error.cause() + "; -D__clang__ checks only clang's text)";
       return load_build(subjects, undecided_reading(build, what), budget);
     }
     const auto refused =
@@ -135,8 +133,9 @@ std::shared_ptr<const Program> load_program(const Subjects& subjects, const Budg
   try {
     return load_build(subjects, first, budget);
   } catch (const ReadingsDiffer& difference) {
-    const std::string what = "outside 'hector check', code of " + difference.file.filename().string() +
-                             " that differs between gcc and clang";
+    const std::string what = "building " + difference.file.filename().string() +
+                             " with both gcc and clang, which only 'hector check' follows (-U__clang__ "
+                             "chooses gcc, and -D__clang__ clang),";
     return load_build(subjects, undecided_reading(first, what), budget);
   }
 }

@@ -96,9 +96,15 @@ bool is_clang_reading(const Build& build) {
              build.parts, [](const Build::Part& part) { return has_macros(part) && part.disguise.empty(); });
 }
 
+bool is_gcc_reading(const Build& build) {
+  return !build.is_from_database && std::ranges::any_of(build.parts, [](const Build::Part& part) {
+    return part.disguise == std::vector{gcc_reading()};
+  });
+}
+
 Build undecided_reading(Build build, const std::string& what) {
-  build.parts.at(0).unit.unsupported.push_back(
-      what + " (the flag -D__clang__ chooses clang alone, and -U__clang__ gcc)");
+  build.parts.at(0).unit.unsupported.push_back(what);
+  build.compiling.flags.emplace_back("-D__clang__");  // The user may have undefined it.
   return with_disguise(std::move(build), {});
 }
 

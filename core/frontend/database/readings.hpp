@@ -28,10 +28,10 @@ struct ReadingsDiffer : std::exception {
 void choose_reading(Build& build);
 // Clang's build and then gcc's, in place of one whose compiler is open.
 std::vector<Build> both_readings(const Build& build, const ReadingsDiffer& difference);
-// Whether, without a database, the build stands for clang's reading alone.
+// Whether, without a database, the build stands for that compiler's reading alone.
 bool is_clang_reading(const Build& build);
-// Clang's reading, about which nothing is decided. `what` is for Unit::unsupported, and gets the flags that
-// settle it.
+bool is_gcc_reading(const Build& build);
+// Clang's reading, about which nothing is decided. `what` is for Unit::unsupported.
 Build undecided_reading(Build build, const std::string& what);
 
 // Whether two modules of bitcode have the same code and data, but for debug information and hints.
