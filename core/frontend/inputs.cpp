@@ -6,6 +6,7 @@
 
 #include "core/frontend/c/compiler.hpp"
 #include "core/frontend/compile_commands.hpp"
+#include "core/frontend/database/invocation.hpp"
 #include "core/frontend/digest.hpp"
 #include "core/frontend/rules/rule.hpp"
 #include "logic/child.hpp"
@@ -63,7 +64,10 @@ std::optional<FileSet> files_read(const Unit& unit, const Compiling& compiling, 
   if ((language != Language::C && language != Language::Cpp) || !can_be_read_twice(unit.file))
     return FileSet{unit.file};
   const DependencyFile listing;
-  std::vector<std::string> command = compiler_command(unit, compiling);
+  const Invocation own = read_own_flags(compiling.flags);
+  Compiling expanded = compiling;
+  expanded.flags = own.flags;
+  std::vector<std::string> command = compiler_command(unit, expanded);
   const std::vector<std::string> flags = listing.flags();
   command.insert(command.end(), flags.begin(), flags.end());
   // With either of these, clang refuses to go on past a missing header.
@@ -76,9 +80,7 @@ std::optional<FileSet> files_read(const Unit& unit, const Compiling& compiling, 
   }
   FileSet files = listing.files(unit.directory);
   files.insert(unit.file);
-  for (const std::string& word : command) {
-    if (word.starts_with('@')) files.insert(word.substr(1));
-  }
+  files.insert(own.response_files.begin(), own.response_files.end());
   return files;
 }
 

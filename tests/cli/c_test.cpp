@@ -78,7 +78,7 @@ TEST_F(C, OffsetsAndSizesMayDependOnInputs) {
       "memset(p, 7, n - 1); assert(p[n - $] == 7); }",
       "2", "1");
   expect_both("int main(void) { int a[4], i = any & 3, x = a[i], y = a[2]; assert(x == y || i != $); }", "2",
-              "3");
+              "3", "--without initialisation");
   expect_both("int main(void) { int n = any; if (n <= 0 || n > 999999) return 0; int v[n]; v[$] = 0; }",
               "n - 1", "n / 77777 * 77777");
   expect_both(
@@ -131,7 +131,7 @@ TEST_F(C, LeaksFollowRoots) {
 }
 
 TEST_F(C, UncheckedUndefinedBehaviourIsAssumedAway) {
-  expect(Safe, "int main(void) { int x = 2147483647; assert(x + 1 < 0); }", "",
+  expect(Safe, "int main(void) { int x = 2147483647; assert(x + 1 < 0); }", "--without overflow",
          "assuming signed overflow wraps");
   expect(Safe, "int main(void) { int* p = 0; *p = 1; assert(0); }", "--property assertions",
          "an invalid access ends its run");
@@ -188,12 +188,10 @@ TEST_F(C, AnEntryFunctionGetsArbitraryMemory) {
       "int f(struct node* n) { if (!n) return 0; struct node copy = *n; $; return copy.next && "
       "n->next->value; }",
       "", "free(n)", "--entry f");
-  expect(Safe,
-         "void f(char** a, unsigned n) { if (!a || n > 8) return; memset(a, 1, n); if (a[1]) *a[1] = 1; }",
-         "--entry f");
-  expect(Unknown,
-         "void f(char** a, unsigned n) { if (!a || n > 9) return; memset(a, 1, n); if (a[1]) *a[1] = 1; }",
-         "--entry f");
+  expect(Safe, "void f(char** a, unsigned n) { if (n > 8) return; memset(a, 1, n); if (a[1]) *a[1] = 1; }",
+         "--entry f --buffer a:2");
+  expect(Unknown, "void f(char** a, unsigned n) { if (n > 9) return; memset(a, 1, n); if (a[1]) *a[1] = 1; }",
+         "--entry f --buffer a:2");
   expect_both("int main(int argc, char** argv) { return argc < 3 && argc > $ && argv[1][0]; }", "1", "0");
 }
 

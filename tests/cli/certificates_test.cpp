@@ -92,7 +92,7 @@ TEST_F(Certificates, AreAcceptedForALoopByEitherSolver) {
   const Scratch::Output output = hector("certify a.c c.yml --solver cvc5 --format json");
   EXPECT_EQ(output.status, 0);
   EXPECT_THAT(output.out, AllOf(HasSubstr("\"certificate\": \"accepted\""), HasSubstr("runs start in main"),
-                                HasSubstr("\"name\": \"memory\""), HasSubstr("signed overflow wraps")));
+                                HasSubstr("\"name\": \"memory\""), HasSubstr("\"name\": \"overflow\"")));
 }
 
 TEST_F(Certificates, AreAcceptedForRecursion) {
@@ -200,7 +200,7 @@ proofs: [{watches: [always false, assertions], proves: [assertions], determinise
 TEST_F(Certificates, AnswerTheUsersQuestionAndNotTheirOwn) {
   const std::string both = certified("a.c", counting);
   EXPECT_THAT(answer_to(both, "--property assertions a.c"),
-              AllOf(Says(0, "assertions"), Not(HasSubstr("memory"))));
+              AllOf(Says(0, "assertions"), Not(HasSubstr("  memory:"))));
   EXPECT_THAT(answer_to(both, "--always 'i < 5' a.c"), Says(1, "no proof of it"));
   const std::string elsewhere =
       certified("a.c", prelude + "void idle(void) {}\nint main(void) { reach_error(); }", "--entry idle");
@@ -218,12 +218,12 @@ TEST_F(Certificates, CannotProveWhatCheckCouldNot) {
   EXPECT_EQ(answer_to(about("deadlock")).front(), '1');
   folder_.write("a.c", "int main(void) {\n int a[4] = {2147483647 + 1, 2, 3, 4}; return a[1]; }");
   EXPECT_THAT(answer_to(about("overflow")), Says(1, "constant expression"));
-  folder_.write("a.c", "int main(void) { __builtin_unreachable(); }");
+  folder_.write("a.c", "int main(void) { asm(\"hlt\"); }");
   EXPECT_THAT(answer_to(about("assertions")), Says(1, "all that runs is supported"));
 }
 
 TEST_F(Certificates, ProveThatNothingUnsupportedRuns) {
-  EXPECT_THAT(certified("a.c", replaced(counting, "reach_error();", "__builtin_unreachable();")),
+  EXPECT_THAT(certified("a.c", replaced(counting, "reach_error();", "asm(\"hlt\");")),
               HasSubstr("all that runs is supported"));
 }
 

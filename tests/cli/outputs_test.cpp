@@ -151,7 +151,7 @@ void find(struct node* list, int key, double weight, struct range range) {
   if (list && list->next && list->next->key == key && key == 77 && list->key == limit && limit == 3 &&
       *(long*)&weight == 0x3fe0000000000000 && range.high == 12) reach_error();
 })",
-                         "--entry find"),
+                         "--entry find -- -fno-strict-aliasing"),
               HasSubstr(error_called));
 }
 

@@ -101,7 +101,7 @@ TEST_F(ThreadReports, ShowTheModelOfTheInterleavings) {
 TEST_F(ThreadReports, RefuseWhatCannotHoldASchedule) {
   for (const std::string flag : {"--harness", "--witness"})
     EXPECT_THAT(hector("check tickets.c " + flag + " out").err, HasSubstr("schedule of threads"));
-  EXPECT_THAT(hector("check crossed.c --certificate out").err, HasSubstr("threads"));
+  EXPECT_THAT(hector("check crossed.c --property races --certificate out").err, HasSubstr("threads"));
   EXPECT_FALSE(exists(folder_.path() / "out"));
   folder_.write("out",
                 "format: 1\nquestions: [property: races]\nproofs: [{watches: [races], proves: [races], "

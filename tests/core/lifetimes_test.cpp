@@ -68,11 +68,11 @@ TEST(Lifetimes, LastThroughACleanupFunctionAndNoLonger) {
             Verdict::Unsafe);
 }
 
-TEST(Lifetimes, ThatNoBracesEndAreAnAssumption) {
-  EXPECT_THAT(
+TEST(Lifetimes, OfALiteralEndsWithItsStatementExpression) {
+  EXPECT_EQ(
       outcome_with_nodes("int main(void) { struct n *h = ({ &(struct n){0, 1}; }); return h->v; }", "memory")
-          .assumptions,
-      ::testing::Contains(::testing::HasSubstr("compound literal")));
+          .verdict(),
+      Verdict::Unsafe);
 }
 
 }  // namespace

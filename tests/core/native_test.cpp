@@ -55,8 +55,8 @@ void expect_hash(const Program& program, const std::vector<std::int64_t>& inputs
       const bool is_enabled = interpreter.is_enabled(state, id);
       ASSERT_EQ(path.condition().holds(path.ground(program.edges[id].guard)), is_enabled)
           << program.statement_text(id);
-      if (is_enabled && program.locations[program.edges[id].to].fault != Fault::Overflow)
-        enabled.push_back(id);
+      const Fault fault = program.locations[program.edges[id].to].fault;
+      if (is_enabled && fault != Fault::Overflow && fault != Fault::SignBit) enabled.push_back(id);
     }
     ASSERT_EQ(enabled.size(), 1) << program.location_text(state.location());
     const Edge& edge = program.edges[enabled[0]];

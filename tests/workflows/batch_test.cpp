@@ -123,7 +123,8 @@ TEST_F(Batches, OfAScanRunOnSlurmToo) {
 
 TEST_F(Batches, GiveTheirPropertiesToEveryKindOfTask) {
   folder_.run("mkdir in");
-  folder_.write("in/wrap.c", "int main(int n, char** words) { return n + N; }\n");
+  folder_.write("in/wrap.c",
+                "int __VERIFIER_nondet_int(void);\nint main(void) { return __VERIFIER_nondet_int() + N; }\n");
   folder_.write("in/list.txt", "wrap.c -- -DN=1\n");
   folder_.write("in/index.tsv", "id\tfile\targs\nrow\twrap.c\t--property assertions -- -DN=1\n");
   folder_.write("no-overflow.prp", "CHECK( init(main()), LTL(G ! overflow) )\n");

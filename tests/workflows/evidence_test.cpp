@@ -165,7 +165,7 @@ TEST_F(Reported, AnOverflowOfMemoryFromOutsideAsksForADriver) {
                   "==1==ERROR: AddressSanitizer: heap-buffer-overflow\n    #0 0x1 in clear lib/clear.c:2\n");
   commit("Clear", {{"lib/clear.c", "void clear(char* block) {\n  block[8] = 0;\n}\n"}});
   const std::string message = refusal("--report inner");
-  EXPECT_THAT(message, HasSubstr("does not have the bug in runs with arbitrary arguments"));
+  EXPECT_THAT(message, HasSubstr("neither proved nor refuted"));
   EXPECT_THAT(message, HasSubstr("needs a driver"));
 }
 

@@ -127,15 +127,25 @@ class Examination {
       return {trace_property(*program_, line_named_by(bug_.stack).value(), line_named_by(bug_.origin))};
     if (const std::string_view name = property_name(bug_.kind); !name.empty())
       return {named_property(*program_, {"", std::string(name)})};
-    std::vector<Property> all = properties_of(*program_, settings_.questions);
+    std::vector<Property> all =
+        settings_.questions.empty() ? ending_properties() : properties_of(*program_, settings_.questions);
     std::erase_if(all,
                   [&](const Property& each) { return bug_.kind != Kind::Any && each.name != bug_.property; });
     return all;
   }
 
-  // Those whose violations end a run, and the bug's own.
-  std::vector<Property> surveyed_properties() const {
+  // Those whose violations end a run. A harmless overflow beside a crash is not what a bisection is after.
+  std::vector<Property> ending_properties() const {
     std::vector<Property> all = properties_of(*program_, {});
+    std::erase_if(all, [](const Property& each) {
+      return each.name != "assertions" && each.name != "memory" && each.name != "arithmetic";
+    });
+    return all;
+  }
+
+  // With the bug's own.
+  std::vector<Property> surveyed_properties() const {
+    std::vector<Property> all = ending_properties();
     Property own = whole_properties().at(0);
     if (std::ranges::count(all, own.name, &Property::name) == 0) all.insert(all.begin(), std::move(own));
     return all;
@@ -193,6 +203,10 @@ class Examination {
 
   // Ours, if the run shows it. Any other is noted.
   std::optional<Bug> bug_in(std::size_t property, const Counterexample& found) {
+    if (program_->locations[found.path.back().location].is_guess) {
+      doubt_ = "a run gets to a check that can be neither proved nor refuted";
+      return std::nullopt;
+    }
     std::vector<Bug> symptoms = symptoms_of(chart_, properties_[property], found, unlimited_);
     if (symptoms.empty()) doubt_ = "a run has a violation that could not be placed";
     for (Bug& seen : symptoms) {

@@ -262,7 +262,7 @@ class Intake {
       message += printable("note: it has " + bug_text(other)).insert(0, "\n");
     if (lacks_a_driver && finding.standing != Standing::NotBuildable)
       message +=
-          "\nnote: memory from outside is as large as needed and may be freed, so such a bug needs a driver "
+          "\nnote: memory from outside has no known size and may be freed, so such a bug needs a driver "
           "among the FILEs";
     throw InputError("--bad", {}, cause, message);
   }

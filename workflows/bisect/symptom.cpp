@@ -183,7 +183,9 @@ Counterexample into_fault(const Program& program, Counterexample run, Kind kind,
   replay(program, run, budget, [&](const ConcreteState& state) {
     if (++seen < run.path.size()) return;
     for (const EdgeId edge : program.locations[state.location()].outgoing) {
-      if (!last && interpreter.holds(state, fault_condition(program, edge, kind))) last = edge;
+      if ((!last || program.locations[program.edges[*last].to].is_guess) &&
+          interpreter.holds(state, fault_condition(program, edge, kind)))
+        last = edge;
     }
   });
   if (last) run.path.push_back({last, program.edges[*last].to});

@@ -142,7 +142,9 @@ Parts Body::call_intrinsic(const llvm::CallBase& call, const llvm::Function& fun
     case Intrinsic::assume:
       if (has_real_rules)
         draft_.check(!given[0].truth(), Fault::Assertion, true, "breaks what __builtin_assume claims");
-      if (const auto claim = call.getOperandBundle("align"); claim && has_real_rules) {
+      // An alignment that varies is clang's own claim for `memalign` and its kin, which may round it up.
+      if (const auto claim = call.getOperandBundle("align");
+          claim && has_real_rules && llvm::isa<llvm::ConstantInt>(claim->Inputs[1])) {
         const Expr place = address(operand(claim->Inputs[0]).expr, machine_.pointer);
         const Expr lead = claim->Inputs.size() > 2 ? operand(claim->Inputs[2]).as(false) : logic_.number(0);
         draft_.check(!equal(arithmetic(Op::Modulo, arithmetic(Op::Subtract, place, lead),

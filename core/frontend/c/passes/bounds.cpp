@@ -36,6 +36,21 @@ constexpr auto hazards = std::to_array<std::pair<Fault, const char*>>({
     {Fault::Unsupported, "an array with several sizes that have side effects"},
 });
 
+const llvm::Value* without_cast(const llvm::Value* value) {
+  return llvm::isa<llvm::CastInst>(value) ? llvm::cast<llvm::CastInst>(value)->getOperand(0) : value;
+}
+
+// The first step by this index that follows in the block, before anything is accessed; or null.
+llvm::Instruction* step_by(const llvm::Value& index, llvm::Instruction& from) {
+  for (llvm::Instruction* next = from.getNextNode(); next != nullptr && !next->mayReadOrWriteMemory();
+       next = next->getNextNode()) {
+    if (llvm::isa<llvm::GetElementPtrInst>(next) &&
+        without_cast(next->getOperand(next->getNumOperands() - 1)) == without_cast(&index))
+      return next;
+  }
+  return nullptr;
+}
+
 void pass_through(llvm::CallBase& call) {
   call.replaceAllUsesWith(call.getArgOperand(0));
   call.eraseFromParent();
@@ -48,6 +63,9 @@ void lower_local_marks(llvm::Module& module) {
   for (llvm::CallBase* call : calls_to(module, mark::subscript)) {
     Insertion code(*call);
     llvm::Value* index = call->getArgOperand(0);
+    // A rule is to see the index before the check ends the run.
+    if (llvm::Instruction* step = step_by(*index, *call)) code.move_after(*step);
+
     code.check(code.CreateAnd(code.CreateICmpSGE(index, code.getInt64(0)),
                               code.CreateICmpSLT(index, call->getArgOperand(1))),
                Fault::Memory, "uses an index that leaves its row or its member array");
