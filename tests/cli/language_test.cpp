@@ -72,6 +72,7 @@ INSTANTIATE_TEST_SUITE_P(Accesses, LanguageRules, ::testing::ValuesIn(language_c
                          name_of_case);
 INSTANTIATE_TEST_SUITE_P(Bounds, LanguageRules, ::testing::ValuesIn(language_cases("bounds")), name_of_case);
 INSTANTIATE_TEST_SUITE_P(StoredBounds, LanguageRules, ::testing::ValuesIn(language_cases("stored_bounds")),
+                         name_of_case);
 INSTANTIATE_TEST_SUITE_P(Readings, LanguageRules, ::testing::ValuesIn(language_cases("readings")),
                          name_of_case);
 INSTANTIATE_TEST_SUITE_P(Initialisation, LanguageRules, ::testing::ValuesIn(language_cases("initialisation")),
