@@ -192,7 +192,8 @@ Expr Body::is_device(const llvm::Value& address, Expr pointer) const {
 
 // `pointer` is empty if the address is that of a variable.
 void Body::read_volatile(const llvm::Value& address, Expr pointer, Expr count,
-                         const std::function<void()>& as_input, const std::function<void()>& as_memory) {
+                         const std::function<void(Origin::Kind)>& as_input,
+                         const std::function<void()>& as_memory) {
   if (points_to_ == nullptr) return as_memory();
   const auto is_in = [&](const llvm::GlobalVariable& global) {
     return pointer.empty() ? logic_.boolean(true) : equal(base(pointer), translation_.object_for(global));
@@ -213,21 +214,22 @@ void Body::read_volatile(const llvm::Value& address, Expr pointer, Expr count,
     is_unassigned =
         is_unassigned && !equal(is_global_among_threads(mode) ? fetched(mode) : mode, logic_.number(0));
   }
-  const auto as_checked_input = [&] {
+  const auto as_checked_input = [&](Origin::Kind kind = Origin::Kind::Choice) {
     if (!pointer.empty()) check_access(pointer, count, false);
-    as_input();
+    as_input(kind);
   };
   const auto as_guess = [&] {
-    const std::string what =
+    draft_.guess(
         "an unseen write to a volatile object that the program never assigns (--keeps-globals '*' rules that "
-        "out)";
-    // Such a pointer could lead anywhere, even to the program's own objects.
-    if (current_->getType()->isPointerTy()) throw Unsupported{what};
-    draft_.guess(what);
-    as_checked_input();
+        "out)");
+    // Nothing is known of where such a pointer leads, so it is like an unwritten one: no access through it is
+    // proved.
+    as_checked_input(current_->getType()->isPointerTy() ? Origin::Kind::Unwritten : Origin::Kind::Choice);
   };
-  either(pointer.empty() ? logic_.boolean(false) : is_device(address, pointer), as_input,
-         [&] { either(is_foreign, as_checked_input, [&] { either(is_unassigned, as_guess, as_memory); }); });
+  either(
+      pointer.empty() ? logic_.boolean(false) : is_device(address, pointer),
+      [&] { as_input(Origin::Kind::Choice); },
+      [&] { either(is_foreign, as_checked_input, [&] { either(is_unassigned, as_guess, as_memory); }); });
 }
 
 // Clang does not say which of the two structs is volatile.
@@ -236,9 +238,10 @@ void Body::copy_volatile(const llvm::CallBase& call, const Parts& given) {
   const auto unless_device = [&](const std::function<void()>& write) {
     return [&, write] { either(is_device(*call.getArgOperand(0), given[0].expr), [] {}, write); };
   };
-  read_volatile(*call.getArgOperand(1), given[1].expr, count,
-                unless_device([&] { write_any(given[0].expr, count); }),
-                unless_device([&] { copy(given[0], given[1], given[2]); }));
+  read_volatile(
+      *call.getArgOperand(1), given[1].expr, count,
+      [&](Origin::Kind) { unless_device([&] { write_any(given[0].expr, count); })(); },
+      unless_device([&] { copy(given[0], given[1], given[2]); }));
 }
 
 // A compiler or a linker may lay a string literal over the end of another (C17 6.4.5p7).

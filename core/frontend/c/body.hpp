@@ -162,7 +162,8 @@ class Body : public llvm::InstVisitor<Body> {
   // Whether a volatile access there is to a register at a fixed address.
   Expr is_device(const llvm::Value& address, Expr pointer) const;
   void read_volatile(const llvm::Value& address, Expr pointer, Expr count,
-                     const std::function<void()>& as_input, const std::function<void()>& as_memory);
+                     const std::function<void(Origin::Kind)>& as_input,
+                     const std::function<void()>& as_memory);
   void copy_volatile(const llvm::CallBase& call, const Parts& given);
   Expr may_share_literal(const llvm::ICmpInst& comparison, Expr a, Expr b) const;
   Expr are_equal_pointers(const llvm::ICmpInst& comparison, const Operand& a, const Operand& b);

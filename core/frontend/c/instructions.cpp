@@ -217,9 +217,8 @@ void Body::visitLoadInst(llvm::LoadInst& instruction) {
   read_volatile(
       address, is_variable ? Expr() : operand(&address).expr,
       logic_.number(static_cast<std::int64_t>(translation_.layout.getTypeStoreSize(instruction.getType()))),
-      [&] {
-        keep(arbitrary(instruction.getType(), Origin::Kind::Choice, "a volatile object",
-                       is_used_as_signed(instruction)));
+      [&](Origin::Kind kind) {
+        keep(arbitrary(instruction.getType(), kind, "a volatile object", is_used_as_signed(instruction)));
       },
       [&] { keep(plain_load(instruction, false)); });
   define(std::move(value));

@@ -26,7 +26,8 @@ llvm::GlobalVariable& mode_of(llvm::Module& module) {
 
 // Whether the user rules out unseen writes by this function, or to this variable.
 bool is_kept(llvm::StringRef name, const Compiling& compiling) {
-  return llvm::any_of(compiling.keep_globals, [&](const std::string& each) { return each == name || each == "*"; });
+  return llvm::any_of(compiling.keep_globals,
+                      [&](const std::string& each) { return each == name || each == "*"; });
 }
 
 bool may_write_globals(const llvm::Function& function, const Compiling& compiling) {
@@ -35,8 +36,8 @@ bool may_write_globals(const llvm::Function& function, const Compiling& compilin
     return false;
   const std::string name = source_name(function);
   return !function.doesNotReturn() && !function.onlyReadsMemory() && !function.hasExternalWeakLinkage() &&
-         !is_error_function(name) && name.find("nondet") == std::string::npos &&
-         !is_kept(name, compiling) && !is_system_symbol(function.getName());
+         !is_error_function(name) && name.find("nondet") == std::string::npos && !is_kept(name, compiling) &&
+         !is_system_symbol(function.getName());
 }
 
 // The library's own have a definition, but no debug information.
@@ -128,7 +129,12 @@ void mark_unassigned_volatiles(llvm::Module& module, const PointsTo& points_to, 
     std::vector<llvm::Metadata*> unassigned;
     for (const auto& target : points_to.extents(memory_accesses(*read).front())) {
       const auto* global = llvm::dyn_cast_or_null<llvm::GlobalVariable>(points_to[target.first].value);
-      if (global != nullptr && has_volatile_part(declared_type(*global)) && !is_kept(global->getName(), compiling) &&
+      // A pointer that the program aims at one of its own objects has been assigned.
+      if (global != nullptr && read->getType()->isPointerTy() && global->hasInitializer() &&
+          global->getInitializer()->needsRelocation())
+        continue;
+      if (global != nullptr && has_volatile_part(declared_type(*global)) &&
+          !is_kept(global->getName(), compiling) &&
           llvm::none_of(llvm::make_range(written.equal_range(target.first)),
                         [&](const auto& each) { return each.second.may_overlap(target.second); }))
         unassigned.push_back(llvm::ConstantAsMetadata::get(const_cast<llvm::GlobalVariable*>(global)));
