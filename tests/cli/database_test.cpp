@@ -70,6 +70,14 @@ TEST_F(CompilationDatabase, FlagsThatChangeTheMeaningAreHonoured) {
            {"#ifndef __AVX2__\nassert(0);\n#endif", "gcc -march=haswell", "gcc -march=x86-64"},
            {"#ifndef __clang__\nassert(0);\n#endif", "clang", "gcc-12"},
            {"#if __GNUC__ < 9\nassert(0);\n#endif", "gcc-12", "gcc-8"},
+           {"__GNUC_MINOR__ == 3", "gcc-9.3.0", "gcc-9.4.0"},
+           {"__has_builtin(__builtin_assume)", "clang", "gcc-12"},
+           {"__has_builtin(__builtin_expect) && !__has_builtin(__builtin_clzg)", "gcc-12", "gcc-14"},
+           {"__has_attribute(__packed__) && !__has_attribute(overloadable)", "gcc-12", "clang"},
+           {"#ifndef __has_builtin\nassert(0);\n#endif", "gcc-10", "gcc-9"},
+           {"#include <stdint.h>\nassert(sizeof(int_fast16_t) == 8 && (uint_fast32_t)-1 == UINT_FAST32_MAX);",
+            "gcc-12 -ffreestanding", "clang -ffreestanding"},
+           {"#ifdef _FORTIFY_SOURCE\nassert(0);\n#endif", "gcc -O2", "gcc -O2 -D_FORTIFY_SOURCE=2"},
            {"#ifdef __SANITIZE_ADDRESS__\nassert(0);\n#endif", "gcc-12", "gcc-12 -fsanitize=address"},
            {"#\nint input(void); return input() + 1;", "gcc -fwrapv", "gcc -fwrapv -ftrapv"},
        })) {
@@ -77,6 +85,53 @@ TEST_F(CompilationDatabase, FlagsThatChangeTheMeaningAreHonoured) {
     EXPECT_EQ(safe.status, 0) << holds << "\n" << safe.out << safe.err;
     EXPECT_EQ(check(condition, {fmt::format("{} -c a.c", fails)}).status, 1) << fails;
   }
+}
+
+TEST_F(CompilationDatabase, AMinorVersionThatIsNotKnownMustNotMatter) {
+  const std::string command = "/nowhere/gcc-9 -c a.c";
+  EXPECT_EQ(check("#if __GNUC__ * 100 + __GNUC_MINOR__ < 408\nassert(0);\n#endif", {command}).status, 0);
+  EXPECT_THAT(check("__GNUC_MINOR__ == 1", {command}).out, HasSubstr("minor version is not known"));
+}
+
+TEST_F(CompilationDatabase, FilesAreNamedAsTheCommandSpellsThem) {
+  folder_.run("mkdir src inc");
+  folder_.write("src/near.h", "static const char near[] = __FILE__;\n");
+  folder_.write("inc/far.h", "static const char far[] = __FILE__;\n");
+  folder_.write("src/m.c",
+                "#include <assert.h>\n#include <string.h>\n#include \"near.h\"\n#include \"far.h\"\n"
+                "static const char names[][16] = {\"src/m.c\", \"src/near.h\", \"x/m.c\", \"x/near.h\"};\n"
+                "int main(void) {\n  assert(!strcmp(far, \"inc/far.h\"));\n"
+                "  assert(!strcmp(__FILE__, names[N]) && !strcmp(near, names[N + 1]));\n}\n");
+  for (const auto& [flags, status] : std::to_array<std::pair<std::string, int>>({
+           {"-DN=0", 0},
+           {"-DN=2", 1},
+           {"-DN=2 -ffile-prefix-map=src=x", 0},
+           {"-DN=2 -fmacro-prefix-map=src/m=y -fmacro-prefix-map=src=x", 0},
+       })) {
+    list({"gcc -Iinc " + flags + " -c src/m.c"});
+    EXPECT_EQ(hector("check -p .").status, status) << flags;
+  }
+}
+
+TEST_F(CompilationDatabase, ACallThatFortificationEndsIsAFault) {
+  const auto verdict = [&](const std::string& body, const std::string& flags) {
+    folder_.write("a.c",
+                  "#include <stdio.h>\nstruct pair { char name[8], rest[8]; int n; } s;\n"
+                  "void put(char* to, int size) { snprintf(to, size, \"a\"); }\n"
+                  "int main(void) { char b[8]; int n = 16;\n" +
+                      body + "\n}\n");
+    list({"gcc " + flags + " -c a.c"});
+    return hector("check -p .");
+  };
+  const std::string hardened = "-O2 -D_FORTIFY_SOURCE=2";
+  EXPECT_EQ(verdict("snprintf(b, n, \"a\");", hardened).status, 1);
+  EXPECT_EQ(verdict("snprintf(b, n, \"a\");", "-D_FORTIFY_SOURCE=2").status, 0);
+  EXPECT_EQ(verdict("snprintf(b + 2, n - 10, \"a\"); put(b, 8); printf(\"a%n\", &n);", hardened).status, 0);
+  EXPECT_EQ(verdict("snprintf(s.name, n, \"a\");", hardened).status, 1);
+  EXPECT_EQ(verdict("snprintf(s.name, n, \"a\");", "-O2 -D_FORTIFY_SOURCE=1").status, 0);
+  EXPECT_THAT(verdict("put(b, n);", hardened).out, HasSubstr("claims more room than its buffer has"));
+  EXPECT_EQ(verdict("char f[] = \"a%n\"; printf(f, &n);", hardened).status, 1);
+  EXPECT_EQ(verdict("char f[] = \"%%n%d\"; printf(f, n);", hardened).status, 0);
 }
 
 TEST_F(CompilationDatabase, WhatCannotBeHonouredIsNamed) {

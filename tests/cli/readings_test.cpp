@@ -27,6 +27,8 @@ class CompilerReadings : public ::testing::Test {
 TEST_F(CompilerReadings, AFaultNamesItsCompiler) {
   write_fault_under("#ifndef __clang__");
   EXPECT_THAT(hector("check a.c").out, HasSubstr("when a.c is built with gcc"));
+  write_fault_under("#if !__has_builtin(__builtin_assume)");
+  EXPECT_THAT(hector("check a.c").out, HasSubstr("when a.c is built with gcc"));
   write_fault_under("#ifdef __clang__");
   EXPECT_THAT(hector("check a.c --harness h.c").out, HasSubstr("when a.c is built with clang"));
   EXPECT_THAT(folder_.run("cat h.c").out, HasSubstr("clang-19 "));

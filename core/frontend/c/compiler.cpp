@@ -105,7 +105,8 @@ std::vector<std::string> command_for(const Unit& unit, const Compiling& compilin
       last_flag(unit, compiling, [](const std::string& flag) { return flag.starts_with("-O"); });
   if (level.empty() || level == "-O0") add({"-U__OPTIMIZE__"});
   if (level == "-Os" || level == "-Oz") add({"-D__OPTIMIZE_SIZE__"});
-  if (purpose == Purpose::Excerpts || compiling.is_competition) add({"-fno-strict-aliasing"});
+  if (purpose == Purpose::Excerpts || compiling.is_competition)
+    add({"-fno-strict-aliasing", "-U_FORTIFY_SOURCE"});
   add({"-O1",
        "-D__NO_INLINE__",
        "-g",
@@ -115,7 +116,6 @@ std::vector<std::string> command_for(const Unit& unit, const Compiling& compilin
        "-emit-llvm",
        "-ffp-contract=off",
        "-fno-stack-protector",
-       "-U_FORTIFY_SOURCE",
        "-fno-color-diagnostics",
        "-fno-crash-diagnostics",
        "-fbracket-depth=1024",

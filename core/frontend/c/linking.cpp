@@ -15,6 +15,7 @@
 #include <map>
 
 #include "core/frontend/c/events.hpp"
+#include "core/frontend/c/fortified_calls.hpp"
 #include "core/frontend/c/library.hpp"
 #include "core/frontend/c/library_calls.hpp"
 #include "core/frontend/c/model_calls.hpp"
@@ -227,6 +228,7 @@ Linked link(const std::vector<Unit>& units, const std::optional<Snippet>& entry,
     module->setIsNewDbgInfoFormat(true);
     linked.remarks.insert(linked.remarks.end(), compiled.remarks.begin(), compiled.remarks.end());
     for (llvm::Function& function : *module) simplify_checks(function);
+    fortify_calls(*module);
     lower_local_marks(*module);
     describe_functions(*module, unit, compiling);
     // It could add to the loader's lists.

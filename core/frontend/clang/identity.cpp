@@ -1,9 +1,12 @@
 #include "core/frontend/clang/identity.hpp"
 
-#include <clang/Basic/SourceManager.h>
-#include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/MacroArgs.h>
+#include <llvm/Support/Path.h>
 
 #include <array>
+
+#include "core/frontend/clang/features.hpp"
+#include "core/frontend/clang/macros.hpp"
 
 namespace hector::syntax {
 namespace {
@@ -22,32 +25,6 @@ constexpr auto clang_macros = std::to_array<llvm::StringRef>(
 constexpr auto version_macros = std::to_array<llvm::StringRef>(
     {"__GNUC__", "__GNUG__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__", "__VERSION__"});
 
-// Follows whether the text that is being read is the user's own.
-class OwnText : public clang::PPCallbacks {
- public:
-  explicit OwnText(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
-
-  void FileChanged(SourceLocation place, FileChangeReason /*reason*/, clang::SrcMgr::CharacteristicKind kind,
-                   clang::FileID /*previous*/) final {
-    const bool is_predefined =
-        preprocessor_.getSourceManager().getFileID(place) == preprocessor_.getPredefinesFileID();
-    // The main file is entered once before any macro is defined.
-    has_started_ = has_started_ || is_predefined;
-    const bool is_own = has_started_ && !is_predefined && !clang::SrcMgr::isSystem(kind);
-    if (std::exchange(is_own_, is_own) != is_own) cross_border(place);
-  }
-
- protected:
-  virtual void cross_border(SourceLocation /*place*/) {}
-  bool is_own() const { return is_own_; }
-  clang::Preprocessor& preprocessor() const { return preprocessor_; }
-
- private:
-  clang::Preprocessor& preprocessor_;
-  bool has_started_ = false;
-  bool is_own_ = false;
-};
-
 class IdentityWatch final : public OwnText {
  public:
   IdentityWatch(clang::Preprocessor& preprocessor, bool& is_asked)
@@ -57,6 +34,8 @@ class IdentityWatch final : public OwnText {
                     const clang::MacroArgs* /*arguments*/) override {
     note(name, clang_macros);
     note(name, version_macros);
+    for (const FeatureQuestion& question : feature_questions) note(name, question.name);
+    is_asked_ = is_asked_ || (is_own() && name.getIdentifierInfo()->getName().contains("INT_FAST"));
   }
   void Defined(const Token& name, const MacroDefinition& /*definition*/,
                clang::SourceRange /*range*/) override {
@@ -85,64 +64,123 @@ class IdentityWatch final : public OwnText {
   bool& is_asked_;
 };
 
-// Null undefines the macro.
-void set_macro(clang::Preprocessor& preprocessor, clang::IdentifierInfo* name, clang::MacroInfo* definition,
-               SourceLocation place) {
-  if (definition != nullptr) {
-    preprocessor.appendDefMacroDirective(name, definition, place);
-  } else if (preprocessor.getMacroInfo(name) != nullptr) {
-    void* room = preprocessor.getPreprocessorAllocator().Allocate<clang::UndefMacroDirective>();
-    preprocessor.appendMacroDirective(name, new (room) clang::UndefMacroDirective(place));
-  }
-}
-
 // Each of the macros has one definition for the user's text and another for the system's headers.
 class GccIdentity final : public OwnText {
  public:
   GccIdentity(clang::Preprocessor& preprocessor, std::string_view version)
       : OwnText(preprocessor), version_(version) {}
 
+  // Each question is a macro of one token, which is set to the answer just before it is expanded.
+  void MacroExpands(const Token& name, const MacroDefinition& definition, clang::SourceRange /*range*/,
+                    const clang::MacroArgs* arguments) override {
+    clang::MacroInfo* macro = definition.getMacroInfo();
+    if (!llvm::is_contained(questions_, macro)) return;
+    // Clang reports an expansion only afterwards if it is in a directive among a macro's arguments.
+    const std::optional<int> answer =
+        arguments == nullptr ? std::nullopt
+                             : gcc_answer(preprocessor(), major(), name.getIdentifierInfo()->getName(),
+                                          arguments->getUnexpArgument(0));
+    if (!answer) {
+      clang::DiagnosticsEngine& diagnostics = preprocessor().getDiagnostics();
+      diagnostics.Report(name.getLocation(), diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error,
+                                                                         "gcc's answer here is not known"));
+      return;
+    }
+    Token value = token_of(preprocessor(), std::to_string(*answer));
+    value.setLocation(macro->getDefinitionLoc());
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): clang has no way to change a definition.
+    const_cast<Token&>(macro->getReplacementToken(0)) = value;
+  }
+
  private:
   void cross_border(SourceLocation place) override {
     if (!std::exchange(is_prepared_, true)) prepare();
-    for (auto& [name, other] : waiting_)
-      set_macro(preprocessor(), name, std::exchange(other, preprocessor().getMacroInfo(name)), place);
+    exchange_macros(preprocessor(), waiting_, place);
   }
+
+  unsigned major() const { return std::stoul(version_); }
 
   void prepare() {
     for (const llvm::StringRef name : clang_macros) add(name, "");
-    add("__GNUC__", version_);
-    add("__GNUG__", version_);
-    add("__GNUC_MINOR__", "2");
-    add("__GNUC_PATCHLEVEL__", "0");
-    add("__VERSION__", '"' + version_ + ".2.0\"");
+    llvm::SmallVector<llvm::StringRef> parts;
+    llvm::StringRef(version_).split(parts, '.');
+    parts.resize(3, "0");
+    add("__GNUC__", parts[0]);
+    add("__GNUG__", parts[0]);
+    add("__GNUC_MINOR__", parts[1]);
+    add("__GNUC_PATCHLEVEL__", parts[2]);
+    add("__VERSION__", '"' + version_ + '"');
+    for (const auto& [name, since] : feature_questions) {
+      // The text has room for the longest answer.
+      clang::MacroInfo* macro = add(name, major() >= since ? "000000" : "");
+      if (macro == nullptr) continue;
+      macro->setIsFunctionLike();
+      macro->setParameterList(preprocessor().getIdentifierInfo("name"),
+                              preprocessor().getPreprocessorAllocator());
+      questions_.push_back(macro);
+    }
+    for (const std::string type : {"INT_FAST16", "INT_FAST32", "UINT_FAST16", "UINT_FAST32"}) {
+      for (const char* fact : {"_TYPE__", "_MAX__", "_WIDTH__"})
+        add("__" + type + fact, (type.starts_with('U') ? "__UINTPTR" : "__INTPTR") + std::string(fact));
+    }
   }
 
-  // The value is one token, or empty if gcc lacks the macro.
-  void add(llvm::StringRef spelling, const std::string& value) {
+  // The value is empty if gcc lacks the macro. The result is null unless it has a new definition.
+  clang::MacroInfo* add(llvm::StringRef spelling, llvm::StringRef value) {
     clang::IdentifierInfo* name = preprocessor().getIdentifierInfo(spelling);
     const clang::MacroInfo* known = preprocessor().getMacroInfo(name);
     if (known == nullptr ||
         (known->getDefinitionLoc().isValid() &&
          preprocessor().getSourceManager().isWrittenInCommandLineFile(known->getDefinitionLoc())))
-      return;
-    clang::MacroInfo* definition = nullptr;
-    if (!value.empty()) {
-      Token token;
-      token.startToken();
-      token.setKind(value.starts_with('"') ? clang::tok::string_literal : clang::tok::numeric_constant);
-      preprocessor().CreateString(value, token);
-      definition = preprocessor().AllocateMacroInfo(token.getLocation());
-      definition->setDefinitionEndLoc(token.getLocation());
-      definition->setTokens(token, preprocessor().getPreprocessorAllocator());
-    }
-    waiting_.emplace_back(name, definition);
+      return nullptr;
+    return waiting_.emplace_back(name, value.empty() ? nullptr : macro_of(preprocessor(), value)).second;
   }
 
   std::string version_;
   bool is_prepared_ = false;
-  // The definitions for the other side of the border.
-  std::vector<std::pair<clang::IdentifierInfo*, clang::MacroInfo*>> waiting_;
+  WaitingMacros waiting_;  // For the other side of the border.
+  std::vector<const clang::MacroInfo*> questions_;
+};
+
+// A freestanding program has the compiler's <stdint.h>, and not glibc's. In gcc's, the fast types of 16 and
+// 32 bits are as wide as a pointer. So while that header is read, macros add an attribute to their
+// declarations.
+class GccFastTypes final : public clang::PPCallbacks {
+ public:
+  explicit GccFastTypes(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
+
+  void FileChanged(SourceLocation place, FileChangeReason /*reason*/, clang::SrcMgr::CharacteristicKind kind,
+                   clang::FileID /*previous*/) override {
+    const llvm::StringRef file =
+        llvm::sys::path::filename(preprocessor_.getSourceManager().getFilename(place));
+    const bool is_inside = clang::SrcMgr::isSystem(kind) && (file == "stdint.h" || file == "stdint-gcc.h");
+    if (std::exchange(is_inside_, is_inside) == is_inside) return;
+    if (waiting_.empty()) {
+      for (const std::string type : {"int_fast16_t", "int_fast32_t", "uint_fast16_t", "uint_fast32_t"}) {
+        waiting_.emplace_back(
+            preprocessor_.getIdentifierInfo(type),
+            macro_of(preprocessor_, type + " __attribute__ ( ( __mode__ ( __pointer__ ) ) )"));
+      }
+    }
+    exchange_macros(preprocessor_, waiting_, place);
+    for (const std::string type : {"INT_FAST16", "INT_FAST32"}) {
+      redefine(type + "_MIN", "( - __INTPTR_MAX__ - 1 )", place);
+      redefine(type + "_MAX", "__INTPTR_MAX__", place);
+      redefine('U' + type + "_MAX", "__UINTPTR_MAX__", place);
+      redefine(type + "_WIDTH", "__INTPTR_WIDTH__", place);
+      redefine('U' + type + "_WIDTH", "__INTPTR_WIDTH__", place);
+    }
+  }
+
+ private:
+  void redefine(const std::string& spelling, llvm::StringRef value, SourceLocation place) {
+    clang::IdentifierInfo* name = preprocessor_.getIdentifierInfo(spelling);
+    if (name->hasMacroDefinition()) set_macro(preprocessor_, name, macro_of(preprocessor_, value), place);
+  }
+
+  clang::Preprocessor& preprocessor_;
+  WaitingMacros waiting_;
+  bool is_inside_ = false;
 };
 
 // Since version 11, gcc's attribute `malloc` may name a deallocator, which serves only warnings. Clang
@@ -172,14 +210,13 @@ class DeallocatorFilter {
       for (const char* name : {"malloc", "__malloc__"})
         waiting_.emplace_back(preprocessor_->getIdentifierInfo(name), nothing);
     }
-    for (auto& [name, other] : waiting_)
-      set_macro(*preprocessor_, name, std::exchange(other, preprocessor_->getMacroInfo(name)), place);
+    exchange_macros(*preprocessor_, waiting_, place);
     is_inside_ = !is_inside_;
     depth_ = 0;
   }
 
   clang::Preprocessor* preprocessor_;
-  std::vector<std::pair<clang::IdentifierInfo*, clang::MacroInfo*>> waiting_;
+  WaitingMacros waiting_;
   bool is_inside_ = false;
   int depth_ = 0;
 };
@@ -187,11 +224,14 @@ class DeallocatorFilter {
 }  // namespace
 
 void watch_identity(clang::Preprocessor& preprocessor, bool& is_asked) {
+  is_asked = preprocessor.getLangOpts().Freestanding;
   preprocessor.addPPCallbacks(std::make_unique<IdentityWatch>(preprocessor, is_asked));
 }
 
 void pose_as_gcc(clang::Preprocessor& preprocessor, std::string_view version) {
   preprocessor.addPPCallbacks(std::make_unique<GccIdentity>(preprocessor, version));
+  if (preprocessor.getLangOpts().Freestanding)
+    preprocessor.addPPCallbacks(std::make_unique<GccFastTypes>(preprocessor));
   preprocessor.setTokenWatcher(DeallocatorFilter(preprocessor));
 }
 

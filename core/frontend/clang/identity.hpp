@@ -15,7 +15,7 @@ namespace hector::syntax {
 // If the file compiles and depends on those macros, the messages have the line `identity_note`.
 constexpr std::string_view report_identity_option = "--report-identity";
 constexpr std::string_view identity_note = "note: this file tells gcc from clang\n";
-// It is followed by gcc's major version.
+// It is followed by gcc's version, as in 12.2.0.
 constexpr std::string_view as_gcc_option = "--as-gcc=";
 
 // Sets `is_asked` when the source tests or expands such a macro.

@@ -3,17 +3,21 @@
 // its shared libraries.
 #include <clang/Basic/DiagnosticOptions.h>
 #include <clang/CodeGen/CodeGenAction.h>
+#include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Driver/Compilation.h>
 #include <clang/Driver/Driver.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Passes/PassPlugin.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <cstdlib>
 
+#include "core/frontend/clang/file_names.hpp"
+#include "core/frontend/clang/fortification.hpp"
 #include "core/frontend/clang/identity.hpp"
 #include "core/frontend/clang/marking.hpp"
 
@@ -35,35 +39,59 @@ class MarkingAction final : public clang::EmitBCAction {
   }
 };
 
-// What the options of identity.hpp ask for.
-struct Identity {
-  bool is_reported = false;
-  bool is_asked = false;
-  std::string_view gcc_version;
+// What hector-clang's own options ask for.
+struct Reading {
+  bool marks = false;
+  bool is_identity_reported = false;
+  bool is_identity_asked = false;
+  std::string_view gcc_version = {};
+  hector::syntax::FileSpelling spelling = {};
 
-  // Whether the word is one of those options.
-  bool takes(std::string_view word) {
-    if (word == hector::syntax::report_identity_option) return is_reported = true;
-    if (!word.starts_with(hector::syntax::as_gcc_option)) return false;
-    gcc_version = word.substr(hector::syntax::as_gcc_option.size());
+  // Whether the word is one of the options of identity.hpp or file_names.hpp.
+  bool takes(llvm::StringRef word) {
+    if (word.consume_front("-fmacro-prefix-map=")) {
+      spelling.prefix_maps.push_back(word.str());
+      return false;
+    }
+    if (word == llvm::StringRef(hector::syntax::report_identity_option)) return is_identity_reported = true;
+    if (word.consume_front(hector::syntax::as_gcc_option)) {
+      gcc_version = word;
+      return true;
+    }
+    const bool is_for_gcc = word.consume_front(hector::syntax::gcc_spelling_option);
+    if (!is_for_gcc && !word.consume_front(hector::syntax::clang_spelling_option)) return false;
+    spelling.main_file = word.str();
+    spelling.is_for_gcc = is_for_gcc;
     return true;
   }
 };
 
-class IdentityAction final : public clang::WrapperFrontendAction {
+class ReadingAction final : public clang::WrapperFrontendAction {
  public:
-  IdentityAction(std::unique_ptr<clang::FrontendAction> action, Identity& identity)
-      : WrapperFrontendAction(std::move(action)), identity_(identity) {}
+  ReadingAction(std::unique_ptr<clang::FrontendAction> action, Reading& reading)
+      : WrapperFrontendAction(std::move(action)), reading_(reading) {}
 
  private:
   bool BeginSourceFileAction(clang::CompilerInstance& compiler) override {
-    if (identity_.is_reported) hector::syntax::watch_identity(compiler.getPreprocessor(), identity_.is_asked);
-    if (!identity_.gcc_version.empty())
-      hector::syntax::pose_as_gcc(compiler.getPreprocessor(), identity_.gcc_version);
+    clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+    if (reading_.is_identity_reported)
+      hector::syntax::watch_identity(preprocessor, reading_.is_identity_asked);
+    if (!reading_.gcc_version.empty()) hector::syntax::pose_as_gcc(preprocessor, reading_.gcc_version);
+    if (!reading_.spelling.main_file.empty()) hector::syntax::respell_files(compiler, reading_.spelling);
+    if (reading_.marks)
+      hector::syntax::hide_fortification(preprocessor, [this](unsigned level) { note(level); });
     return WrapperFrontendAction::BeginSourceFileAction(compiler);
   }
 
-  Identity& identity_;
+  void note(unsigned fortification) const {
+    if (getCompilerInstance().getFrontendOpts().ProgramAction != clang::frontend::EmitBC) return;
+    llvm::Module& module =
+        *static_cast<clang::CodeGenAction&>(*WrappedAction).getCodeGenerator()->GetModule();
+    if (module.getModuleFlag(hector::syntax::fortification_flag) == nullptr)
+      module.addModuleFlag(llvm::Module::Max, hector::syntax::fortification_flag, fortification);
+  }
+
+  Reading& reading_;
 };
 
 // Null for all but bitcode, the preprocessed text and the list of included files.
@@ -103,17 +131,16 @@ bool read_arguments(llvm::ArrayRef<const char*> arguments, clang::CompilerInvoca
 int main(int argc, char** argv) {
   const bool marks = argc > 1 && llvm::StringRef(argv[1]) == "--marks";
   std::vector<const char*> command;
-  Identity identity;
+  Reading reading{.marks = marks};
   for (int i = marks ? 2 : 1; i < argc; ++i) {
-    if (!identity.takes(argv[i])) command.push_back(argv[i]);
+    if (!reading.takes(argv[i])) command.push_back(argv[i]);
   }
   clang::CompilerInstance compiler;
   if (command.empty() || !read_arguments(command, compiler.getInvocation())) return 2;
   compiler.createDiagnostics();
   std::unique_ptr<clang::FrontendAction> action = action_for(compiler.getFrontendOpts().ProgramAction, marks);
-  if (identity.is_reported || !identity.gcc_version.empty())
-    action = std::make_unique<IdentityAction>(std::move(action), identity);
+  action = std::make_unique<ReadingAction>(std::move(action), reading);
   const bool succeeded = compiler.ExecuteAction(*action);
-  if (succeeded && identity.is_asked) llvm::errs() << hector::syntax::identity_note;
+  if (succeeded && reading.is_identity_asked) llvm::errs() << hector::syntax::identity_note;
   std::_Exit(succeeded ? 0 : 1);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/frontend/clang/file_names.hpp"
 #include "core/frontend/compile_commands.hpp"
 #include "core/frontend/database/expansion.hpp"
 #include "logic/spelling.hpp"
@@ -37,6 +38,11 @@ Way way_of(const Compilation& compilation, const Invocation& own, const Compilin
   append(whole.refused, expansion.refused);
   way.part.unit.unsupported = unsupported_build(compilation.file, whole.refused);
   way.part.disguise = std::move(expansion.disguise);
+  if (!whole.spelling.empty() && !compiling.is_competition) {
+    way.part.disguise.push_back(
+        std::string(whole.toolchain.is_gcc ? syntax::gcc_spelling_option : syntax::clang_spelling_option) +
+        whole.spelling);
+  }
   way.meaning = joined({expansion.digest.empty() ? joined(whole.flags, " ") : expansion.digest,
                         joined(whole.dialect, " "), joined(whole.refused, " ")},
                        "\n");

@@ -35,6 +35,8 @@ Preprocessed split_text(const std::string& output) {
     if (line.starts_with("# ")) {
       is_in_system = line.find(" 3", line.rfind('"')) != std::string::npos;
     } else if (line.starts_with("#define __")) {
+      // It leaves no other trace in the text.
+      if (line.starts_with("#define __USE_FORTIFY_LEVEL ")) text.all += line + '\n';
       constexpr std::size_t start = sizeof("#define");
       text.macros.insert(line.substr(start, line.find(' ', start) - start));
     } else if (!line.starts_with('#') ||
@@ -96,8 +98,8 @@ bool uses_floats(const std::string& text) {
                              [&](const char* name) { return has_identifier(code, name); });
 }
 
-Words gcc_macros(const Invocation& invocation) {
-  Words flags{gcc_reading(invocation.toolchain.version != 0 ? invocation.toolchain.version : usual_gcc)};
+Words gcc_macros(const Invocation& invocation, const std::string& release) {
+  Words flags{gcc_reading(release)};
   for (const std::string& flag : invocation.instrumentation) {
     if (matches_pattern(flag, "-fsanitize=?(*,)?(kernel-)address?(,*)"))
       flags.emplace_back("-D__SANITIZE_ADDRESS__");
@@ -134,10 +136,21 @@ Expansion expand(const Unit& unit, const Invocation& invocation, const Compiling
   if (std::error_code ignored; language == Language::Ir || !is_regular_file(unit.file, ignored)) return found;
   std::optional<Preprocessed> text = preprocessed(unit, compiling, {}, budget);
   if (invocation.toolchain.is_gcc) {
-    const Words macros = gcc_macros(invocation);
+    const std::string release = release_of(invocation.toolchain);
+    const std::string major =
+        std::to_string(invocation.toolchain.version != 0 ? invocation.toolchain.version : usual_gcc);
+    const Words macros = gcc_macros(invocation, release.empty() ? major + ".1.0" : release);
     std::optional<Preprocessed> for_gcc = preprocessed(unit, compiling, macros, budget);
     if (text && !for_gcc) found.refused.emplace_back("gcc, for which it has text that clang cannot read,");
-    if (for_gcc && (!text || text->own != for_gcc->own)) {
+    if (for_gcc && release.empty()) {
+      const std::optional<Preprocessed> latest =
+          preprocessed(unit, compiling, gcc_macros(invocation, major + ".9.9"), budget);
+      if (!latest || latest->own != for_gcc->own)
+        found.refused.emplace_back("a gcc whose minor version is not known, on which its text depends,");
+    }
+    // The two compilers' own headers differ, and only a freestanding program takes its types from those.
+    const bool is_freestanding = std::ranges::count(invocation.flags, "-ffreestanding") != 0;
+    if (for_gcc && (!text || text->own != for_gcc->own || is_freestanding)) {
       found.disguise = macros;
       text = std::move(for_gcc);
     }

@@ -123,12 +123,14 @@ class FlagSorter {
       made_.toolchain.target = flag.values.at(0);
       made_.foreign_target = data_model_of_target(flag.values[0]) ? "" : flag.values[0];
     } else if (flag.is(options::OPT_x) && !is_own()) {
-      if (!has_met_file_) made_.language = flag.values.at(0) == "none" ? "" : flag.values[0];
+      if (made_.spelling.empty()) made_.language = flag.values.at(0) == "none" ? "" : flag.values[0];
     } else if (flag.is(options::OPT_INPUT) && !is_own()) {
       const std::string& name = flag.words[0];
       if (name.starts_with('@'))
         throw InputError(directory_ / name.substr(1), "this response file does not exist");
-      has_met_file_ = has_met_file_ || fs::path(name).filename() == file_.filename();
+      if (fs::path(name).filename() == file_.filename() &&
+          (made_.spelling.empty() || (directory_ / name).lexically_normal() == file_))
+        made_.spelling = name;
     } else {
       return flag.is(options::OPT__DASH_DASH) && !is_own();
     }
@@ -210,7 +212,6 @@ class FlagSorter {
   fs::path directory_;
   Words for_preprocessor_;
   Words for_compiler_;
-  bool has_met_file_ = false;
   std::string wrapping_;
   std::string aliasing_;
   std::string standard_;
@@ -239,7 +240,7 @@ void apply_target(Invocation& invocation, const std::string& compiler) {
 bool Invocation::operator==(const Invocation& other) const {
   const auto parts = [](const Invocation& each) {
     return std::tie(each.flags, each.instrumentation, each.refused, each.toolchain.is_gcc,
-                    each.toolchain.version, each.may_fuse);
+                    each.toolchain.version, each.toolchain.release, each.may_fuse);
   };
   return parts(*this) == parts(other);
 }

@@ -21,6 +21,7 @@ struct Invocation {
   Toolchain toolchain;
   // The value of `-x` that applies to the file; empty if its name decides.
   std::string language;
+  std::string spelling;  // The file's name as the command has it; empty if it is not found there.
   std::vector<std::filesystem::path> response_files;  // Those that the command itself names.
   bool may_fuse = true;  // The compiler may round `a * b + c` once, if the processor can.
 

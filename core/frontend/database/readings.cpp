@@ -65,9 +65,7 @@ std::optional<std::string> plain_text(const std::string& bitcode) {
 
 }  // namespace
 
-std::string gcc_reading(unsigned version) {
-  return std::string(syntax::as_gcc_option) + std::to_string(version);
-}
+std::string gcc_reading(const std::string& release) { return std::string(syntax::as_gcc_option) + release; }
 
 void choose_reading(Build& build) {
   if (build.compiling.is_competition) return;

@@ -14,8 +14,8 @@ namespace hector {
 // For a gcc whose version is not known.
 constexpr unsigned usual_gcc = 12;
 
-// The flag that has hector-clang read a file as this version of gcc does.
-std::string gcc_reading(unsigned version = usual_gcc);
+// The flag that has hector-clang read a file as this release of gcc does.
+std::string gcc_reading(const std::string& release = std::to_string(usual_gcc) + ".2.0");
 
 // Compiling a part of a build whose compiler is open throws this, unless both readings make the same code.
 struct ReadingsDiffer : std::exception {

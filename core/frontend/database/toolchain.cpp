@@ -1,11 +1,14 @@
 #include "core/frontend/database/toolchain.hpp"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/TargetParser/X86TargetParser.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/frontend/database/flag_table.hpp"
 
@@ -25,6 +28,7 @@ std::optional<Toolchain> toolchain_spelt(const std::string& name) {
                       .target = parts[2].str()};
   if (driver == "c89" || driver == "c99") toolchain.c_standard = driver;
   if (parts[5].getAsInteger(10, toolchain.version)) toolchain.version = 0;
+  if (parts[4].count('.') == 2) toolchain.release = parts[4].ltrim('-');
   return toolchain;
 }
 
@@ -62,12 +66,30 @@ std::size_t launcher_words(std::span<const std::string> command) {
 std::optional<Toolchain> toolchain_named(const std::string& name, const fs::path& directory) {
   std::optional<Toolchain> named = toolchain_spelt(fs::path(name).filename());
   if (!named) return std::nullopt;
-  if (const std::optional<Toolchain> real = toolchain_spelt(installed_as(name, directory).filename())) {
+  const fs::path program = installed_as(name, directory);
+  if (const std::optional<Toolchain> real = toolchain_spelt(program.filename())) {
+    named->program = program;
     named->is_gcc = real->is_gcc;
     if (named->version == 0) named->version = real->version;
     if (named->target.empty()) named->target = real->target;
   }
   return named;
+}
+
+std::string release_of(const Toolchain& gcc) {
+  std::error_code ignored;
+  if (!gcc.release.empty() || !is_regular_file(gcc.program, ignored)) return gcc.release;
+  const auto bytes = llvm::MemoryBuffer::getFile(gcc.program.native());
+  if (!bytes) return "";
+  // The driver has it as a string of its own, for `--version`.
+  const llvm::Regex form("^(" + (gcc.version != 0 ? std::to_string(gcc.version) : "[1-9][0-9]?") +
+                         R"(\.[0-9]\.[0-9])( [0-9]{8}.*)?$)");
+  std::set<std::string> found;
+  for (const llvm::StringRef text : llvm::split((*bytes)->getBuffer(), '\0')) {
+    llvm::SmallVector<llvm::StringRef> parts;
+    if (text.size() >= 5 && llvm::isDigit(text[0]) && form.match(text, &parts)) found.insert(parts[1].str());
+  }
+  return found.size() == 1 ? *found.begin() : "";
 }
 
 std::optional<DataModel> data_model_of_target(const std::string& target) {

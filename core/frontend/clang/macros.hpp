@@ -1,0 +1,48 @@
+// What is needed to give a macro one meaning in the user's text and another in the system's headers.
+#pragma once
+
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace hector::syntax {
+
+// A number, a string, a name, a parenthesis or a minus sign.
+clang::Token token_of(clang::Preprocessor& preprocessor, llvm::StringRef spelling);
+// The text is such tokens, with spaces between them.
+clang::MacroInfo* macro_of(clang::Preprocessor& preprocessor, llvm::StringRef text);
+// Null undefines the macro.
+void set_macro(clang::Preprocessor& preprocessor, clang::IdentifierInfo* name, clang::MacroInfo* definition,
+               clang::SourceLocation place);
+
+// Macros, each with a definition that is not in force.
+using WaitingMacros = std::vector<std::pair<clang::IdentifierInfo*, clang::MacroInfo*>>;
+// Puts those definitions in force, and has the present ones wait.
+void exchange_macros(clang::Preprocessor& preprocessor, WaitingMacros& waiting, clang::SourceLocation place);
+
+// Follows whether the text that is being read is the user's own.
+class OwnText : public clang::PPCallbacks {
+ public:
+  explicit OwnText(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
+
+  void FileChanged(clang::SourceLocation place, FileChangeReason /*reason*/,
+                   clang::SrcMgr::CharacteristicKind kind, clang::FileID /*previous*/) final {
+    const bool is_predefined =
+        preprocessor_.getSourceManager().getFileID(place) == preprocessor_.getPredefinesFileID();
+    // The main file is entered once before any macro is defined.
+    has_started_ = has_started_ || is_predefined;
+    const bool is_own = has_started_ && !is_predefined && !clang::SrcMgr::isSystem(kind);
+    if (std::exchange(is_own_, is_own) != is_own) cross_border(place);
+  }
+
+ protected:
+  virtual void cross_border(clang::SourceLocation /*place*/) {}
+  bool is_own() const { return is_own_; }
+  clang::Preprocessor& preprocessor() const { return preprocessor_; }
+
+ private:
+  clang::Preprocessor& preprocessor_;
+  bool has_started_ = false;
+  bool is_own_ = false;
+};
+
+}  // namespace hector::syntax
