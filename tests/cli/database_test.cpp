@@ -115,11 +115,12 @@ TEST_F(CompilationDatabase, FilesAreNamedAsTheCommandSpellsThem) {
 
 TEST_F(CompilationDatabase, ACallThatFortificationEndsIsAFault) {
   const auto verdict = [&](const std::string& body, const std::string& flags) {
-    folder_.write("a.c",
-                  "#include <stdio.h>\nstruct pair { char name[8], rest[8]; int n; } s;\n"
-                  "void put(char* to, int size) { snprintf(to, size, \"a\"); }\n"
-                  "int main(void) { char b[8]; int n = 16;\n" +
-                      body + "\n}\n");
+    folder_.write(
+        "a.c",
+        "#include <stdio.h>\n#include <sys/select.h>\nstruct pair { char name[8], rest[8]; int n; } s;\n"
+        "void put(char* to, int size) { snprintf(to, size, \"a\"); }\n"
+        "int main(void) { char b[8]; int n = 16;\n" +
+            body + "\n}\n");
     list({"gcc " + flags + " -c a.c"});
     return hector("check -p .");
   };
@@ -129,6 +130,8 @@ TEST_F(CompilationDatabase, ACallThatFortificationEndsIsAFault) {
   EXPECT_EQ(verdict("snprintf(b + 2, n - 10, \"a\"); put(b, 8); printf(\"a%n\", &n);", hardened).status, 0);
   EXPECT_EQ(verdict("snprintf(s.name, n, \"a\");", hardened).status, 1);
   EXPECT_EQ(verdict("snprintf(s.name, n, \"a\");", "-O2 -D_FORTIFY_SOURCE=1").status, 0);
+  EXPECT_EQ(verdict("static fd_set set; FD_SET(1023, &set);", hardened).status, 0);
+  EXPECT_EQ(verdict("static long set[32]; FD_SET(1024, (fd_set*)set);", hardened).status, 1);
   EXPECT_THAT(verdict("put(b, n);", hardened).out, HasSubstr("claims more room than its buffer has"));
   EXPECT_EQ(verdict("char f[] = \"a%n\"; printf(f, &n);", hardened).status, 1);
   EXPECT_EQ(verdict("char f[] = \"%%n%d\"; printf(f, n);", hardened).status, 0);

@@ -30,12 +30,15 @@ class OwnText : public clang::PPCallbacks {
         preprocessor_.getSourceManager().getFileID(place) == preprocessor_.getPredefinesFileID();
     // The main file is entered once before any macro is defined.
     has_started_ = has_started_ || is_predefined;
-    const bool is_own = has_started_ && !is_predefined && !clang::SrcMgr::isSystem(kind);
+    const bool is_own = has_started_ && !is_predefined &&
+                        (!clang::SrcMgr::isSystem(kind) ||
+                         counts_as_own(preprocessor_.getSourceManager().getFilename(place)));
     if (std::exchange(is_own_, is_own) != is_own) cross_border(place);
   }
 
  protected:
   virtual void cross_border(clang::SourceLocation /*place*/) {}
+  virtual bool counts_as_own(llvm::StringRef /*system_header*/) const { return false; }
   bool is_own() const { return is_own_; }
   clang::Preprocessor& preprocessor() const { return preprocessor_; }
 
