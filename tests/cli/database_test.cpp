@@ -75,7 +75,8 @@ TEST_F(CompilationDatabase, FlagsThatChangeTheMeaningAreHonoured) {
            {"__has_builtin(__builtin_expect) && !__has_builtin(__builtin_clzg)", "gcc-12", "gcc-14"},
            {"__has_attribute(__packed__) && !__has_attribute(overloadable)", "gcc-12", "clang"},
            {"#ifndef __has_builtin\nassert(0);\n#endif", "gcc-10", "gcc-9"},
-           {"#include <stdint.h>\nassert(sizeof(int_fast16_t) == 8 && (uint_fast32_t)-1 == UINT_FAST32_MAX);",
+           {"#include <stdint.h>\nassert(sizeof(int_fast16_t) == 8 && (uint_fast32_t)-1 == "
+            "UINT_FAST32_MAX);\nreturn 0;",
             "gcc-12 -ffreestanding", "clang -ffreestanding"},
            {"#ifdef _FORTIFY_SOURCE\nassert(0);\n#endif", "gcc -O2", "gcc -O2 -D_FORTIFY_SOURCE=2"},
            {"#ifdef __SANITIZE_ADDRESS__\nassert(0);\n#endif", "gcc-12", "gcc-12 -fsanitize=address"},
