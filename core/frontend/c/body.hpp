@@ -21,6 +21,8 @@ constexpr std::uint32_t usual_alignment = 16;
 
 constexpr const char* wrapping_array = "makes a variable-length array whose size in bytes wraps";
 
+enum class BuiltIn : std::uint8_t;
+
 bool encloses(const llvm::DIScope* outer, const llvm::DIScope* inner);
 // Where control enters the block of a variable that clang gives no lifetime, since a jump may pass it.
 std::vector<llvm::Instruction*> entries_to(const llvm::DIScope& scope, llvm::Function& function);
@@ -198,6 +200,7 @@ class Body : public llvm::InstVisitor<Body> {
 
   // built_ins.cpp
   Parts call_built_in(const llvm::CallBase& call, const llvm::Function& function, const Arguments& arguments);
+  Parts call_on_objects(BuiltIn meaning, const llvm::CallBase& call, const Parts& given);
   Parts nondeterministic(const llvm::CallBase& call, const llvm::Function& function);
   Expr formula(const llvm::CallBase& call);
   void call_check(const llvm::CallBase& call, const Parts& given);

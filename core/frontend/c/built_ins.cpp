@@ -11,14 +11,6 @@
 #include "core/program/threads/threads.hpp"
 
 namespace hector::c {
-namespace {
-
-using llvm::dyn_cast;
-
-constexpr const char* nondet_prefix = "__VERIFIER_nondet_";
-constexpr const char* order_origin = "an order of evaluation";
-constexpr const char* broken_precondition =
-    "breaks a precondition of the C++ library, as an index past a container's size does";
 
 enum class BuiltIn : std::uint8_t {
   Malloc,
@@ -78,6 +70,15 @@ enum class BuiltIn : std::uint8_t {
   WeakOrder,
   IsUsed,
 };
+
+namespace {
+
+using llvm::dyn_cast;
+
+constexpr const char* nondet_prefix = "__VERIFIER_nondet_";
+constexpr const char* order_origin = "an order of evaluation";
+constexpr const char* broken_precondition =
+    "breaks a precondition of the C++ library, as an index past a container's size does";
 
 struct Entry {
   std::string_view name;
@@ -253,34 +254,19 @@ void Body::call_check(const llvm::CallBase& call, const Parts& given) {
                detail != nullptr ? llvm::cast<llvm::MDString>(detail->getOperand(0))->getString().str() : "");
 }
 
-Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& function,
-                          const Arguments& arguments) {
-  const std::string name = source_name(function);
-  if (is_input(name)) return nondeterministic(call, function);
-  if (math_function(function)) return {call_math(function, arguments)};
-  const Entry* entry = entry_for(name);
-  if (entry == nullptr) throw Unsupported{"a sanitizer's check"};
-  if (arguments.size() < entry->parameters.size()) throw Unsupported{"a call with too few arguments"};
-  Parts given;
-  for (std::size_t i = 0; i < entry->parameters.size(); ++i) {
-    const Operand& each = arguments[i].at(0);
-    const bool wants_pointer = entry->parameters[i] == 'p';
-    given.push_back(each.is_pointer() == wants_pointer
-                        ? each
-                        : converted(each, {wants_pointer ? Sort::Ref : Sort::Int, machine_.pointer}));
-  }
-  switch (entry->meaning) {
+Parts Body::call_on_objects(BuiltIn meaning, const llvm::CallBase& call, const Parts& given) {
+  switch (meaning) {
     case BuiltIn::Malloc: return {call_malloc(call, given[0])};
     case BuiltIn::AllocationFails: return {{indicator(allocation_fails(given[0].as(false))), bits_of(call)}};
     case BuiltIn::Allocate:
     case BuiltIn::Object:
     case BuiltIn::ReadOnlyObject: {
-      const bool is_block = entry->meaning == BuiltIn::Allocate;
+      const bool is_block = meaning == BuiltIn::Allocate;
       return {make_object({.size = given[0].as(false),
                            .kind = index(is_block ? ObjectKind::Heap : ObjectKind::Static),
                            .alignment = static_cast<std::uint32_t>(constant_of(given[1])),
                            .tag = constant_of(given[2]),
-                           .is_writable = entry->meaning != BuiltIn::ReadOnlyObject,
+                           .is_writable = meaning != BuiltIn::ReadOnlyObject,
                            .is_unwritten = starts_unwritten(call)})};
     }
     case BuiltIn::LazyTable:
@@ -310,19 +296,12 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
     case BuiltIn::CheckApart:
       check_apart(given[0].expr, given[1].as(false), given[2].expr, given[3].as(false));
       break;
-    case BuiltIn::Use: break;
-    case BuiltIn::UseBytes: use_bytes(call, given[0].expr, given[1].as(false)); break;
-    case BuiltIn::Choose: return arbitrary(call.getType(), Origin::Kind::Choice, "a choice", true);
-    case BuiltIn::IsCompetition: return {{logic_.number(machine_.is_competition ? 1 : 0), bits_of(call)}};
-    case BuiltIn::Invalid: draft_.stop(Fault::Memory, literal(call)); break;
-    case BuiltIn::Open: draft_.doubt(logic_.boolean(true), Fault::Memory, literal(call)); break;
     case BuiltIn::OutsideBlock:
       if (function_.getName() == start_function &&
-          llvm::any_of(function.users(), [&](const llvm::User* other) {
+          llvm::any_of(call.getCalledOperand()->users(), [&](const llvm::User* other) {
             return other != &call && llvm::cast<llvm::Instruction>(other)->getFunction() == &function_;
           }))
         translation_.assume("the buffers and strings of the entry do not overlap");
-
       return {make_object({.size = given[0].as(false),
                            .kind = index(ObjectKind::Outside),
                            .alignment = static_cast<std::uint32_t>(constant_of(given[1])),
@@ -333,6 +312,39 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
                                      "pointers change", false)[0]
                                .expr});
       break;
+    case BuiltIn::CheckRead:
+    case BuiltIn::CheckWrite:
+      check_access(given[0].expr, given[1].as(false), meaning == BuiltIn::CheckWrite);
+      break;
+    case BuiltIn::CheckFree: check_free(given[0].expr, 0); break;
+    default: break;
+  }
+  return {};
+}
+
+Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& function,
+                          const Arguments& arguments) {
+  const std::string name = source_name(function);
+  if (is_input(name)) return nondeterministic(call, function);
+  if (math_function(function)) return {call_math(function, arguments)};
+  const Entry* entry = entry_for(name);
+  if (entry == nullptr) throw Unsupported{"a sanitizer's check"};
+  if (arguments.size() < entry->parameters.size()) throw Unsupported{"a call with too few arguments"};
+  Parts given;
+  for (std::size_t i = 0; i < entry->parameters.size(); ++i) {
+    const Operand& each = arguments[i].at(0);
+    const bool wants_pointer = entry->parameters[i] == 'p';
+    given.push_back(each.is_pointer() == wants_pointer
+                        ? each
+                        : converted(each, {wants_pointer ? Sort::Ref : Sort::Int, machine_.pointer}));
+  }
+  switch (entry->meaning) {
+    case BuiltIn::Use: break;
+    case BuiltIn::UseBytes: use_bytes(call, given[0].expr, given[1].as(false)); break;
+    case BuiltIn::Choose: return arbitrary(call.getType(), Origin::Kind::Choice, "a choice", true);
+    case BuiltIn::IsCompetition: return {{logic_.number(machine_.is_competition ? 1 : 0), bits_of(call)}};
+    case BuiltIn::Invalid: draft_.stop(Fault::Memory, literal(call)); break;
+    case BuiltIn::Open: draft_.doubt(logic_.boolean(true), Fault::Memory, literal(call)); break;
     case BuiltIn::Order: return arbitrary(call.getType(), Origin::Kind::Choice, order_origin, false);
     case BuiltIn::Reorder:
       draft_.remark("evaluates operands in another order than clang does, as C allows");
@@ -350,11 +362,6 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
       argument_shadows_.insert_or_assign(constant_of(given[0]), saved(given[1]));
       break;
     case BuiltIn::BrokenPrecondition: draft_.stop(Fault::Memory, broken_precondition); break;
-    case BuiltIn::CheckRead:
-    case BuiltIn::CheckWrite:
-      check_access(given[0].expr, given[1].as(false), entry->meaning == BuiltIn::CheckWrite);
-      break;
-    case BuiltIn::CheckFree: check_free(given[0].expr, 0); break;
     case BuiltIn::Require:
       if (name == "__VERIFIER_assume") note_undefined(function, call, {});
       // An edge that is never enabled is dropped, so no analysis could point at it.
@@ -395,6 +402,7 @@ Parts Body::call_built_in(const llvm::CallBase& call, const llvm::Function& func
     case BuiltIn::WeakOrder:
       draft_.check(logic_.boolean(true), Fault::Unsupported, false, "a memory order weaker than seq_cst");
       break;
+    default: return call_on_objects(entry->meaning, call, given);
   }
   return {};
 }

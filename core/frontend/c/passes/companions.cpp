@@ -179,8 +179,9 @@ llvm::Value* Companions::receive_result(llvm::CallBase& call, llvm::Constant* ne
 }
 
 void Companions::finish() {
-  for (std::size_t next = 0; next < pending_.size(); ++next) std::exchange(pending_[next], {})();
-  pending_.clear();
+  while (!pending_.empty()) {
+    for (const std::function<void()>& step : std::exchange(pending_, {})) step();
+  }
 }
 
 }  // namespace hector::c
