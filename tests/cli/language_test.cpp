@@ -71,6 +71,8 @@ INSTANTIATE_TEST_SUITE_P(Order, LanguageRules, ::testing::ValuesIn(language_case
 INSTANTIATE_TEST_SUITE_P(Accesses, LanguageRules, ::testing::ValuesIn(language_cases("accesses")),
                          name_of_case);
 INSTANTIATE_TEST_SUITE_P(Bounds, LanguageRules, ::testing::ValuesIn(language_cases("bounds")), name_of_case);
+INSTANTIATE_TEST_SUITE_P(Library, LanguageRules, ::testing::ValuesIn(language_cases("library")),
+                         name_of_case);
 INSTANTIATE_TEST_SUITE_P(Readings, LanguageRules, ::testing::ValuesIn(language_cases("readings")),
                          name_of_case);
 INSTANTIATE_TEST_SUITE_P(Initialisation, LanguageRules, ::testing::ValuesIn(language_cases("initialisation")),

@@ -301,6 +301,12 @@ bool takes_inputs(const llvm::Function& entry) {
   return llvm::any_of(entry.args(), is_ever_loaded) || llvm::any_of(*entry.getParent(), is_read_input);
 }
 
+bool names_device(const llvm::Module& module) {
+  return llvm::any_of(module.globals(), [](const llvm::GlobalVariable& global) {
+    return constant_text(global).value_or("").starts_with("/dev/");
+  });
+}
+
 }  // namespace
 
 void prepare_library_calls(llvm::Function& entry, const Compiling& compiling) {
@@ -311,6 +317,7 @@ void prepare_library_calls(llvm::Function& entry, const Compiling& compiling) {
   prepare_printing(module, compiling.rules.empty() && !mentions(module, "fmemopen open_memstream"));
   if (compiling.rules.empty()) prepare_line_reading(module);
   if (takes_inputs(entry)) affirm(module, "__hector_takes_inputs");
+  if (!compiling.is_competition && names_device(module)) affirm(module, "__hector_names_device");
   if (are_seeds_from_outside(module)) affirm(module, "__hector_seeds_from_outside");
   if (mentions(module, "program_invocation"))
     llvm::appendToGlobalCtors(

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstring>
 
+#include "core/frontend/c/library_calls.hpp"
 #include "core/frontend/c/linking.hpp"
 #include "core/frontend/c/value_flow.hpp"
 
@@ -58,6 +59,22 @@ void define_texts(llvm::Module& module, const char* name, const char* (*text_of)
   table->setInitializer(llvm::ConstantArray::get(type, texts));
 }
 
+// Whether all uses of the text come before anything that could call the same function again.
+bool is_printed_at_once(const llvm::User* user) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(user);
+  if (call == nullptr) return false;
+  unsigned left = call->getNumUses();
+  for (const llvm::Instruction* next = call->getNextNode(); next != nullptr && left > 0;
+       next = next->getNextNode()) {
+    const auto* other = llvm::dyn_cast<llvm::CallBase>(next);
+    if (other == nullptr) continue;
+    const llvm::Function* callee = other->getCalledFunction();
+    if (callee == nullptr || !callee->isDeclaration() || callee == call->getCalledOperand()) return false;
+    if (callee->getName() == "__hector_print_string" && other->getArgOperand(0) == call) --left;
+  }
+  return left == 0;
+}
+
 // A program mostly only prints the text of an error, and then it does not matter which text that is. To look
 // it up would fork the search for each number that errno may have.
 void drop_printed_messages(llvm::Function* lookup) {
@@ -66,13 +83,16 @@ void drop_printed_messages(llvm::Function* lookup) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(end->getUser());
     return call != nullptr && call->getCalledOperand()->getName() == "__hector_print_string";
   };
+  const std::string substitute = mentions(*lookup->getParent(), "__hector_is_competition") ||
+                                         llvm::all_of(lookup->users(), is_printed_at_once)
+                                     ? "__hector_printed_message"
+                                     : "__hector_kept_" + lookup->getName().str();
   for (llvm::User* user : llvm::make_early_inc_range(lookup->users())) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(user);
     if (call == nullptr || call->getCalledOperand() != lookup) continue;
     const ValueFlow flow({call});
     if (flow.escapes() || flow.ends().empty() || !llvm::all_of(flow.ends(), prints)) continue;
-    call->setCalledFunction(
-        lookup->getParent()->getOrInsertFunction("__hector_printed_message", call->getFunctionType()));
+    call->setCalledFunction(lookup->getParent()->getOrInsertFunction(substitute, call->getFunctionType()));
   }
   if (lookup->use_empty()) lookup->eraseFromParent();
 }

@@ -58,9 +58,20 @@ void Body::check_result(Expr is_undefined, Fault fault, std::string detail) {
 // What a declaration claims of a call, and an optimiser relies on. Models check their own arguments.
 void Body::check_attributes(const llvm::CallBase& call, const llvm::Function& callee,
                             const Arguments& arguments) {
-  if (points_to_ == nullptr || callee.hasFnAttribute(model_attribute) ||
-      function_.hasFnAttribute(model_attribute) || callee.isIntrinsic() || is_built_in(callee))
-    return;
+  if (points_to_ == nullptr || function_.hasFnAttribute(model_attribute)) return;
+  // LLVM IR allows null for an empty range, and clang's own block operations never have one.
+  const bool is_block_operation =
+      llvm::isa<llvm::MemIntrinsic>(call) ||
+      (callee.isDeclaration() && llvm::is_contained({"memcpy", "memmove", "memset"}, callee.getName()));
+  if (is_block_operation && call.arg_size() >= 3 && call.getArgOperand(2)->getType()->isIntegerTy() &&
+      !machine_.is_competition && !machine_.is_excerpt && !function_.hasFnAttribute(ir_attribute)) {
+    for (unsigned i = 0; i < 2; ++i) {
+      if (call.getArgOperand(i)->getType()->isPointerTy())
+        draft_.doubt(!arguments[i][0].truth() && !arguments[2][0].truth(), Fault::Memory,
+                     "null is passed with a length of 0, which C17 leaves undefined");
+    }
+  }
+  if (callee.hasFnAttribute(model_attribute) || callee.isIntrinsic() || is_built_in(callee)) return;
   const auto is_pointer = [&](unsigned i) {
     return i < callee.arg_size() && call.getArgOperand(i)->getType()->isPointerTy();
   };

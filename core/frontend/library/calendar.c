@@ -97,6 +97,8 @@ static int is_in_utc(void) {
   int is_utc = zone == UTC;
   if (!is_utc) {
     __hector_guess("the time zone");
+    // A file that describes the zone may be missing.
+    clobber_errno_if(1);
     tzname[0] = any_zone_name();
     tzname[1] = any_zone_name();
     timezone = any_offset();

@@ -58,6 +58,45 @@ const char* __hector_any_text(size_t size);
 #define IS_SPACE(c) (((c) == ' ') | BETWEEN(c, '\t', '\r'))
 #define TO_LOWER(c) ((c) | (BETWEEN(c, 'A', 'Z') << 5))
 
+// `condition ? a : b` without a branch, for a condition that is 0 or 1.
+#define PICK(condition, a, b) ((b) ^ (((a) ^ (b)) & -(__typeof__((a) ^ (b)))(condition)))
+
+static inline int is_named(const char* name, const char* known) {
+  for (; (*name == *known) & (*name != 0); ++name) ++known;
+  return *name == *known;
+}
+
+#define READS_ERRNO __hector_mentions("__errno_location")
+#define WATCHES_ERRNO (READS_ERRNO && !__hector_is_competition())
+
+#ifdef HECTOR_HARNESS
+#define clobber_errno_if(condition) (void)0
+#else
+// Whether errno has a value that the real function may be unable to give. That becomes a guess only where the
+// program turns to errno, which saves a branch in each call.
+extern __thread int __hector_is_errno_guessed;
+
+// For a function that may succeed although a system call within it has failed. The condition is 0 or 1.
+static inline void clobber_errno_if(int condition) {
+  if (!WATCHES_ERRNO) return;
+  unsigned choice = __hector_choose();
+  // Random runs should seldom take this way, since it refutes nothing.
+  int changes = condition & (choice >> 8 == 0xA5);
+  __hector_errno = PICK(changes, (int)(choice & 255) + 1, __hector_errno);
+  __hector_is_errno_guessed |= changes;
+}
+#endif
+
+// C17 7.1.4 forbids null even for an empty range, and gcc relies on that. C2y allows it, and glibc does no
+// harm.
+static inline void doubt_null_if_empty(const void* pointer, size_t count) {
+  if (!__hector_is_competition() && ((pointer == NULL) & (count == 0)))
+    __hector_open_check("null is passed with a length of 0, which C17 leaves undefined");
+}
+
+// Releases the strings that strerror and strsignal have made for this thread.
+void __hector_release_messages(void);
+
 // Only for use after __hector_guess: a harness replays no inputs but those of environment.c.
 static inline size_t guess_up_to(size_t most) {
   size_t value = (unsigned)__hector_input_int();

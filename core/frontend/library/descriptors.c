@@ -1,5 +1,5 @@
 // Files by their descriptors: opening, closing, reading and writing.
-#include "system.h"
+#include "own_files.h"
 
 // A new descriptor is the lowest free one. So they rise, but for those that are closed and come again.
 static int highest_descriptor = -1;
@@ -16,6 +16,8 @@ static int closed_count, last_closed = -1;
    __hector_mentions("lseek pread"))
 
 static int claim_descriptor(int descriptor) {
+  // This is the most that Linux lets fs.nr_open be.
+  if (!__hector_is_competition()) __hector_require(descriptor < 0x7FFFFFC0);
   __hector_enter();
   if (MAY_CLOSE_UNSEEN || closed_count > 0) {
     if (closed_count == 1 && descriptor == last_closed)
@@ -77,6 +79,7 @@ static int close_descriptor(int descriptor) {
   closed_count = closed_count == 0 ? 1 : 2;
   last_closed = descriptor;
   __hector_leave();
+  if (MAY_MAP) NOTE(__hector_note_close(descriptor));
   return status;
 }
 
@@ -88,11 +91,20 @@ MODEL int close(int descriptor) { return close_descriptor(descriptor); }
 
 static int open_path(const char* path, int flags) {
   __hector_use(flags);
-  return __hector_length(path) == 0 ? fail_with(ENOENT) : next_descriptor();
+  size_t length = __hector_length(path);
+  if (length == 0) return fail_with(ENOENT);
+  int descriptor = next_descriptor();
+  if (!__hector_is_competition() && descriptor >= 0)
+    NOTE(__hector_note_open(descriptor, path, length, flags));
+  return descriptor;
+}
+
+static int create_path(const char* path, unsigned mode) {
+  __hector_use(mode);
+  return open_path(path, WRITE_ONLY | CREATES | TRUNCATES);
 }
 
 static int needs_mode(int flags) {
-  enum { CREATES = 0100, IS_TEMPORARY = 020200000 };
   return ((flags & CREATES) != 0) | ((flags & IS_TEMPORARY) == IS_TEMPORARY);
 }
 
@@ -117,8 +129,8 @@ MODEL int __open_2(const char* path, int flags) { return open_without_mode(path,
 MODEL int __open64_2(const char* path, int flags) { return open_without_mode(path, flags); }
 MODEL int __openat_2(INT(directory), const char* path, int flags) { return open_without_mode(path, flags); }
 MODEL int __openat64_2(INT(directory), const char* path, int flags) { return open_without_mode(path, flags); }
-MODEL int creat(const char* path, unsigned mode) { return open_path(path, mode); }
-MODEL int creat64(const char* path, unsigned mode) { return open_path(path, mode); }
+MODEL int creat(const char* path, unsigned mode) { return create_path(path, mode); }
+MODEL int creat64(const char* path, unsigned mode) { return create_path(path, mode); }
 
 // Linux moves no more than this in one call.
 static size_t at_most_one_transfer(size_t count) { return count < 0x7FFFF000 ? count : 0x7FFFF000; }
@@ -127,6 +139,7 @@ static ssize_t read_descriptor(int descriptor, void* to, size_t count, long long
   FORTIFY(count <= room);
   if (offset < 0) return fail_with(EINVAL);
   ssize_t length = use_descriptor(descriptor, at_most_one_transfer(count));
+  if (OPENS_BY_NAME) NOTE(__hector_note_read(descriptor, count, length));
   if (length > 0) __hector_write_any(to, length);
   if (MAY_READ_BACK && length >= 0)
     __hector_guess("the contents of a file that the program may have written");
@@ -135,7 +148,10 @@ static ssize_t read_descriptor(int descriptor, void* to, size_t count, long long
 
 static ssize_t write_descriptor(int descriptor, const void* from, size_t count, long long offset) {
   if (count > 0) give_away(from, count);
-  return offset < 0 ? fail_with(EINVAL) : use_descriptor(descriptor, at_most_one_transfer(count));
+  if (offset < 0) return fail_with(EINVAL);
+  ssize_t length = use_descriptor(descriptor, at_most_one_transfer(count));
+  if (OPENS_BY_NAME || MAY_MAP) NOTE(__hector_note_write(descriptor, length));
+  return length;
 }
 
 MODEL ssize_t read(int descriptor, void* to, size_t count) {

@@ -35,8 +35,14 @@ MODEL void perror(const char* text) {
   tell(format, arguments);               \
   __builtin_va_end(arguments)
 
-MODEL void vwarn(const char* format, va_list arguments) { tell(format, arguments); }
-MODEL void vwarnx(const char* format, va_list arguments) { tell(format, arguments); }
+static void tell_given(const char* format, va_list arguments) {
+  check_not_used_up(format, arguments);
+  tell(format, arguments);
+  use_up(arguments);
+}
+
+MODEL void vwarn(const char* format, va_list arguments) { tell_given(format, arguments); }
+MODEL void vwarnx(const char* format, va_list arguments) { tell_given(format, arguments); }
 MODEL void warn(const char* format, ...) { TELL; }
 MODEL void warnx(const char* format, ...) { TELL; }
 

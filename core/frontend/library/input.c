@@ -29,6 +29,7 @@ int __hector_start_reading(FILE* state) {
   if (MAY_GIVE_BUFFERS) __hector_use_buffer(state, 0);
   if (state->is_familiar)
     __hector_guess("the contents of a file that the program has written, or read before");
+  if (NAMES_DEVICE && state->is_fixed_device) __hector_guess("what a device gives");
   state->is_touched = 1;
   return 0;
 }
@@ -229,6 +230,7 @@ MODEL char* gets(char* to) { return get_unbounded_line(to, SIZE_MAX); }
 MODEL char* __gets_chk(char* to, size_t room) { return get_unbounded_line(to, room); }
 
 static size_t get_block(void* to, size_t size, size_t count, FILE* stream, int locks) {
+  doubt_null_if_empty(to, size * count);
   if (size * count == 0) return 0;
   struct reading reading = {stream, locks, NO_DELIMITER, 0, 0, 0};
   if (size == 1) return read_up_to(&reading, to, count);

@@ -16,9 +16,29 @@ static char* any_name(void) {
   return (char*)__hector_any_text(2 + guess_up_to(__INT_MAX__ - 2));
 }
 
-static int is_named(const char* name, const char* known) {
-  for (; (*name == *known) & (*name != 0); ++name) ++known;
-  return *name == *known;
+// The name that was last given out for each category. glibc frees it when that category is set.
+static char* given_names[LAST_CATEGORY + 1];
+
+static char* give_name(int category, char* name) {
+  if (!__hector_is_competition()) given_names[category] = name;
+  return name;
+}
+
+static char* current_name(int category) {
+  if (__hector_is_competition()) return any_name();
+  __hector_enter();
+  char* name = given_names[category] ? given_names[category] : give_name(category, any_name());
+  __hector_leave();
+  return name;
+}
+
+static void release_names(int category) {
+  if (__hector_is_competition()) return;
+  for (int each = 0; each <= LAST_CATEGORY; ++each) {
+    if (!given_names[each] || (each != category && each != LC_ALL && category != LC_ALL)) continue;
+    __hector_release(given_names[each]);
+    given_names[each] = NULL;
+  }
 }
 
 char* setlocale(int category, const char* name) {
@@ -27,11 +47,12 @@ char* setlocale(int category, const char* name) {
     return NULL;
   }
   int categories = category == LC_ALL ? (2 << LAST_CATEGORY) - 1 - (1 << LC_ALL) : 1 << category;
-  if (!name) return __hector_other_locales & categories ? any_name() : "C";
+  if (!name) return __hector_other_locales & categories ? current_name(category) : "C";
   size_t length = __hector_length(name);
   // The empty name stands for what the environment says, which may be "C".
   if (is_named(name, "C") || is_named(name, "POSIX") || (length == 0 && !__hector_choose())) {
     __hector_other_locales &= ~categories;
+    release_names(category);
     return "C";
   }
   if (__hector_choose()) {
@@ -39,8 +60,11 @@ char* setlocale(int category, const char* name) {
     return NULL;
   }
   __hector_other_locales |= categories;
-  if (length == 0) return any_name();
-  return memcpy(__hector_object(length + 1, 1, 0), name, length + 1);
+  // It looks for the locale's files in several places.
+  clobber_errno_if(1);
+  char* copy = length == 0 ? any_name() : memcpy(__hector_object(length + 1, 1, 0), name, length + 1);
+  release_names(category);
+  return give_name(category, copy);
 }
 
 void* uselocale(void* locale) {

@@ -1,9 +1,10 @@
 // mmap, munmap and mprotect. A mapping is one object, so only operations on all of it are modelled.
-#include "system.h"
+#include "own_files.h"
 
 enum { PAGE_SIZE = 4096 };
 enum { PROT_NONE, PROT_READ, PROT_WRITE };
 enum {
+  MAP_SHARED = 0x1,
   MAP_TYPE = 0xF,
   MAP_FIXED = 0x10,
   MAP_ANONYMOUS = 0x20,
@@ -35,7 +36,11 @@ static void* map(size_t size, int protection, int flags, int descriptor, long lo
   if (size == 0 || !BETWEEN(flags & MAP_TYPE, 1, 3)) return refuse_mapping(EINVAL);
   if (size > SIZE_MAX / 2 || __hector_allocation_fails(size)) return refuse_mapping(ENOMEM);
   if (!is_anonymous) {
-    __hector_assuming("a mapped file is as long as its mapping, and nothing else changes it");
+    if (__hector_is_competition())
+      __hector_assuming("a mapped file is as long as its mapping, and nothing else changes it");
+    else
+      __hector_assuming(
+          "a mapped file from outside is as long as its mapping, and no other process changes it");
     if (any_status()) return MAP_FAILED;
   }
   size = in_pages(size);
@@ -44,6 +49,10 @@ static void* map(size_t size, int protection, int flags, int descriptor, long lo
                       ? __hector_object(size, PAGE_SIZE, WRITABLE)
                       : (void*)__hector_read_only_object(size, PAGE_SIZE, READ_ONLY);
   if (is_anonymous) __hector_clear(mapping, size);
+  if (!is_anonymous && !__hector_is_competition()) {
+    int changes_file = ((flags & MAP_SHARED) != 0) & ((protection & PROT_WRITE) != 0);
+    __hector_note_mapping(descriptor, mapping, (unsigned long long)offset + size - PAGE_SIZE, changes_file);
+  }
   return mapping;
 }
 

@@ -49,6 +49,31 @@ static char* error_text(int number) {
   return text ? (char*)text : numbered("Unknown error ", number);
 }
 
+// A text with a number lasts until the same function makes another, or the thread ends.
+static __thread char *last_error_text, *last_signal_text;
+
+static char* replace_error_text(char* text) {
+  if (__hector_is_competition()) return text;
+  if (last_error_text) __hector_release(last_error_text);
+  return last_error_text = text;
+}
+
+static char* replace_signal_text(char* text) {
+  if (__hector_is_competition()) return text;
+  if (last_signal_text) __hector_release(last_signal_text);
+  return last_signal_text = text;
+}
+
+void __hector_release_messages(void) {
+  replace_error_text(NULL);
+  replace_signal_text(NULL);
+}
+
+static int has_error_text(int number) {
+  enum { FIRST_GAP = 41, SECOND_GAP = 58 };
+  return BETWEEN(number, 0, ERRORS - 1) & (number != FIRST_GAP) & (number != SECOND_GAP);
+}
+
 // Returns whether the whole text fits.
 static int copy_what_fits(char* to, size_t size, const char* text) {
   if (size == 0) return 0;
@@ -64,7 +89,22 @@ const char* __hector_printed_message(int number) {
   return "?";
 }
 
-char* strerror(int number) { return error_text(number); }
+// It calls these two instead if a text may be printed after another call, so that its lifetime matters.
+
+static char* short_text(void) { return memcpy(__hector_object(sizeof "?", 1, 0), "?", sizeof "?"); }
+
+const char* __hector_kept_strerror(int number) {
+  return has_error_text(number) ? "?" : replace_error_text(short_text());
+}
+
+const char* __hector_kept_strsignal(int number) {
+  return BETWEEN(number, 1, SIGNALS - 1) ? "?" : replace_signal_text(short_text());
+}
+
+char* strerror(int number) {
+  char* text = error_text(number);
+  return __hector_is_competition() || has_error_text(number) ? text : replace_error_text(text);
+}
 
 // GNU's uses the buffer only for a number that has no text.
 char* strerror_r(int number, char* to, size_t size) {
@@ -86,8 +126,8 @@ char* strsignal(int number) {
   const char* text = LOOK_UP(__hector_signal_texts, number);
   if (text) return (char*)text;
   if (BETWEEN(number, FIRST_REAL_TIME, LAST_REAL_TIME))
-    return numbered("Real-time signal ", number - FIRST_REAL_TIME);
-  return numbered("Unknown signal ", number);
+    return replace_signal_text(numbered("Real-time signal ", number - FIRST_REAL_TIME));
+  return replace_signal_text(numbered("Unknown signal ", number));
 }
 
 const char* strerrordesc_np(int number) { return LOOK_UP(__hector_error_texts, number); }

@@ -5,8 +5,13 @@
 #define ULLONG_MAX (~0ULL)
 
 int __hector_errno;
+__thread int __hector_is_errno_guessed;
 
-int* __errno_location(void) { return &__hector_errno; }
+int* __errno_location(void) {
+  if (!__hector_is_competition() && __hector_is_errno_guessed)
+    __hector_guess("the number that a call leaves in errno");
+  return &__hector_errno;
+}
 
 // The subtraction overflows for the least value alone, as the real negation does.
 #define ABSOLUTE(value) (((value) ^ -((value) < 0)) - -((value) < 0))

@@ -93,6 +93,7 @@ MODEL int puts(const char* text) {
 
 static size_t put_block(const void* from, size_t size, size_t count, FILE* stream, int locks) {
   size_t bytes = size == 1 ? count : size * count;
+  doubt_null_if_empty(from, bytes);
   if (bytes == 0) return 0;
   if (HAS_MEMORY_STREAMS && is_in_memory(stream))
     __hector_read(from, bytes);
@@ -115,6 +116,8 @@ MODEL int putw(int word, FILE* stream) {
 }
 
 // Formats.
+
+const char __hector_used_up_va_list[1];
 
 // The front end expands most calls of printf and fprintf into uses of their arguments and calls of these two.
 MODEL void __hector_print_string(const char* text, int precision) {
@@ -196,15 +199,17 @@ MODEL int asprintf(char** place, const char* format, ...) {
 MODEL int __asprintf(char** place, const char* format, ...) {
   WITH_ARGUMENTS(print_to_block(place, format, arguments));
 }
-MODEL int vprintf(const char* format, va_list arguments) { return __hector_print(stdout, format, arguments); }
+MODEL int vprintf(const char* format, va_list arguments) {
+  USING_UP(__hector_print(stdout, format, arguments));
+}
 MODEL int vfprintf(FILE* stream, const char* format, va_list arguments) {
-  return __hector_print(stream, format, arguments);
+  USING_UP(__hector_print(stream, format, arguments));
 }
 MODEL int vdprintf(int descriptor, const char* format, va_list arguments) {
-  return print_to_descriptor(descriptor, format, arguments);
+  USING_UP(print_to_descriptor(descriptor, format, arguments));
 }
 MODEL int vasprintf(char** place, const char* format, va_list arguments) {
-  return print_to_block(place, format, arguments);
+  USING_UP(print_to_block(place, format, arguments));
 }
 
 MODEL int __printf_chk(INT(level), const char* format, ...) {
@@ -220,14 +225,14 @@ MODEL int __asprintf_chk(char** place, INT(level), const char* format, ...) {
   WITH_ARGUMENTS(print_to_block(place, format, arguments));
 }
 MODEL int __vprintf_chk(INT(level), const char* format, va_list arguments) {
-  return __hector_print(stdout, format, arguments);
+  USING_UP(__hector_print(stdout, format, arguments));
 }
 MODEL int __vfprintf_chk(FILE* stream, INT(level), const char* format, va_list arguments) {
-  return __hector_print(stream, format, arguments);
+  USING_UP(__hector_print(stream, format, arguments));
 }
 MODEL int __vdprintf_chk(int descriptor, INT(level), const char* format, va_list arguments) {
-  return print_to_descriptor(descriptor, format, arguments);
+  USING_UP(print_to_descriptor(descriptor, format, arguments));
 }
 MODEL int __vasprintf_chk(char** place, INT(level), const char* format, va_list arguments) {
-  return print_to_block(place, format, arguments);
+  USING_UP(print_to_block(place, format, arguments));
 }

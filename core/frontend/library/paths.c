@@ -7,7 +7,11 @@ static int act_on_path(const char* path) {
   return __hector_length(path) == 0 ? fail_with(ENOENT) : any_status();
 }
 
-MODEL int remove(const char* path) { return act_on_path(path); }
+MODEL int remove(const char* path) {
+  // It tries unlink before rmdir.
+  clobber_errno_if(1);
+  return act_on_path(path);
+}
 
 MODEL int rename(const char* from, const char* to) {
   return __hector_length(from) == 0 ? fail_with(ENOENT) : act_on_path(to);
@@ -50,6 +54,8 @@ static char* allocate_path(size_t length) {
 
 static char* working_directory(char* to, size_t size) {
   if (to && size == 0) return null_with(EINVAL);
+  // Where the system call refuses, it walks up the tree.
+  clobber_errno_if(1);
   if (any_status()) return NULL;
   // It can be longer than PATH_MAX.
   size_t length = any_size(1, __INT_MAX__ / 2);
@@ -77,6 +83,8 @@ MODEL char* __getwd_chk(char* to, size_t room) {
 static char* resolve_path(const char* path, char* to) {
   if (!path) return null_with(EINVAL);
   if (__hector_length(path) == 0) return null_with(ENOENT);
+  // It calls readlink on each part of the path.
+  clobber_errno_if(1);
   long long outcome = attempt();
   size_t length = any_size(1, to ? PATH_MAX - 1 : __INT_MAX__ / 2);
   if (outcome >= 0) return to ? put_path(to, length) : allocate_path(length);

@@ -100,6 +100,37 @@ int __hector_row_gather(const struct part* parts, size_t count) {
   return total;
 }
 
+// Addresses of sockets.
+
+// The family, the port and the host must have been written. The masks take the place of branches.
+void __hector_row_use_address(const unsigned char* address, size_t size) {
+  enum { AF_INET = 2, AF_INET6 = 10, INET_SIZE = 16, INET6_SIZE = 24 };
+  if (size < INET_SIZE) return;
+  struct {
+    unsigned short family, port;
+    unsigned host;
+    long long long_host[2];
+  } parts;
+  memcpy(&parts, address, INET_SIZE);
+  __hector_use(parts.family);
+  int is_inet = parts.family == AF_INET, is_inet6 = parts.family == AF_INET6;
+  __hector_use(parts.port & -(is_inet | is_inet6));
+  __hector_use(parts.host & -is_inet);
+  if (size < INET6_SIZE) return;
+  memcpy(&parts, address, INET6_SIZE);
+  for (int i = 0; i < 2; ++i) __hector_use(parts.long_host[i] & -(long long)is_inet6);
+}
+
+// Each thread has its own buffer for the result of inet_ntoa.
+char* __hector_row_address_text(void) {
+  enum { SIZE = 18, LONGEST = 15 };
+  static __thread char text[SIZE];
+  __hector_write_any(text, LONGEST);
+  __hector_require(text[0] != 0);
+  text[LONGEST] = 0;
+  return text;
+}
+
 // Waiting for descriptors.
 
 struct polled {
@@ -204,6 +235,9 @@ int __hector_row_is_translated(void) { return IN_OTHER_LOCALE(LC_MESSAGES); }
 int __hector_row_has_other_locale(void) { return __hector_is_used("setlocale") && __hector_other_locales; }
 
 // The rest.
+
+// Linux has 64 signals, and glibc leaves the rest of a set alone.
+void __hector_row_use_signals(const void* set) { __hector_use_bytes(set, 64 / 8); }
 
 // Reads the strings of an array that ends with NULL.
 void __hector_row_read_strings(char* const* strings) {

@@ -227,9 +227,11 @@ MODEL int scanf(const char* format, ...) { WITH_ARGUMENTS(scan_stream(stdin, C99
 MODEL int fscanf(FILE* stream, const char* format, ...) {
   WITH_ARGUMENTS(scan_stream(stream, C99, format, arguments));
 }
-MODEL int vscanf(const char* format, va_list arguments) { return scan_stream(stdin, C99, format, arguments); }
+MODEL int vscanf(const char* format, va_list arguments) {
+  USING_UP(scan_stream(stdin, C99, format, arguments));
+}
 MODEL int vfscanf(FILE* stream, const char* format, va_list arguments) {
-  return scan_stream(stream, C99, format, arguments);
+  USING_UP(scan_stream(stream, C99, format, arguments));
 }
 MODEL int __isoc99_scanf(const char* format, ...) {
   WITH_ARGUMENTS(scan_stream(stdin, C99, format, arguments));
@@ -238,10 +240,10 @@ MODEL int __isoc99_fscanf(FILE* stream, const char* format, ...) {
   WITH_ARGUMENTS(scan_stream(stream, C99, format, arguments));
 }
 MODEL int __isoc99_vscanf(const char* format, va_list arguments) {
-  return scan_stream(stdin, C99, format, arguments);
+  USING_UP(scan_stream(stdin, C99, format, arguments));
 }
 MODEL int __isoc99_vfscanf(FILE* stream, const char* format, va_list arguments) {
-  return scan_stream(stream, C99, format, arguments);
+  USING_UP(scan_stream(stream, C99, format, arguments));
 }
 MODEL int __isoc23_scanf(const char* format, ...) {
   WITH_ARGUMENTS(scan_stream(stdin, C23, format, arguments));
@@ -250,8 +252,8 @@ MODEL int __isoc23_fscanf(FILE* stream, const char* format, ...) {
   WITH_ARGUMENTS(scan_stream(stream, C23, format, arguments));
 }
 MODEL int __isoc23_vscanf(const char* format, va_list arguments) {
-  return scan_stream(stdin, C23, format, arguments);
+  USING_UP(scan_stream(stdin, C23, format, arguments));
 }
 MODEL int __isoc23_vfscanf(FILE* stream, const char* format, va_list arguments) {
-  return scan_stream(stream, C23, format, arguments);
+  USING_UP(scan_stream(stream, C23, format, arguments));
 }

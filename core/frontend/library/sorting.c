@@ -62,6 +62,7 @@ static char* prepare(void* elements, size_t count, size_t size) {
 }
 
 void qsort(void* elements, size_t count, size_t size, comparison* compare) {
+  doubt_null_if_empty(elements, count);
   if (count < 2) return;
   char* spare = prepare(elements, count, size);
   sort(elements, count, size, compare, NULL, spare);
@@ -69,6 +70,7 @@ void qsort(void* elements, size_t count, size_t size, comparison* compare) {
 }
 
 void qsort_r(void* elements, size_t count, size_t size, comparison_with* compare, void* data) {
+  doubt_null_if_empty(elements, count);
   if (count < 2) return;
   char* spare = prepare(elements, count, size);
   sort_with(elements, count, size, compare, data, spare);
@@ -76,6 +78,7 @@ void qsort_r(void* elements, size_t count, size_t size, comparison_with* compare
 }
 
 void* bsearch(const void* key, const void* elements, size_t count, size_t size, comparison* compare) {
+  doubt_null_if_empty(elements, count);
   size_t low = 0, high = count;
   while (low < high) {
     size_t middle = (low + high) / 2;

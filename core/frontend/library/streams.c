@@ -1,6 +1,8 @@
 // Streams as wholes: opening, closing, buffers, indicators and locks.
 #include "streams.h"
 
+#include "own_files.h"
+
 static FILE standard_input = {.cannot_write = 1, .descriptor = 0};
 static FILE standard_output = {.cannot_read = 1, .descriptor = 1};
 static FILE standard_error = {.cannot_read = 1, .descriptor = 2};
@@ -103,6 +105,8 @@ static int flush_state(FILE* state) {
   struct attachment* attachment = HAS_ATTACHMENTS ? __hector_attachment(state) : NULL;
   if (attachment) empty_given_buffer(attachment);
   struct memory_stream* memory = memory_of(state);
+  // It tries to seek back over what was read ahead.
+  clobber_errno_if(!memory & !state->cannot_read);
   int status = HAS_MEMORY_STREAMS && memory ? __hector_memory_flush(memory, 0) : any_status();
   state->indicators |= HAS_ERROR & status;
   // Flushing an input stream drops what was pushed back if the file can be positioned.
@@ -222,16 +226,23 @@ static FILE* open_file(const char* path, const char* mode) {
   if (!is_mode(mode)) return null_with(EINVAL);
   size_t length = __hector_length(path);
   if (length == 0) return null_with(ENOENT);
+  // To append, it seeks to the end, which a pipe refuses.
+  clobber_errno_if(*mode == 'a');
   int descriptor = __hector_open_descriptor();
   if (descriptor < 0) return NULL;
   FILE* state = __hector_new_stream(mode, descriptor);
+  if (NAMES_DEVICE) state->is_fixed_device = device_named(path) == FIXED_DEVICE;
   __hector_enter();
   note_name(state, length, mode);
   __hector_leave();
+  if (MAY_MAP)
+    NOTE(__hector_note_name(descriptor, length, *mode == 'r' ? 0 : CREATES | TRUNCATES * (*mode == 'w')));
   return state;
 }
 
 static FILE* open_temporary(void) {
+  // It tries O_TMPFILE first.
+  clobber_errno_if(1);
   int descriptor = __hector_open_descriptor();
   if (descriptor < 0) return NULL;
   FILE* state = __hector_new_stream("w+", descriptor);
@@ -248,6 +259,7 @@ MODEL FILE* tmpfile64(void) { return open_temporary(); }
 MODEL FILE* fdopen(int descriptor, const char* mode) {
   if (!is_mode(mode)) return null_with(EINVAL);
   if (descriptor < 0) return null_with(EBADF);
+  clobber_errno_if(*mode == 'a');
   return any_status() ? NULL : __hector_new_stream(mode, descriptor);
 }
 
@@ -313,11 +325,13 @@ static FILE* reopen(const char* path, const char* mode, FILE* stream) {
     attachment->buffer = NULL;
   }
   // The stream keeps its descriptor. If the file cannot be opened, the stream is closed.
+  clobber_errno_if(1);
   int status = !is_mode(mode) ? fail_with(EINVAL) : any_status();
   if (status == 0) {
     reset_state(state, mode, state->descriptor);
     note_name(state, length, mode);
     state->is_familiar |= !path;
+    if (NAMES_DEVICE && path) state->is_fixed_device = device_named(path) == FIXED_DEVICE;
   } else {
     int error = __hector_errno;
     close_file(state);

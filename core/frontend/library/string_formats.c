@@ -14,10 +14,10 @@ static int format_within(char* to, size_t size, size_t room, const char* format,
 }
 
 int vsprintf(char* to, const char* format, va_list arguments) {
-  return __hector_format(to, SIZE_MAX, format, arguments);
+  USING_UP(__hector_format(to, SIZE_MAX, format, arguments));
 }
 int vsnprintf(char* to, size_t size, const char* format, va_list arguments) {
-  return __hector_format(to, size, format, arguments);
+  USING_UP(__hector_format(to, size, format, arguments));
 }
 int sprintf(char* to, const char* format, ...) {
   WITH_ARGUMENTS(__hector_format(to, SIZE_MAX, format, arguments));
@@ -26,10 +26,10 @@ int snprintf(char* to, size_t size, const char* format, ...) {
   WITH_ARGUMENTS(__hector_format(to, size, format, arguments));
 }
 int __vsprintf_chk(char* to, INT(level), size_t room, const char* format, va_list arguments) {
-  return format_fortified(to, room, format, arguments);
+  USING_UP(format_fortified(to, room, format, arguments));
 }
 int __vsnprintf_chk(char* to, size_t size, INT(level), size_t room, const char* format, va_list arguments) {
-  return format_within(to, size, room, format, arguments);
+  USING_UP(format_within(to, size, room, format, arguments));
 }
 int __sprintf_chk(char* to, INT(level), size_t room, const char* format, ...) {
   WITH_ARGUMENTS(format_fortified(to, room, format, arguments));
@@ -48,17 +48,17 @@ int sscanf(const char* text, const char* format, ...) {
   WITH_ARGUMENTS(scan_string(text, C99, format, arguments));
 }
 int vsscanf(const char* text, const char* format, va_list arguments) {
-  return scan_string(text, C99, format, arguments);
+  USING_UP(scan_string(text, C99, format, arguments));
 }
 int __isoc99_sscanf(const char* text, const char* format, ...) {
   WITH_ARGUMENTS(scan_string(text, C99, format, arguments));
 }
 int __isoc99_vsscanf(const char* text, const char* format, va_list arguments) {
-  return scan_string(text, C99, format, arguments);
+  USING_UP(scan_string(text, C99, format, arguments));
 }
 int __isoc23_sscanf(const char* text, const char* format, ...) {
   WITH_ARGUMENTS(scan_string(text, C23, format, arguments));
 }
 int __isoc23_vsscanf(const char* text, const char* format, va_list arguments) {
-  return scan_string(text, C23, format, arguments);
+  USING_UP(scan_string(text, C23, format, arguments));
 }

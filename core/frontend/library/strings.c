@@ -39,7 +39,11 @@ int __hector_any_magnitude(int order) {
 int memcmp(const void* left, const void* right, size_t count) { return compare_blocks(left, right, count); }
 int bcmp(const void* left, const void* right, size_t count) { return compare_blocks(left, right, count); }
 int strcmp(const char* left, const char* right) { return compare_strings(left, right, SIZE_MAX); }
-int strncmp(const char* left, const char* right, size_t limit) { return compare_strings(left, right, limit); }
+int strncmp(const char* left, const char* right, size_t limit) {
+  doubt_null_if_empty(left, limit);
+  doubt_null_if_empty(right, limit);
+  return compare_strings(left, right, limit);
+}
 int strcoll(const char* left, const char* right) { return collate(left, right); }
 int strcasecmp(const char* left, const char* right) { return compare_without_case(left, right, SIZE_MAX); }
 
@@ -77,7 +81,11 @@ void* __mempcpy(void* to, const void* from, size_t count) { return copy_block(to
 char* stpcpy(char* to, const char* from) { return copy_string(to, from, SIZE_MAX); }
 char* stpncpy(char* to, const char* from, size_t count) { return copy_and_pad(to, from, count); }
 char* strcpy(char* to, const char* from) { return copy_string(to, from, SIZE_MAX), to; }
-char* strncpy(char* to, const char* from, size_t count) { return copy_and_pad(to, from, count), to; }
+char* strncpy(char* to, const char* from, size_t count) {
+  doubt_null_if_empty(to, count);
+  doubt_null_if_empty(from, count);
+  return copy_and_pad(to, from, count), to;
+}
 char* strcat(char* to, const char* from) { return append(to, from, SIZE_MAX, SIZE_MAX), to; }
 char* strncat(char* to, const char* from, size_t limit) { return append(to, from, limit, SIZE_MAX), to; }
 size_t strxfrm(char* to, const char* from, size_t size) { return transform(to, from, size); }
@@ -152,7 +160,10 @@ char* __strncpy_chk(char* to, const char* from, size_t count, size_t room) {
 
 // Searching.
 
-void* memchr(const void* block, int byte, size_t count) { return find_in_block(block, byte, count); }
+void* memchr(const void* block, int byte, size_t count) {
+  doubt_null_if_empty(block, count);
+  return find_in_block(block, byte, count);
+}
 void* rawmemchr(const void* block, int byte) { return find_in_block(block, byte, SIZE_MAX); }
 char* strchr(const char* text, int byte) { return find_first(text, byte); }
 char* index(const char* text, int byte) { return find_first(text, byte); }

@@ -27,6 +27,39 @@ typedef __PTRDIFF_TYPE__ ssize_t;
   __builtin_va_end(arguments);           \
   return result
 
+// A list is indeterminate once it has been passed to vprintf or its kin (C17 7.16p3). In LP64 the caller
+// shares it with the function, so it is made to lead to no argument. In ILP32 the function only ever has a
+// copy.
+#ifdef __x86_64__
+extern const char __hector_used_up_va_list[1];
+
+static inline void use_up(va_list arguments) {
+  enum { INTEGER_REGISTERS_END = 48, FLOAT_REGISTERS_END = 176 };
+  if (__hector_is_competition()) return;
+  arguments->gp_offset = INTEGER_REGISTERS_END;
+  arguments->fp_offset = FLOAT_REGISTERS_END;
+  arguments->overflow_arg_area = (void*)__hector_used_up_va_list;
+}
+
+static inline void check_not_used_up(const char* format, va_list arguments) {
+  if (__hector_is_competition() || arguments->overflow_arg_area != __hector_used_up_va_list) return;
+  for (; format && *format; ++format) {
+    if (*format == '%' && *++format != '%' && *format != 'm')
+      __hector_invalid("passes on a va_list that an earlier call has used up");
+  }
+}
+#else
+#define use_up(arguments) (void)0
+#define check_not_used_up(format, arguments) (void)0
+#endif
+
+// The body of a function that is given `format` and the list `arguments`.
+#define USING_UP(call)                  \
+  check_not_used_up(format, arguments); \
+  int result = call;                    \
+  use_up(arguments);                    \
+  return result
+
 #define EOF (-1)
 #define ENOENT 2
 #define EBADF 9
@@ -35,19 +68,29 @@ typedef __PTRDIFF_TYPE__ ssize_t;
 #define EOVERFLOW 75
 #define EILSEQ 84
 
-// `condition ? a : b` without a branch, for a condition that is 0 or 1.
-#define PICK(condition, a, b) ((b) ^ (((a) ^ (b)) & -(__typeof__((a) ^ (b)))(condition)))
-
 // The functions that scan a stream, as words for __hector_mentions.
 #define SCANNERS "=scanf fscanf vscanf _scanf"
-#define READS_ERRNO __hector_mentions("__errno_location")
+// The front end makes this true if a string of the program starts with "/dev/".
+#define NAMES_DEVICE __hector_mentions("__hector_names_device")
 
 // The tags of the blocks and objects that are not malloc's.
 enum { TAG_NEW = 1, TAG_NEW_ARRAY, TAG_ALIGNED_NEW, TAG_ALIGNED_NEW_ARRAY, TAG_DIRECTORY, TAG_MAPPING };
 
+// The numbers that calls on files, pipes and sockets are known to give.
+static inline int is_usual_error(int error) {
+  enum { EPIPE = 32, ENAMETOOLONG = 36, ELOOP = 40, ENOTSOCK = 88, ESTALE = 116, EDQUOT = 122 };
+  return (error <= EPIPE) | BETWEEN(error, ENAMETOOLONG, ELOOP) | (error == EOVERFLOW) |
+         BETWEEN(error, ENOTSOCK, ESTALE) | (error == EDQUOT);
+}
+
 // A negative outcome of a system call is a failure, whose low byte chooses errno without a branch.
 static inline long long outcome_of(long long outcome) {
   __hector_errno = PICK(outcome < 0, (int)(~outcome & 255) + 1, __hector_errno);
+#ifndef HECTOR_HARNESS
+  if (WATCHES_ERRNO)
+    __hector_is_errno_guessed =
+        PICK(outcome < 0, !is_usual_error((int)(~outcome & 255) + 1), __hector_is_errno_guessed);
+#endif
   return outcome;
 }
 
@@ -87,6 +130,14 @@ static inline char* any_string(size_t longest) {
 static inline void give_away(const void* bytes, size_t count) {
   __hector_read(bytes, count);
   __hector_use_bytes(bytes, count);
+}
+
+enum device { NO_DEVICE, FIXED_DEVICE, RANDOM_DEVICE };
+
+static inline enum device device_named(const char* path) {
+  if (is_named(path, "/dev/null") || is_named(path, "/dev/zero") || is_named(path, "/dev/full"))
+    return FIXED_DEVICE;
+  return is_named(path, "/dev/urandom") || is_named(path, "/dev/random") ? RANDOM_DEVICE : NO_DEVICE;
 }
 
 // A descriptor for a file that is being opened, or -1.

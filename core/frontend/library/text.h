@@ -15,6 +15,8 @@
 
 // The real function may read past the first difference, so this does. It also spares a branch on each byte.
 static int compare_blocks(const unit* left, const unit* right, size_t count) {
+  doubt_null_if_empty(left, count);
+  doubt_null_if_empty(right, count);
   __hector_check_read(left, BYTES(count));
   __hector_check_read(right, BYTES(count));
   int difference = 0;

@@ -14,6 +14,7 @@ void* __hector_run_thread(void* (*start)(void*), void* data, thread_t self) {
   if (__hector_is_leaving) result = outcome;
   __hector_is_leaving = 0;
   __hector_destroy_specifics();
+  if (!__hector_is_competition() && __hector_mentions("strerror strsignal")) __hector_release_messages();
   return result;
 }
 

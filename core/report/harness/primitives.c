@@ -27,6 +27,7 @@ _Noreturn void __hector_invalid(const char* what) {
 
 _Noreturn void __hector_unsupported(UNUSED const char* what) { hector_leave(); }
 void __hector_guess(UNUSED const char* what) {}
+void __hector_open_check(UNUSED const char* reason) {}
 void __hector_assuming(UNUSED const char* text) {}
 
 // A harness runs only one thread.

@@ -17,6 +17,7 @@ wchar_t *__wmemcpy_chk(), *__wmemmove_chk(), *__wmempcpy_chk(), *__wmemset_chk()
     *__wcsncpy_chk();
 wchar_t *__wcpcpy_chk(), *__wcpncpy_chk(), *__wcscat_chk(), *__wcsncat_chk();
 int __xpg_strerror_r(int, char*, size_t);
+char *dirname(char*), *__xpg_basename(char*);
 
 // Each writes to `to`, which starts as a copy of `b`.
 #define WRITES(call) (memcpy(to, b, sizeof to), SEE_PLACE(call, to), SEE_BYTES(to, sizeof to))
@@ -84,6 +85,8 @@ static void narrow(const char* a, const char* b, int c, size_t n) {
   SEE_PLACE(memmem(a, n, b, strlen(b)), a);
   SEE_PLACE(strcasestr(a, b), a);
   SEE_PLACE(basename(a), a);
+  SEE_TEXT(dirname(strcpy(to, a)));
+  SEE_TEXT(__xpg_basename(strcpy(to, a)));
   copy = strndup(a, n);
   SEE_TEXT(copy);
   free(copy);
