@@ -24,12 +24,13 @@ int __hector_start_reading(FILE* state) {
     __hector_errno = EBADF;
     return FAILED;
   }
+  if (NAMES_DEVICE && state->device == NULL_DEVICE) state->indicators |= AT_END;
   // The end is sticky, even on a terminal.
   if (state->indicators & AT_END) return ENDED;
   if (MAY_GIVE_BUFFERS) __hector_use_buffer(state, 0);
   if (state->is_familiar)
     __hector_guess("the contents of a file that the program has written, or read before");
-  if (NAMES_DEVICE && state->is_fixed_device) __hector_guess("what a device gives");
+  if (NAMES_DEVICE && state->device == ZERO_DEVICE) __hector_guess("what a device gives");
   state->is_touched = 1;
   return 0;
 }

@@ -11,7 +11,8 @@
 
 DESCRIPTOR_SET(unreadable);
 DESCRIPTOR_SET(unwritable);
-DESCRIPTOR_SET(fixed);
+DESCRIPTOR_SET(null);
+DESCRIPTOR_SET(zero);
 DESCRIPTOR_SET(random);
 DESCRIPTOR_SET(made);
 DESCRIPTOR_SET(mapped);
@@ -64,7 +65,8 @@ void __hector_note_open(int descriptor, const char* path, size_t length, int fla
   if (__hector_mentions("=read pread __read_chk")) {
     ADD_IF((mode == WRITE_ONLY) | is_directory | is_path_only, unreadable, descriptor);
     if (NAMES_DEVICE) {
-      ADD_IF(device == FIXED_DEVICE, fixed, descriptor);
+      ADD_IF(device == NULL_DEVICE, null, descriptor);
+      ADD_IF(device == ZERO_DEVICE, zero, descriptor);
       ADD_IF(device == RANDOM_DEVICE, random, descriptor);
     }
   }
@@ -89,7 +91,7 @@ void __hector_note_read(int descriptor, size_t count, ssize_t result) {
   __hector_enter();
   if (HAS(unreadable, descriptor) & (result >= 0))
     __hector_guess("a read from a descriptor that may not be open for reading");
-  if (NAMES_DEVICE && ((HAS(fixed, descriptor) & (result >= 0)) |
+  if (NAMES_DEVICE && ((HAS(null, descriptor) & (result > 0)) | (HAS(zero, descriptor) & (result >= 0)) |
                        (HAS(random, descriptor) & (count <= ALWAYS_WHOLE) & ((size_t)result < count))))
     __hector_guess("what a device gives");
   __hector_leave();

@@ -231,7 +231,7 @@ static FILE* open_file(const char* path, const char* mode) {
   int descriptor = __hector_open_descriptor();
   if (descriptor < 0) return NULL;
   FILE* state = __hector_new_stream(mode, descriptor);
-  if (NAMES_DEVICE) state->is_fixed_device = device_named(path) == FIXED_DEVICE;
+  if (NAMES_DEVICE) state->device = device_named(path);
   __hector_enter();
   note_name(state, length, mode);
   __hector_leave();
@@ -331,7 +331,7 @@ static FILE* reopen(const char* path, const char* mode, FILE* stream) {
     reset_state(state, mode, state->descriptor);
     note_name(state, length, mode);
     state->is_familiar |= !path;
-    if (NAMES_DEVICE && path) state->is_fixed_device = device_named(path) == FIXED_DEVICE;
+    if (NAMES_DEVICE && path) state->device = device_named(path);
   } else {
     int error = __hector_errno;
     close_file(state);

@@ -42,7 +42,7 @@ typedef struct _IO_FILE {
   unsigned char pushed[MOST_PUSHED];
   int is_touched;   // It has been read or written.
   int is_familiar;  // The program may have written, or read before, what it reads next.
-  int is_fixed_device;
+  enum device device;
   int whereabouts;
   unsigned long long position;
 } FILE;

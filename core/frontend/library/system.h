@@ -132,11 +132,11 @@ static inline void give_away(const void* bytes, size_t count) {
   __hector_use_bytes(bytes, count);
 }
 
-enum device { NO_DEVICE, FIXED_DEVICE, RANDOM_DEVICE };
+enum device { NO_DEVICE, NULL_DEVICE, ZERO_DEVICE, RANDOM_DEVICE };
 
 static inline enum device device_named(const char* path) {
-  if (is_named(path, "/dev/null") || is_named(path, "/dev/zero") || is_named(path, "/dev/full"))
-    return FIXED_DEVICE;
+  if (is_named(path, "/dev/null")) return NULL_DEVICE;
+  if (is_named(path, "/dev/zero") || is_named(path, "/dev/full")) return ZERO_DEVICE;
   return is_named(path, "/dev/urandom") || is_named(path, "/dev/random") ? RANDOM_DEVICE : NO_DEVICE;
 }
 
