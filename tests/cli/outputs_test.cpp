@@ -143,6 +143,16 @@ TEST_F(Harness, KeepsTheDataModel) {
               HasSubstr(error_called));
 }
 
+TEST_F(Harness, GivesAFuzzersTargetABufferOfItsSizeAndWritesIt) {
+  EXPECT_THAT(failure_of(R"(static int ready;
+int LLVMFuzzerInitialize(int* count, char*** words) { return ready = 1; }
+int LLVMFuzzerTestOneInput(const unsigned char* data, __SIZE_TYPE__ size) {
+  return ready && size == 3 && data[0] == 'H' && data[1] == 'i' && data[2] == '!' && data[3];
+})"),
+              HasSubstr("heap-buffer-overflow"));
+  EXPECT_EQ(folder_.read("harness.c.input"), "Hi!");
+}
+
 TEST_F(Harness, BuildsTheArgumentsOfAnEntryFunction) {
   EXPECT_THAT(failure_of(R"(struct node { int key; struct node* next; };
 struct range { long low, high, step; };
