@@ -1,4 +1,5 @@
 // The results that C leaves undefined, or that LLVM IR makes poison.
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 

@@ -59,7 +59,9 @@ bool is_written_at_once(const llvm::AllocaInst& local, const llvm::Instruction* 
   };
   for (const llvm::Instruction* next = birth; next != nullptr; next = next->getNextNode()) {
     const auto uses = llvm::count_if(next->operands(), offset_in_local);
-    if (uses == 0 || (isa<llvm::GetElementPtrInst>(next) && offset_in_local(next))) continue;
+    if (uses == 0 || next->hasMetadata(llvm::LLVMContext::MD_nosanitize) ||
+        (isa<llvm::GetElementPtrInst>(next) && offset_in_local(next)))
+      continue;
     const auto accesses = memory_accesses(*next);
     if (uses != 1 || accesses.empty() || !accesses.back().writes || next->isAtomic()) return false;
     const std::optional<std::uint64_t> first = offset_in_local(accesses.back().pointer);
@@ -316,9 +318,9 @@ class Initialisation {
     const llvm::StringRef name = primitive_of(call);
     if (name == "__hector_use_bytes" && may_be_unwritten(call.getArgOperand(0))) mark(call);
     // These pass a value on, or were added by the front end.
-    constexpr std::array harmless{spawn_function,        "__hector_exit",        check_function,
-                                  "__hector_offset",     "__hector_same_object", expose_function,
-                                  outside_check_function};
+    constexpr std::array harmless{spawn_function,         "__hector_exit",        check_function,
+                                  "__hector_offset",      "__hector_same_object", expose_function,
+                                  outside_check_function, "__hector_size"};
     const bool goes_outside =
         !name.empty() || llvm::any_of(points_to_.callees(call), std::mem_fn(&llvm::Function::isDeclaration));
     if (!goes_outside || computes(call) || llvm::is_contained(harmless, name)) return;
