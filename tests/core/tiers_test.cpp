@@ -230,11 +230,11 @@ TEST(Tables, EveryRowCanBeCalledInBothDataModels) {
       text += fmt::format("{} {}({});\n", c_type(*function.row->result, function), name, joined(types, ", "));
       calls += fmt::format("if (__VERIFIER_nondet_int()) {}({});\n", name, joined(arguments, ", "));
     }
-    const ProgramPointer program = compile_c(
-        text + "int main(void) { int n = *__errno_location(); void* p = __VERIFIER_nondet_pointer();\n" +
-            calls + "}",
-        {.flags = {"-fno-builtin"},
-         .data_model = layout == Layout::Lp64 ? DataModel::Lp64 : DataModel::Ilp32});
+    text += fmt::format(
+        "int main(void) {{ int n = *__errno_location(); void* p = __VERIFIER_nondet_pointer();\n{}}}", calls);
+    const ProgramPointer program =
+        compile_c(text, {.flags = {"-fno-builtin"},
+                         .data_model = layout == Layout::Lp64 ? DataModel::Lp64 : DataModel::Ilp32});
     auto tiers = rows::tiers_of({}, {});
     Names bodies;
     for (const Method& method : program->methods) {
