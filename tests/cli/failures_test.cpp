@@ -126,7 +126,7 @@ TEST_F(Failures, AMissingCompilerIsNamed) {
 }
 
 TEST_F(Failures, AProgramThatIsCopiedByItselfStillCompiles) {
-  EXPECT_EQ(run("cp \"$H\" copy && ./copy check good.c").status, 0);
+  EXPECT_EQ(run("mkdir bin && cp \"$H\" bin && bin/hector check good.c").status, 0);
 }
 
 TEST_F(Failures, AKilledCompilerLeavesNothingRunning) {
