@@ -12,8 +12,10 @@ constexpr std::size_t most_states_to_stay = 2'000;
 
 }  // namespace
 
-Lineup::Lineup(const Task& task, const Configuration& configuration, const Registry& registry)
+Lineup::Lineup(const Task& task, std::span<const Property> decisive, const Configuration& configuration,
+               const Registry& registry)
     : task_(task),
+      decisive_(decisive),
       registry_(registry),
       may_refine_(configuration.refine),
       is_automatic_(!configuration.modules) {
@@ -30,7 +32,8 @@ void Lineup::choose(bool takes_graphs) {
   for (const ModuleInfo& info : registry_) {
     if (info.cost == ModuleInfo::Cost::Paths || (info.cost == ModuleInfo::Cost::Graphs && !takes_graphs))
       continue;
-    if (!info.suits || info.suits(task_)) reserves_.push_back(&info);
+    if (!info.suits || info.suits({task_.program, decisive_, task_.solver, task_.budget}))
+      reserves_.push_back(&info);
   }
   // Where large blocks serve, the modules that ask the solver about every step would only be slower.
   if (std::ranges::count(reserves_, ModuleInfo::Cost::Blocks, &ModuleInfo::cost) != 0) {

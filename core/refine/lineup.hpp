@@ -11,7 +11,9 @@ namespace hector {
 
 class Lineup {
  public:
-  Lineup(const Task& task, const Configuration& configuration, const Registry& registry);
+  // The automatic choice goes by `decisive`, which leaves out the properties that serve only a warning.
+  Lineup(const Task& task, std::span<const Property> decisive, const Configuration& configuration,
+         const Registry& registry);
 
   const std::vector<NamedModule>& modules() const { return modules_; }
   // Whether the choice is automatic and has modules left to try.
@@ -42,6 +44,7 @@ class Lineup {
   void choose(bool takes_graphs);
 
   const Task& task_;
+  std::span<const Property> decisive_;
   const Registry& registry_;
   bool may_refine_;
   bool is_automatic_;

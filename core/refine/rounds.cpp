@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/check/extraction.hpp"
+#include "core/check/named.hpp"
 #include "core/check/shortest.hpp"
 #include "logic/spelling.hpp"
 
@@ -34,7 +35,8 @@ Rounds::Rounds(const Request& request, const Registry& registry, Board& board, H
       budget_(budget),
       solver_(budget, Solver::default_effort, request.solver),
       task_{program_, board.properties(), solver_, budget},
-      lineup_(task_, request.configuration, registry) {
+      lineup_(task_, is_ordinary_c(program_) ? std::span(request.properties) : task_.properties,
+              request.configuration, registry) {
   solver_.after_each_query([this] { keep_pace(); });
 }
 

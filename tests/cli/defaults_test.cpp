@@ -46,6 +46,15 @@ class DefaultProperties : public ::testing::Test {
 constexpr const char* overflowing = "int main(void) { return any + 1 > 0; }";
 constexpr const char* into_the_sign_bit = "int main(void) { int n = any & 31; return (1 << n) == 0; }";
 
+TEST_F(DefaultProperties, AWarningDoesNotSteerTheChoiceOfModules) {
+  check(
+      "int a[800];\nint main(void) { for (int i = 0; i < 800; i++) a[i] = i;\n"
+      "int k = any; if (k >= 0 && k < 800) assert(a[k] == k); }",
+      "--property overflow");
+  EXPECT_THAT(hector("model a.c --property assertions --jobs 1").out,
+              AllOf(HasSubstr("verdict: safe"), Not(HasSubstr("segments"))));
+}
+
 TEST_F(DefaultProperties, NamesReplaceThemAndWithoutDropsOne) {
   EXPECT_THAT(checked(overflowing),
               ElementsAre("assertions", "memory", "arithmetic", "overflow", "initialisation"));
