@@ -42,6 +42,7 @@ class MemberBounds {
   MemberBounds(llvm::Module& module, const PointsTo& points_to)
       : module_(module),
         points_to_(points_to),
+        has_threads_(!calls_to(module, spawn_function).empty()),
         word_(module.getDataLayout().getIntPtrType(module.getContext())),
         starts_(module, points_to, rules(&Bounds::start)),
         ends_(module, points_to, rules(&Bounds::end)),
@@ -152,7 +153,7 @@ class MemberBounds {
       llvm::Value* is_outside =
           code.CreateOr(code.CreateICmpSLT(offset, start), code.CreateICmpSGT(offset, end));
       llvm::Value* is_stray = code.CreateAnd(code.CreateIsNotNull(end), is_outside);
-      if (calls_to(module_, spawn_function).empty()) {
+      if (!has_threads_) {
         stored_.value().note_stray(is_stray, code);
       } else {
         // One thread must not undo what another has noted.
@@ -164,6 +165,7 @@ class MemberBounds {
 
   llvm::Module& module_;
   const PointsTo& points_to_;
+  bool has_threads_;
   llvm::IntegerType* word_;
   Companions starts_;
   Companions ends_;
@@ -173,73 +175,12 @@ class MemberBounds {
   std::vector<Branch> branches_;  // They split blocks, so they come last.
 };
 
-// In the order of mark::Hazard.
-constexpr auto hazards = std::to_array<std::pair<Fault, const char*>>({
-    {Fault::Memory, "takes an argument of '...' as a type that no argument has after promotion"},
-    {Fault::Unsupported, "keeping a pointer into a temporary"},
-    {Fault::Unsupported, "a result that is wider than its bit-field, which gcc cuts and clang does not,"},
-    {Fault::Unsupported, "an array with several sizes that have side effects"},
-});
-
-const llvm::Value* without_cast(const llvm::Value* value) {
-  return llvm::isa<llvm::CastInst>(value) ? llvm::cast<llvm::CastInst>(value)->getOperand(0) : value;
-}
-
-// The first step by this index that follows in the block, before anything is accessed; or null.
-llvm::Instruction* step_by(const llvm::Value& index, llvm::Instruction& from) {
-  for (llvm::Instruction* next = from.getNextNode(); next != nullptr && !next->mayReadOrWriteMemory();
-       next = next->getNextNode()) {
-    if (llvm::isa<llvm::GetElementPtrInst>(next) &&
-        without_cast(next->getOperand(next->getNumOperands() - 1)) == without_cast(&index))
-      return next;
-  }
-  return nullptr;
-}
-
-void pass_through(llvm::CallBase& call) {
-  call.replaceAllUsesWith(call.getArgOperand(0));
-  call.eraseFromParent();
-}
-
 }  // namespace
-
-void lower_local_marks(llvm::Module& module) {
-  for (llvm::CallBase* call : calls_to(module, mark::realign)) pass_through(*call);
-  for (llvm::CallBase* call : calls_to(module, mark::subscript)) {
-    Insertion code(*call);
-    llvm::Value* index = call->getArgOperand(0);
-    // A rule is to see the index before the check ends the run.
-    if (llvm::Instruction* step = step_by(*index, *call)) code.move_after(*step);
-
-    code.check(code.CreateAnd(code.CreateICmpSGE(index, code.getInt64(0)),
-                              code.CreateICmpSLT(index, call->getArgOperand(1))),
-               Fault::Memory, "uses an index that leaves its row or its member array");
-    call->eraseFromParent();
-  }
-  for (llvm::CallBase* call : calls_to(module, mark::hazard)) {
-    const auto& [fault, text] =
-        hazards.at(llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->getZExtValue());
-    Insertion code(*call);
-    code.check(code.CreateIsNull(call->getArgOperand(1)), fault, text);
-    call->eraseFromParent();
-  }
-  for (llvm::CallBase* call : calls_to(module, mark::literal)) {
-    Insertion(*call).CreateMemMove(call->getArgOperand(0), {}, call->getArgOperand(1), {},
-                                   call->getArgOperand(2));
-    pass_through(*call);
-  }
-}
 
 void check_member_bounds(llvm::Module& module, const PointsTo& points_to, const Budget& budget) {
   const std::vector<InitialPointer> initial = initial_member_pointers(module, points_to);
   if (!initial.empty() || !calls_to(module, mark::narrow).empty())
     MemberBounds(module, points_to).run(initial, budget);
-}
-
-void drop_bound_marks(llvm::Module& module) {
-  for (const char* name : {mark::narrow, mark::widen}) {
-    for (llvm::CallBase* call : calls_to(module, name)) pass_through(*call);
-  }
 }
 
 }  // namespace hector::c

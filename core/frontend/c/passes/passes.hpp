@@ -1,5 +1,5 @@
-// The passes that make the rules of C explicit in a linked module, as checks and choices that the translation
-// then takes one by one. `link` runs them in this order.
+// The passes that make the rules of C explicit in a module, as checks and choices that the translation then
+// takes one by one. linking.cpp runs them.
 #pragma once
 
 #include <llvm/IR/Module.h>
@@ -62,12 +62,15 @@ void mark_unassigned_volatiles(llvm::Module& module, const PointsTo& points_to, 
 // order.cpp. Lets a run choose among the orders of evaluation that could differ. True if there were any.
 bool add_orders(llvm::Module& module, const PointsTo& points_to);
 
-// bounds.cpp.
+// marks.cpp.
 // Turns the marks that need no analysis into plain code, in one file as it comes from the compiler.
 void lower_local_marks(llvm::Module& module);
+// Removes those that only `check_member_bounds` reads.
+void drop_bound_marks(llvm::Module& module);
+
+// bounds.cpp.
 // Checks each access through a pointer into a member array against that array.
 void check_member_bounds(llvm::Module& module, const PointsTo& points_to, const Budget& budget);
-void drop_bound_marks(llvm::Module& module);
 
 // initialisation.cpp.
 void check_initialisation(llvm::Module& module, const PointsTo& points_to);
